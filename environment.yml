@@ -1,0 +1,42 @@
+name: gazenlp
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip>=24
+  # models
+  - pytorch>=2.6,<3
+  - safetensors>=0.5,<1
+  - numba>=0.61,<1
+  - numpy>=2,<3
+  - scipy>=1.14,<2
+  - scikit-learn>=1.6,<2
+  - sacrebleu>=2.4,<3
+  # data
+  - pandas>=2.2,<4
+  - pyarrow>=17
+  - python-calamine>=0.3,<1
+  - pooch>=1.8,<2
+  - spacy>=3.8,<3.9
+  - spacy-model-en_core_web_lg>=3.8,<3.9
+  - wordfreq>=3.1,<4
+  # pipeline
+  - dvc>=3.60,<4
+  - papermill>=2.6,<3
+  - joblib>=1.4,<2
+  - pydantic>=2.9,<3
+  - ruamel.yaml>=0.18,<1
+  - tqdm>=4.66,<5
+  # notebooks
+  - jupyterlab>=4.3,<5
+  - ipykernel>=6.29,<8
+  - ipywidgets>=8.1,<9
+  - matplotlib-base>=3.9,<4
+  - seaborn>=0.13,<0.14
+  # checks
+  - pytest>=8,<10
+  - hypothesis>=6.120,<7
+  - openpyxl>=3.1,<4
+  - ruff>=0.12,<1
+  - mypy>=1.15,<3

@@ -1,0 +1,88 @@
+"""Opening the files that an entry of params.yaml names."""
+
+from __future__ import annotations
+
+import glob
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lib.corpora.settings import Origin
+from lib.corpora.sources import SOURCES, Found, MissingCorpusError
+from lib.errors import InputError
+from lib.files import checksum
+from lib.reading.lines import Lines, decode
+
+
+class Library:
+    """Finds files, and remembers the checksum of each one that it hands out."""
+
+    def __init__(self, folder: Path, downloads: Path) -> None:
+        self.folder = folder  # a user's own files are named from here
+        self.downloads = downloads
+        self.checksums: dict[str, str] = {}
+
+    @contextmanager
+    def open(self, name: str, origin: Origin, default_format: str) -> Iterator[Found]:
+        """Any trouble with the files, inside the block too, is reported with its remedy."""
+        source = SOURCES[origin.source] if origin.source else None
+        try:
+            if source:
+                found = source.fetch(self.downloads)
+            else:
+                files = [path for pattern in origin.files for path in self._match(pattern)]
+                found = Found(files, origin.format or default_format, origin.encoding)
+            self.checksums |= {path.name: checksum(path) for path in found.files}
+            yield found
+        except InputError as error:
+            remedy = f". {source.remedy(self.downloads)}" if source else ""
+            raise type(error)(f"corpus {name}: {error}{remedy}") from None
+
+    def _match(self, pattern: str) -> list[Path]:
+        path = self.folder / Path(pattern).expanduser()
+        names = [path] if path.is_file() else sorted(glob.glob(pattern, root_dir=self.folder))
+        if files := [self.folder / name for name in names if (self.folder / name).is_file()]:
+            return files
+        raise MissingCorpusError(f"there is no file {path}")
+
+
+def tar_members(archive: Path, encoding: str) -> Iterator[tuple[str, Lines]]:
+    """Each file's name and lines. Nothing is unpacked to disk."""
+    try:
+        with tarfile.open(archive) as tar:
+            while member := tar.next():
+                if member.isfile() and not Path(member.name).name.startswith("."):
+                    name = f"{archive}/{member.name}"
+                    yield name, _guarded(archive, decode(tar.extractfile(member), name, encoding))
+    except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+        raise _damaged(archive, error) from None
+
+
+def _guarded(archive: Path, lines: Lines) -> Lines:
+    try:
+        yield from lines
+    except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+        raise _damaged(archive, error) from None
+
+
+def unzipped(files: list[Path]) -> list[Path | zipfile.Path]:
+    """The files, with each zip archive replaced by those in it."""
+    found: list[Path | zipfile.Path] = []
+    for file in files:
+        if file.suffix.lower() != ".zip":
+            found.append(file)
+            continue
+        try:
+            archive = zipfile.ZipFile(file)
+        except zipfile.BadZipFile as error:
+            raise _damaged(file, error) from None
+        members = [zipfile.Path(archive, name) for name in archive.namelist()]
+        found += [path for path in members if path.is_file() and not path.name.startswith(".")]
+    return found
+
+
+def _damaged(archive: Path, error: Exception) -> InputError:
+    return InputError.at(archive, None, f"it is damaged or cut off ({str(error).splitlines()[0]})")

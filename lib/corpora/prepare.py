@@ -1,0 +1,101 @@
+"""Reading a corpus, splitting it without leaks, and storing it with its word vectors."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
+
+from lib.corpora.compression import compression_rows
+from lib.corpora.gaze import add_tags, gaze_rows
+from lib.corpora.origins import Library
+from lib.corpora.paraphrase import paraphrase_rows
+from lib.corpora.settings import FORMATS, Corpus, Origin
+from lib.corpora.supertags import supertag_rows
+from lib.datasets import SPLITS, Dataset, Row, Vectors, write_dataset
+from lib.errors import InputError
+
+READERS = {
+    "gaze": gaze_rows,
+    "compression": compression_rows,
+    "paraphrase": paraphrase_rows,
+    "supertags": supertag_rows,
+}
+
+Splits = dict[str, list[Row]]
+
+
+def split_rows(rows: list[Row], ranges: Mapping[str, list[int | None]]) -> Splits:
+    """Split by document where rows have one, else by row.
+
+    Without `ranges`, every fifth is for testing and the 4th, 14th, ... for validation.
+    """
+    groups: dict[Hashable, list[Row]] = {}
+    for number, row in enumerate(rows):
+        groups.setdefault(row.get("document", number), []).append(row)
+    numbers = range(len(groups))
+    chosen = {split: set(numbers[slice(*bounds)]) for split, bounds in ranges.items()}
+    for split, bounds in ranges.items():
+        if not chosen[split] or any(abs(bound or 0) > len(groups) for bound in bounds):
+            raise InputError(f"{split} is {bounds}, but it has {len(groups)} rows or documents")
+    if sum(map(len, chosen.values())) > len(set().union(*chosen.values())):
+        raise InputError("the ranges of its splits overlap")
+    if not ranges:
+        chosen = {"test": set(numbers[4::5]), "validation": set(numbers[3::10])}
+        chosen["train"] = set(numbers) - chosen["test"] - chosen["validation"]
+    members = list(groups.values())
+    return {split: [row for n in sorted(ns) for row in members[n]] for split, ns in chosen.items()}
+
+
+def content(row: Row) -> Hashable:
+    """What makes two rows the same: the sentence or the pair, either way round, in any case."""
+    return frozenset(" ".join(row[side]).lower() for side in ("tokens", "target") if side in row)
+
+
+def separate(splits: Splits, left_out: Counter[str]) -> Splits:
+    """Leave a row that occurs in several splits only in the last of them."""
+    later: set[Hashable] = set()
+    separated = {}
+    for split in reversed(SPLITS):
+        rows = splits.get(split, [])
+        separated[split] = [row for row in rows if content(row) not in later]
+        left_out[f"{split} rows that a later split also has"] += len(rows) - len(separated[split])
+        later.update(map(content, rows))
+    return separated
+
+
+def read_corpus(
+    kind: str, name: str, corpus: Corpus, library: Library, left_out: Counter[str]
+) -> Splits:
+    def read(origin: Origin, ranges: Mapping[str, list[int | None]]) -> Splits:
+        with library.open(name, origin, FORMATS[kind][0]) as found:
+            rows = list(READERS[kind](found, origin, left_out))
+            if not rows:
+                raise InputError.at(found.files[0], None, "there are no sentences in it")
+            splits = split_rows(rows, ranges)
+        left_out["rows in no split"] += len(rows) - sum(map(len, splits.values()))
+        return splits
+
+    ranges = {split: part for split, part in corpus.parts.items() if isinstance(part, list)}
+    splits = read(corpus, ranges) if ranges or not corpus.parts else {}
+    for split, part in corpus.parts.items():
+        if isinstance(part, Origin):
+            splits |= read(part, {split: [None, None]})
+    return separate(splits, left_out)
+
+
+def prepare_corpus(
+    kind: str,
+    name: str,
+    corpus: Corpus,
+    library: Library,
+    vectors: Mapping[str, Callable[[list[str]], Vectors]],
+    folder: Path,
+) -> Dataset:
+    left_out: Counter[str] = Counter()
+    splits = read_corpus(kind, name, corpus, library, left_out)
+    if kind == "gaze":
+        add_tags(splits["validation"] + splits["test"])
+    about = {"sources": library.checksums, "simulated": corpus.simulated, "left_out": +left_out}
+    rows = ((split, row) for split in SPLITS for row in splits[split])
+    return write_dataset(folder, rows, vectors, about)

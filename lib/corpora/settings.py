@@ -1,0 +1,105 @@
+"""How params.yaml describes a corpus."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, field_validator
+from pydantic import model_validator as validator
+
+from lib.corpora.sources import SOURCES
+from lib.reading.settings import Settings
+
+FORMATS = {
+    "gaze": ("table", "eyelink", "provo", "onestop", "geco", "ucl", "dundee", "mqa"),
+    "compression": ("table", "google", "broadcast", "broadcast_jsonl", "conll", "parallel"),
+    "paraphrase": ("table", "quora"),
+    "supertags": ("conll", "pmb", "staggered", "auto"),
+}
+
+Range = Annotated[list[int | None], Field(min_length=2, max_length=2)]  # as a Python slice
+
+
+class Origin(Settings):
+    """Where files come from, and how to read them: a listed `source`, or one's own `files`."""
+
+    source: str | None = None
+    files: list[str] = []
+    format: str | None = None
+    encoding: str = "utf-8"
+    columns: dict[str, str] = {}
+    annotator: Literal[1, 2, 3] = 1
+    ids: Range = [None, None]
+
+    @field_validator("source")
+    @classmethod
+    def is_listed(cls, source: str | None) -> str | None:
+        if source is not None and source not in SOURCES:
+            raise ValueError(f"it should be one of {', '.join(SOURCES)}")
+        return source
+
+    @validator(mode="after")
+    def has_one_origin(self) -> Self:
+        if self.source and self.files:
+            raise ValueError("give `source` or `files`, not both")
+        return self
+
+
+def _part_kind(value: Any) -> str:
+    return "[range]" if isinstance(value, list) else "[files]"
+
+
+Part = Annotated[
+    Annotated[Range, Tag("[range]")] | Annotated[Origin, Tag("[files]")], Discriminator(_part_kind)
+]
+
+
+class Corpus(Origin):
+    """A split is a range of the corpus's rows or documents, or has files of its own."""
+
+    train: Part | None = None
+    validation: Part | None = None
+    test: Part | None = None
+    optional: bool = False
+    simulated: bool = False
+    experiments: list[Literal["compression", "multitask"]] = ["compression", "multitask"]
+
+    @property
+    def parts(self) -> dict[str, list[int | None] | Origin]:
+        given = {"train": self.train, "validation": self.validation, "test": self.test}
+        return {split: part for split, part in given.items() if part is not None}
+
+    @property
+    def origins(self) -> list[Origin]:
+        """Each set of files that it reads."""
+        apart = [part for part in self.parts.values() if isinstance(part, Origin)]
+        return apart if apart and len(apart) == len(self.parts) else [self, *apart]
+
+    @validator(mode="after")
+    def has_files(self) -> Self:
+        if not all(origin.source or origin.files for origin in self.origins):
+            raise ValueError("give a `source` or `files`")
+        return self
+
+
+Named = Annotated[
+    dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], Corpus], Field(min_length=1)
+]
+
+
+class Corpora(Settings):
+    gaze: Named
+    compression: Named
+    paraphrase: Named
+    supertags: Named
+
+    @field_validator("*")
+    @classmethod
+    def can_be_read(cls, corpora: dict[str, Corpus], info: Any) -> dict[str, Corpus]:
+        known = FORMATS[info.field_name]
+        for name, corpus in corpora.items():
+            for origin in corpus.origins:
+                layout = SOURCES[origin.source].format if origin.source else origin.format
+                if layout not in (None, *known):
+                    raise ValueError(f"{name} has format {layout}, not one of {', '.join(known)}")
+        return corpora

@@ -1,0 +1,139 @@
+"""Prepared data: what the corpus readers write and the models train on.
+
+A dataset is a folder that needs nothing outside it: a JSON-lines file for each split, the word
+vectors of its tokens, and a manifest. Rows are read from disk on demand, so a split may be
+larger than memory.
+"""
+
+from __future__ import annotations
+
+import json
+import mmap
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save_file
+
+from lib.errors import InputError
+from lib.files import atomic, checksum, parse_versioned, write_json
+
+FORMAT = 1
+SPLITS = ("train", "validation", "test")
+
+Row = dict[str, Any]  # `tokens`, and whatever its task needs
+
+
+class Vectors:
+    """Frozen word vectors. A word that has none gets zeros."""
+
+    def __init__(self, words: list[str], table: np.ndarray, origin: dict[str, Any]) -> None:
+        self.words = words
+        self.origin = origin  # the entry of params.yaml that makes them
+        self.dimensions: int = table.shape[1]
+        self._table = np.vstack([np.zeros((1, self.dimensions), np.float32), table])
+        self._row = {word: row for row, word in enumerate(words, start=1)}
+
+    def __getitem__(self, words: Iterable[str]) -> np.ndarray:
+        return self._table[[self._row.get(word, 0) for word in words]]
+
+    def save(self, path: Path) -> None:
+        about = json.dumps({"words": self.words, "origin": self.origin})
+        with atomic(path) as partial:
+            save_file({"table": self._table[1:].astype(np.float16)}, partial, {"gazenlp": about})
+
+    @classmethod
+    def load(cls, path: Path) -> Vectors:
+        with safe_open(path, "numpy") as file:
+            about = json.loads(file.metadata()["gazenlp"])
+            return cls(about["words"], file.get_tensor("table"), about["origin"])
+
+
+class Split:
+    """The rows of one split, read from disk by number."""
+
+    def __init__(self, path: Path) -> None:
+        self._ends, self.lengths = np.load(path.with_suffix(".npy"), mmap_mode="r")
+        with path.open("rb") as file:
+            self._text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if self else b""
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, number: int) -> Row:
+        start = self._ends[number - 1] if number % len(self) else 0
+        row: Row = json.loads(self._text[start : self._ends[number]])
+        return row
+
+    def __iter__(self) -> Iterator[Row]:
+        return (self[number] for number in range(len(self)))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A prepared corpus. `dataset["train"][0]` is its first training row."""
+
+    folder: Path
+    width: str = "wide"  # which word vectors to use, by their name in params.yaml
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        """Its source files with their checksums, the rows kept, and those left out and why."""
+        path = self.folder / "manifest.json"
+        return parse_versioned(path.read_text(encoding="utf-8"), path, FORMAT)
+
+    def __getitem__(self, split: str) -> Split:
+        return Split(self.folder / f"{split}.jsonl")
+
+    def require(self, *splits: str) -> None:
+        for split in splits:
+            if not self.manifest["rows"][split]:
+                raise InputError(f"corpus {self.name} has no {split} rows, and this run needs some")
+
+    def vectors(self) -> Vectors:
+        return Vectors.load(self.folder / f"{self.width}.safetensors")
+
+    def checksums(self) -> list[str]:
+        """Of all that a model can see of it."""
+        names = [f"{split}.jsonl" for split in SPLITS] + [f"{self.width}.safetensors"]
+        return [checksum(self.folder / name) for name in names]
+
+
+def write_dataset(
+    folder: Path,
+    rows: Iterable[tuple[str, Row]],
+    vectors: Mapping[str, Callable[[list[str]], Vectors]],
+    about: Mapping[str, Any],
+) -> Dataset:
+    """Stream (split, row) pairs into a dataset. The manifest comes last and marks it as whole."""
+    (folder / "manifest.json").unlink(missing_ok=True)
+    index = {split: (array("q"), array("q")) for split in SPLITS}
+    words: set[str] = set()
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+    with ExitStack() as stack:
+        paths = {split: stack.enter_context(atomic(folder / f"{split}.jsonl")) for split in SPLITS}
+        files = {split: stack.enter_context(path.open("wb")) for split, path in paths.items()}
+        for split, row in rows:
+            ends, lengths = index[split]
+            written = files[split].write(encode(row).encode() + b"\n")
+            ends.append(written + (ends[-1] if ends else 0))
+            lengths.append(len(row["tokens"]))
+            words.update(row["tokens"], row.get("target", ()))
+    for split, columns in index.items():
+        with atomic(folder / f"{split}.npy") as partial:
+            np.save(partial, np.array(columns, dtype=np.int64))
+    for width, look_up in vectors.items():
+        look_up(sorted(words)).save(folder / f"{width}.safetensors")
+    counts = {split: len(lengths) for split, (_, lengths) in index.items()}
+    write_json(folder / "manifest.json", {"format": FORMAT, **about, "rows": counts})
+    return Dataset(folder)

@@ -1,0 +1,104 @@
+"""Running the compiled model over a passage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from numba import config
+from scipy.special import gammaincinv, ndtri
+
+from lib.errors import InputError
+from lib.ezreader import trial
+from lib.ezreader.measures import SUMS, read_sentences
+from lib.ezreader.parameters import Parameters
+from lib.ezreader.passage import Passage
+
+WORDS_A_TASK = 200_000  # simulated words that a thread takes at a time
+
+
+@cache
+def _tables(shape: float) -> np.ndarray:
+    middles = (np.arange(trial.QUANTILES) + 0.5) / trial.QUANTILES
+    return np.array([gammaincinv(shape, middles) / shape, ndtri(middles)], dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class Simulator:
+    readers: int
+    seed: int = 0
+    parameters: Parameters = field(default_factory=Parameters)
+    reference: bool = False
+
+    def __post_init__(self) -> None:
+        for name, value, least in (("readers", self.readers, 1), ("seed", self.seed, 0)):
+            if not isinstance(value, int | np.integer) or not least <= value < 2**63:
+                raise InputError(f"{name} must be a whole number from {least}, not {value!r}")
+
+    def sums(
+        self, passage: Passage, regressions: bool = True, threads: int | None = None
+    ) -> np.ndarray:
+        """Each word's measures, summed over the readers."""
+        words, model = self._words(passage), self._model()
+        sums = np.zeros(len(words), SUMS)
+        trials = self.seed, self.readers, self.reference, regressions
+        count = len(passage.bounds) - 1
+        step = max(1, WORDS_A_TASK * count // (len(words) * self.readers))
+
+        def read(start: int) -> int:
+            bounds, number = passage.bounds[start : start + step + 1], passage.first_number + start
+            return read_sentences(words, bounds, number, *model, *trials, sums)
+
+        with ThreadPoolExecutor(threads or config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
+            for endless in pool.map(read, range(0, count, step)):
+                if endless >= 0:
+                    pool.shutdown(cancel_futures=True)
+                    raise _endless(passage, endless)
+        return sums
+
+    def fixations(self, passage: Passage) -> Iterator[list[np.ndarray]]:
+        """For each sentence, each reader's fixations: the very trials that `sums` adds up."""
+        all_words, model = self._words(passage), self._model()
+        for number, (start, end) in enumerate(pairwise(passage.bounds), passage.first_number):
+            words = all_words[start:end]
+            failed, room = np.empty(len(words), bool), trial.fixation_room(len(words))
+            trials = []
+            for reader in range(self.readers):
+                state = np.uint64(trial.trial_state(self.seed, number, reader))
+                count = trial.read_sentence(words, *model, state, self.reference, failed, room)
+                if count == trial.ENDLESS:
+                    raise _endless(passage, start)
+                trials.append(room[:count].copy())
+            yield trials
+
+    def _model(self) -> tuple[trial.Constants, np.ndarray]:
+        constants = trial.Constants(*(float(value) for _, value in self.parameters))
+        return constants, _tables(self.parameters.shape)
+
+    def _words(self, passage: Passage) -> np.ndarray:
+        """Lay the words out on their lines. Each owns the blank on its left."""
+        p = self.parameters
+        words = np.empty(len(passage.words), trial.WORD)
+        left = np.cumsum(passage.length + 1) - (passage.length + 1)
+        words["left"] = left - np.repeat(left[passage.bounds[:-1]], np.diff(passage.bounds))
+        words["length"], words["predictability"] = passage.length, passage.predictability
+        words["centre"] = words["left"] + 1 + passage.length / 2
+        words["base_time"] = p.alpha1 - p.alpha2 * np.log(passage.frequency)
+        quickest = words["base_time"] - p.alpha3 * passage.predictability
+        if quickest.min() <= 0:
+            raise InputError(
+                f"alpha1, alpha2 and alpha3 give {passage.describe(int(quickest.argmin()))} a time "
+                f"of {quickest.min():.1f} ms; it must be positive"
+            )
+        return words
+
+
+def _endless(passage: Passage, word: int) -> InputError:
+    return InputError(
+        f"the sentence from {passage.describe(word)} would be read endlessly; "
+        "bring lambda, eta1, eta2, epsilon or the word lengths nearer to their usual values"
+    )

@@ -1,0 +1,1 @@
+"""Scores. They take predictions and references, and know nothing of models."""

@@ -1,0 +1,1 @@
+"""The networks. They take word vectors and know nothing of files or vocabularies."""

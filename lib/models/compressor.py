@@ -1,0 +1,45 @@
+"""The deletion-based sentence compressor (Sood et al. 2020, section 4.1)."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from lib.models.attention import ConcatAttention
+from lib.models.layers import BiLSTM, Words
+from lib.models.tsm import Guide
+
+
+class Compressor(nn.Module):
+    """Stacked BiLSTMs, attention of every word over its sentence, and two dense layers."""
+
+    def __init__(
+        self,
+        inputs: int,
+        hidden: int,
+        layers: int,
+        attention: int,
+        dropout: float,
+        guide: Guide | None,  # None leaves attention out
+    ) -> None:
+        super().__init__()
+        width = 2 * hidden
+        self.recurrent = nn.ModuleList(
+            BiLSTM(width if layer else inputs, hidden) for layer in range(layers)
+        )
+        self.dropout = nn.Dropout(dropout)
+        self.guide = guide
+        self.attention = ConcatAttention(width, attention) if guide else None
+        self.dense = nn.Sequential(
+            nn.Linear(2 * width if guide else width, hidden), nn.ReLU(), nn.Linear(hidden, 2)
+        )
+
+    def forward(self, words: Words) -> tuple[Tensor, Tensor | None]:
+        """Logits of delete and keep (batch, length, 2), and weights (batch, length, length)."""
+        states = words.vectors
+        for layer in self.recurrent:
+            states = self.dropout(layer(states, words.lengths))
+        if self.attention is None or self.guide is None:
+            return self.dense(states), None
+        weights = self.attention(states, states, self.guide(words), words.mask)
+        return self.dense(torch.cat([states, weights @ states], dim=-1)), weights

@@ -1,0 +1,229 @@
+"""The schema of params.yaml. A misspelt key or a bad value is refused before any work starts."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import model_validator as validator
+
+from lib.corpora.settings import Corpora, Origin
+from lib.ezreader.parameters import Parameters
+from lib.reading.settings import Settings
+
+T = TypeVar("T")
+
+
+def _distinct(values: list[T]) -> list[T]:
+    if not values or len(set(values)) < len(values):
+        raise ValueError("it needs at least one entry, and each only once")
+    return values
+
+
+def _rising(values: list[int]) -> list[int]:
+    if values != sorted(set(values)):
+        raise ValueError("it must rise")
+    return values
+
+
+Distinct = Annotated[list[T], AfterValidator(_distinct)]
+Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+SoodCondition = Literal[
+    "baseline",
+    "no_fixation",
+    "random_init",
+    "weight_swap",
+    "frozen",
+    "ours",
+    "shuffled",
+    "uniform",
+    "length",
+]
+KlerkeCondition = Literal[
+    "baseline",
+    "multitask_first_pass",
+    "multitask_regression",
+    "cascaded_first_pass",
+    "cascaded_regression",
+    "cascaded_shuffled",
+]
+
+
+class Compute(Settings):
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    jobs: PositiveInt | None = None
+    threads: PositiveInt = 1
+    scheduler: str | None = None
+
+
+class VectorOrigin(Origin):
+    format: Literal["spacy", "glove", "senna"] | None = None
+    dimensions: PositiveInt
+    length: PositiveFloat
+
+    @validator(mode="after")
+    def names_its_files(self) -> Self:
+        if self.format != "spacy" and not (self.source or (self.files and self.format)):
+            raise ValueError("give `format: spacy`, a `source`, or `files` with their `format`")
+        return self
+
+
+class VectorChoice(Settings):
+    wide: VectorOrigin
+    narrow: VectorOrigin
+
+
+class Simulation(Settings):
+    news: Origin
+    readers: PositiveInt
+    seed: NonNegativeInt
+    language_model: str | None
+    max_words: PositiveInt
+    max_ms: PositiveFloat
+    validation_every: Annotated[int, Field(ge=2)]
+    schilling: bool
+    parameters: Parameters
+
+
+class Training(Settings):
+    epochs: PositiveInt
+    patience: PositiveInt | None
+    batch_size: PositiveInt
+    batch_tokens: PositiveInt
+    learning_rate: PositiveFloat
+    schedule: Literal["constant", "one_cycle"]
+    clip: PositiveFloat
+
+
+class TsmSize(Settings):
+    hidden: PositiveInt
+    layers: PositiveInt
+    heads: PositiveInt
+    dropout: Dropout
+
+    @validator(mode="after")
+    def divides(self) -> Self:
+        if self.hidden % 2 or self.hidden % self.heads:
+            raise ValueError("hidden must be even and a multiple of heads")
+        return self
+
+
+class Saliency(Settings):
+    seeds: Seeds
+    repeats: Annotated[dict[str, PositiveInt], Field(min_length=1)]
+    model: TsmSize
+    relative_loss: bool
+    pretraining: Training
+    finetuning: Training
+
+
+class ReadingTimeSize(Settings):
+    hidden: PositiveInt
+    dropout: Dropout
+
+
+class ReadingTime(Settings):
+    seeds: Seeds
+    repeats: Annotated[dict[str, PositiveInt], Field(min_length=1)]
+    model: ReadingTimeSize
+    training: Training
+
+
+class Joint(Settings):
+    mean_one: bool
+    tsm_learning_rate: PositiveFloat
+
+
+class Guidance(Joint):
+    """Where one run gets its saliency. It is worked out from the settings, not written in them."""
+
+    condition: SoodCondition
+    tsm_size: TsmSize | None = None
+    tsm_start: Path | None = None
+
+
+class SoodExperiment(Settings):
+    seeds: Seeds
+    conditions: Distinct[SoodCondition]
+    training: Training
+
+    @validator(mode="after")
+    def has_the_pair(self) -> Self:
+        if not {"no_fixation", "ours"} <= set(self.conditions):
+            raise ValueError("conditions must include no_fixation and ours")
+        return self
+
+
+class CompressorSize(Settings):
+    hidden: PositiveInt
+    layers: PositiveInt
+    attention: PositiveInt
+    dropout: Dropout
+
+
+class Compression(SoodExperiment):
+    model: CompressorSize
+
+
+class ParaphraserSize(Settings):
+    hidden: Annotated[int, Field(ge=8)]
+    vocabulary: Annotated[int, Field(ge=3)]
+    clusters: Annotated[list[PositiveInt], AfterValidator(_rising), Field(max_length=4)]
+    dropout: Dropout
+
+
+class Paraphrase(SoodExperiment):
+    model: ParaphraserSize
+    beams: Distinct[PositiveInt]
+
+
+class TaggerSize(Settings):
+    hidden: PositiveInt
+    layers: PositiveInt
+    dropout: Dropout
+
+
+class Multitask(Settings):
+    seeds: Seeds
+    conditions: Distinct[KlerkeCondition]
+    gaze: Distinct[str]
+    supertags: str
+    model: TaggerSize
+    training: Training
+    training_by_corpus: dict[str, Training] = {}
+
+
+class Evaluation(Settings):
+    resamples: Annotated[int, Field(ge=100)]
+
+
+class Params(Settings):
+    sample: bool
+    shipped: str
+    compute: Compute
+    vectors: VectorChoice
+    corpora: Corpora
+    ezreader: Simulation
+    saliency: Saliency
+    reading_time: ReadingTime
+    joint: Joint
+    compression: Compression
+    paraphrase: Paraphrase
+    multitask: Multitask
+    evaluation: Evaluation
+
+    @validator(mode="after")
+    def names_its_corpora(self) -> Self:
+        uses = [
+            ("saliency.repeats", list(self.saliency.repeats), "gaze"),
+            ("reading_time.repeats", list(self.reading_time.repeats), "gaze"),
+            ("multitask.gaze", self.multitask.gaze, "gaze"),
+            ("multitask.supertags", [self.multitask.supertags], "supertags"),
+            ("multitask.training_by_corpus", self.multitask.training_by_corpus, "compression"),
+        ]
+        for key, names, kind in uses:
+            if unknown := sorted(set(names) - set(getattr(self.corpora, kind))):
+                raise ValueError(f"{key} names {unknown[0]}, which is not in corpora.{kind}")
+        return self

@@ -1,0 +1,116 @@
+"""What a notebook needs of its pipeline: the settings, the inputs, and where outputs go."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lib.corpora.origins import Library
+from lib.corpora.prepare import prepare_corpus
+from lib.corpora.sources import LOCAL, MissingCorpusError
+from lib.datasets import Dataset
+from lib.errors import InputError
+from lib.files import atomic
+from lib.params import Params
+from lib.reading.settings import read_settings
+from lib.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from lib.training.runs import Job, Run
+
+PROJECT = Path(__file__).resolve().parents[1]
+
+
+class Pipeline:
+    """One of the pipelines, by its folder in the project: ".", "pipelines/demo", ..."""
+
+    def __init__(self, folder: str | Path = ".") -> None:
+        here = Path.cwd().resolve()
+        if here.name == "notebooks" and (here.parent / "lib").resolve() != PROJECT / "lib":
+            raise InputError(f"`lib` comes from {PROJECT}; start JupyterLab with `make lab`")
+        self.folder = (PROJECT / folder).resolve()
+        self.params = read_settings(self.folder / "params.yaml", Params)
+        if local := os.environ.get(LOCAL):  # notebooks run in other folders than the shell's
+            os.environ[LOCAL] = os.path.normpath(PROJECT / Path(local).expanduser())
+
+    def library(self) -> Library:
+        return Library(self.folder, PROJECT / "downloads")
+
+    @cached_property
+    def vectors(self) -> dict[str, WordVectors]:
+        return {width: WordVectors(origin, self.library()) for width, origin in self.params.vectors}
+
+    def data(self, *parts: str) -> Path:
+        return self.folder.joinpath("data", "prepared", *parts)
+
+    def prepare(self, kind: str) -> dict[str, Dataset]:
+        """Read, split and store each corpus of a kind. An optional one may be missing."""
+        prepared = {}
+        for name, corpus in getattr(self.params.corpora, kind).items():
+            folder = self.data(kind, name)
+            try:
+                prepared[name] = prepare_corpus(
+                    kind, name, corpus, self.library(), self.vectors, folder
+                )
+            except MissingCorpusError:
+                if not corpus.optional:
+                    raise
+                shutil.rmtree(folder, ignore_errors=True)
+                print(f"{name} is optional and is not there, so it is left out.")
+        return prepared
+
+    def need(self, path: Path, stage: str) -> Path:
+        """`path`, if it is there; else an error that says how to make it."""
+        if not path.exists():
+            inside = self.folder != PROJECT
+            place = f" --cd {os.path.relpath(self.folder, PROJECT)}" if inside else ""
+            name = path.relative_to(self.folder)
+            raise InputError(f"{name} is missing; `dvc{place} repro {stage}` makes it")
+        return path
+
+    def datasets(self, kind: str, experiment: str | None = None) -> dict[str, Dataset]:
+        """The prepared corpora of a kind, or those of them that take part in an experiment."""
+        found = {}
+        for name, corpus in getattr(self.params.corpora, kind).items():
+            manifest = self.data(kind, name, "manifest.json")
+            wanted = experiment is None or experiment in corpus.experiments
+            if wanted and (manifest.exists() or not corpus.optional):
+                found[name] = Dataset(self.need(manifest, "corpora").parent)
+        return found
+
+    def simulated_gaze(self) -> Dataset:
+        return Dataset(self.need(self.data("ezreader", "manifest.json"), "ezreader").parent)
+
+    def run(self, jobs: Iterable[Job]) -> list[Run]:
+        """Do the jobs in parallel, or take them from the cache."""
+        from lib.training.grid import run_jobs
+
+        return run_jobs(jobs, self.folder / "runs", self.params.compute)
+
+    def model(self, stage: str, *names: str) -> Path:
+        """A model that an earlier stage kept, such as ("compression", "google", "ours")."""
+        return self.need(self._model_path(stage, *names), stage)
+
+    def keep_best(self, stage: str, runs: Iterable[Run]) -> None:
+        """Hand DVC each condition's model, from the seed with the best validation score."""
+        best = {}
+        for run in sorted(runs, key=lambda run: run.validation_score):
+            names = (name for label, name in run.labels.items() if label != "seed")
+            best[self._model_path(stage, *names)] = run
+        self.folder.joinpath("models", stage).mkdir(parents=True, exist_ok=True)
+        for path, run in best.items():
+            with atomic(path) as partial:
+                shutil.copyfile(run.checkpoint, partial)
+
+    def _model_path(self, stage: str, *names: str) -> Path:
+        return self.folder / "models" / stage / f"{'-'.join(names)}.safetensors"
+
+    def results(self, *parts: str) -> Path:
+        return self.folder.joinpath("results", *parts)
+
+    def shipped(self, name: str) -> Path:
+        return self.folder / self.params.shipped / f"{name}.safetensors"

@@ -1,0 +1,1 @@
+"""Reading text, tables and settings as people save them."""

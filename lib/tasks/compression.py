@@ -1,0 +1,78 @@
+"""Training the compressor jointly with the TSM."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from lib.datasets import Dataset
+from lib.metrics.compression import micro_f1
+from lib.models.compressor import Compressor
+from lib.tasks.guidance import build_guide, count_parameters, guide_settings, guided, trace
+from lib.tasks.tagging import tag, tagging_loss
+from lib.training.batches import Examples
+from lib.training.checkpoint import load_checkpoint, save_checkpoint
+from lib.training.loop import Task, Workspace, fit
+
+if TYPE_CHECKING:
+    from lib.params import CompressorSize, Guidance, Training
+
+
+def load_compressor(path: Path) -> tuple[Compressor, dict[str, Any]]:
+    weights, settings = load_checkpoint(path, "compressor")
+    model = Compressor(**settings["model"], guide=build_guide(settings))
+    model.load_state_dict(weights)
+    return model.eval(), settings
+
+
+def predict_keep(model: Compressor, examples: Examples) -> list[list[int]]:
+    return tag(model, examples, lambda batch: model(batch.words)[0])
+
+
+def compression_task(
+    model: Compressor, train: Examples, validation: Examples, training: Training, tsm_rate: float
+) -> Task:
+    def validate() -> dict[str, Any]:
+        score = micro_f1(validation.rows, predict_keep(model, validation))
+        return {"score": score, **trace(model.guide, validation)}
+
+    return Task(
+        model,
+        plan=lambda random: train.shuffled_steps(
+            training.batch_size, training.batch_tokens, random
+        ),
+        loss=lambda batch: tagging_loss(model(batch.words)[0], batch, "keep"),
+        validate=validate,
+        own_rate=(model.guide, tsm_rate) if model.guide else None,
+    )
+
+
+def train_compressor(
+    workspace: Workspace,
+    data: Dataset,
+    size: CompressorSize,
+    guidance: Guidance,
+    training: Training,
+    seed: int,
+) -> dict[str, Any]:
+    data.require("train", "validation", "test")
+    torch.manual_seed(seed)
+    vectors = data.vectors()
+    settings = guide_settings(guidance, vectors, seed)
+    settings["model"] = {"inputs": vectors.dimensions, **size.model_dump()}
+    model = Compressor(**settings["model"], guide=build_guide(settings, guidance.tsm_start))
+    model.to(workspace.device)
+    train, validation, test = (
+        guided(data[split], vectors, model.guide, settings)
+        for split in ("train", "validation", "test")
+    )
+    task = compression_task(model, train, validation, training, guidance.tsm_learning_rate)
+    history = fit(task, training, seed, workspace)
+    save_checkpoint(workspace.checkpoint, "compressor", model.state_dict(), settings)
+    return {
+        "history": history,
+        "test": predict_keep(model, test),
+        **count_parameters(model, vectors),
+    }

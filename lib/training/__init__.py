@@ -1,0 +1,1 @@
+"""One training loop, and the cache and scheduler of runs."""

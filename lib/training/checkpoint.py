@@ -1,0 +1,51 @@
+"""Checkpoints: safetensors files that carry their own settings. Nothing is ever unpickled."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from lib.errors import InputError
+from lib.files import atomic, parse_versioned
+
+FORMAT = 1
+
+
+def save_checkpoint(
+    path: Path, kind: str, weights: Mapping[str, Tensor], settings: Mapping[str, Any]
+) -> None:
+    header = json.dumps({"format": FORMAT, "kind": kind, "settings": settings})
+    tensors = {name: value.detach().cpu().clone() for name, value in weights.items()}
+    with atomic(path) as partial:
+        save_file(tensors, partial, {"gazenlp": header})
+
+
+def load_checkpoint(path: Path, *kinds: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The weights and settings of a checkpoint of one of the given kinds."""
+    if not path.is_file():
+        raise InputError.at(path, None, "there is no such file")
+    try:
+        with safe_open(path, "pt") as file:
+            header = parse_versioned((file.metadata() or {}).get("gazenlp", ""), path, FORMAT)
+            if header["kind"] not in kinds:
+                cause = f"it holds a {header['kind']}, not a {' or '.join(kinds)}"
+                raise InputError.at(path, None, cause)
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names}, header["settings"]
+    except SafetensorError as error:
+        raise InputError.at(path, None, f"it is not a whole safetensors file ({error})") from None
+
+
+def under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The weights whose names start with `prefix`, without it."""
+    return {
+        name.removeprefix(prefix): value
+        for name, value in weights.items()
+        if name.startswith(prefix)
+    }

@@ -1,0 +1,145 @@
+"""Pre-trained word vectors: spaCy's, or a GloVe or SENNA file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lib.corpora.origins import Library, tar_members, unzipped
+from lib.corpora.sources import Found
+from lib.datasets import Vectors
+from lib.errors import InputError
+from lib.params import VectorOrigin
+from lib.reading.lines import File, filled_lines
+from lib.text import straighten
+
+SPACY_MODEL = "en_core_web_lg"
+COMMON = 20_000  # the commonest words fix the axes along which vectors are narrowed
+_TREEBANK = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
+
+Table = tuple[Callable[[str], int | None], np.ndarray, list[int]]  # row of a word, rows, commonest
+
+
+@cache
+def spacy_model(components: tuple[str, ...] = ()) -> Any:
+    everything = {"tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"}
+    try:
+        import spacy
+
+        return spacy.load(SPACY_MODEL, exclude=sorted(everything - set(components)))
+    except (ImportError, OSError):
+        raise InputError(
+            "the word vectors are not installed; get them with: "
+            f"pip install spacy && python -m spacy download {SPACY_MODEL}"
+        ) from None
+
+
+def _spacy_table() -> Table:
+    vocabulary = spacy_model().vocab
+    rows = vocabulary.vectors.key2row  # commonest first
+    common = list(rows.values())[:COMMON]
+    return lambda word: rows.get(vocabulary.strings[word]), vocabulary.vectors.data, common
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text))
+
+
+def _numbers(cells: list[str], width: int, file: object, line: int) -> np.ndarray:
+    try:
+        vector = np.array(cells, dtype=np.float32)
+        if len(vector) == width > 0 and np.isfinite(vector).all():
+            return vector
+    except ValueError:
+        pass
+    raise InputError.at(file, line, f"it does not hold a vector of {width or 'some'} numbers")
+
+
+def _glove(file: File, encoding: str) -> Iterator[tuple[str, np.ndarray]]:
+    """A word and its numbers on each line. Some words hold spaces, so count from the right."""
+    width = 0
+    for line, text in filled_lines(file, encoding):
+        if not width and re.fullmatch(r"\d+\s+\d+", text):  # word2vec's header
+            continue
+        width = width or sum(map(_is_number, text.split()[1:]))
+        cells = text.rsplit(None, width)
+        if len(cells) == width and _is_number(cells[0]):  # the word is itself white space
+            continue
+        yield cells[0], _numbers(cells[1:], width, file, line)
+
+
+def _senna(files: list[Path], encoding: str) -> Iterator[tuple[str, np.ndarray]]:
+    """A list of words and a file of their numbers, loose or in the archive."""
+    if len(files) == 1:
+        members = tar_members(files[0], encoding)
+        wanted = ("/hash/words.lst", "/embeddings/embeddings.txt")
+        parts = {Path(name).name: list(lines) for name, lines in members if name.endswith(wanted)}
+        words, numbers = parts.get("words.lst", []), parts.get("embeddings.txt", [])
+    else:
+        words, numbers = (list(filled_lines(file, encoding)) for file in files[:2])
+    if len(words) != len(numbers):
+        raise InputError.at(files[-1], None, f"it has {len(numbers)} rows for {len(words)} words")
+    for (_, word), (line, text) in zip(words, numbers, strict=True):
+        yield word, _numbers(text.split(), len(numbers[0][1].split()), files[-1], line)
+
+
+def _file_table(found: Found) -> Table:
+    entries: Iterable[tuple[str, np.ndarray]]
+    if found.format == "senna":
+        entries = _senna(found.files, found.encoding)
+    else:
+        entries = (e for file in unzipped(found.files) for e in _glove(file, found.encoding))
+    vectors: dict[str, np.ndarray] = {}
+    for word, vector in entries:
+        vectors.setdefault(word, vector)
+    if not vectors:
+        raise InputError.at(found.files[0], None, "there are no vectors in it")
+    rows = {word: row for row, word in enumerate(vectors)}
+    return rows.get, np.stack(list(vectors.values())), list(range(min(COMMON, len(rows))))
+
+
+class WordVectors:
+    """Called with tokens, gives their vectors at the width and length that params.yaml asks for."""
+
+    def __init__(self, origin: VectorOrigin, library: Library) -> None:
+        self.origin = origin
+        if origin.format == "spacy":
+            self._row, self._table, self._common = _spacy_table()
+        else:
+            with library.open("of word vectors", origin, "glove") as found:
+                self._row, self._table, self._common = _file_table(found)
+        if origin.dimensions > self._table.shape[1]:
+            has = f"the word vectors have {self._table.shape[1]} dimensions"
+            raise InputError(f"{has}, so `dimensions` cannot be {origin.dimensions}")
+
+    def __call__(self, tokens: list[str]) -> Vectors:
+        rows = {token: row for token in tokens if (row := self._find(token)) is not None}
+        table = self._unit(self._table[list(rows.values())])
+        if self.origin.dimensions < table.shape[1]:
+            mean, axes = self._principal_axes
+            table = self._unit((table - mean) @ axes)
+        table = (table * self.origin.length).astype(np.float16)
+        return Vectors(list(rows), table, self.origin.model_dump(exclude_defaults=True))
+
+    def _find(self, token: str) -> int | None:
+        plain = _TREEBANK.get(token) or straighten(token)
+        # SENNA writes every number as 0
+        spellings = plain, plain.lower(), re.sub(r"\d+(?:[.,]\d+)*", "0", plain.lower())
+        rows = (self._row(spelling) for spelling in spellings)
+        return next((row for row in rows if row is not None), None)
+
+    @cached_property
+    def _principal_axes(self) -> tuple[np.ndarray, np.ndarray]:
+        common = self._unit(self._table[self._common])
+        axes = np.linalg.eigh(np.cov(common.T))[1][:, ::-1][:, : self.origin.dimensions]
+        return common.mean(axis=0), axes * np.sign(axes.sum(axis=0))
+
+    @staticmethod
+    def _unit(table: np.ndarray) -> np.ndarray:
+        table = table.astype(np.float64)
+        return table / np.linalg.norm(table, axis=1, keepdims=True).clip(1e-12)
