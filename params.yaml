@@ -82,14 +82,14 @@ joint:
 compression:
   seeds: [0]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
-  model: {hidden: 128, layers: 3, attention: 32, dropout: 0.2}
-  training: {<<: *training, epochs: 7, learning_rate: 2.5e-3}
+  model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
+  training: {<<: *training, epochs: 5, learning_rate: 3.0e-3}
 
 paraphrase:
   seeds: [0]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
-  model: {hidden: 256, vocabulary: 6000, clusters: [400, 2000], dropout: 0.1}
-  training: {<<: *training, epochs: 4, batch_size: 64, learning_rate: 2.5e-3}
+  model: {hidden: 256, vocabulary: 3000, tuned_words: 300, dropout: 0.1}
+  training: {<<: *training, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
   beams: [1, 4]
 
 multitask:

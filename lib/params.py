@@ -21,12 +21,6 @@ def _distinct(values: list[T]) -> list[T]:
     return values
 
 
-def _rising(values: list[int]) -> list[int]:
-    if values != sorted(set(values)):
-        raise ValueError("it must rise")
-    return values
-
-
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
@@ -168,9 +162,9 @@ class Compression(SoodExperiment):
 
 
 class ParaphraserSize(Settings):
-    hidden: Annotated[int, Field(ge=8)]
+    hidden: PositiveInt
     vocabulary: Annotated[int, Field(ge=3)]
-    clusters: Annotated[list[PositiveInt], AfterValidator(_rising), Field(max_length=4)]
+    tuned_words: Annotated[int, Field(ge=2)]
     dropout: Dropout
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from toys import toy_dataset
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -39,3 +40,8 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    return toy_dataset(tmp_path_factory.mktemp("toy"))

@@ -6,7 +6,7 @@ import pytest
 
 from lib import Parameters, simulate
 from lib.ezreader.inputs import frame_passage
-from lib.ezreader.measures import has_regression
+from lib.ezreader.kernel import has_regression
 from lib.ezreader.simulator import Simulator
 
 READERS = 10_000

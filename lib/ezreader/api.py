@@ -11,11 +11,10 @@ from pydantic import ValidationError
 
 from lib.errors import InputError
 from lib.ezreader.inputs import file_passages, frame_passage, text_passages
-from lib.ezreader.measures import word_measures
 from lib.ezreader.parameters import Parameters
 from lib.ezreader.passage import Passage
 from lib.ezreader.predictability import word_probabilities
-from lib.ezreader.simulator import Simulator
+from lib.ezreader.simulator import Simulator, word_measures
 from lib.reading.settings import first_problem
 from lib.text import sentences_of
 

@@ -13,8 +13,7 @@ from numba import config
 from scipy.special import gammaincinv, ndtri
 
 from lib.errors import InputError
-from lib.ezreader import trial
-from lib.ezreader.measures import SUMS, read_sentences
+from lib.ezreader import kernel
 from lib.ezreader.parameters import Parameters
 from lib.ezreader.passage import Passage
 
@@ -23,7 +22,7 @@ WORDS_A_TASK = 200_000  # simulated words that a thread takes at a time
 
 @cache
 def _tables(shape: float) -> np.ndarray:
-    middles = (np.arange(trial.QUANTILES) + 0.5) / trial.QUANTILES
+    middles = (np.arange(kernel.QUANTILES) + 0.5) / kernel.QUANTILES
     return np.array([gammaincinv(shape, middles) / shape, ndtri(middles)], dtype=np.float32)
 
 
@@ -44,14 +43,14 @@ class Simulator:
     ) -> np.ndarray:
         """Each word's measures, summed over the readers."""
         words, model = self._words(passage), self._model()
-        sums = np.zeros(len(words), SUMS)
+        sums = np.zeros(len(words), kernel.SUMS)
         trials = self.seed, self.readers, self.reference, regressions
         count = len(passage.bounds) - 1
         step = max(1, WORDS_A_TASK * count // (len(words) * self.readers))
 
         def read(start: int) -> int:
             bounds, number = passage.bounds[start : start + step + 1], passage.first_number + start
-            return read_sentences(words, bounds, number, *model, *trials, sums)
+            return kernel.read_sentences(words, bounds, number, *model, *trials, sums)
 
         with ThreadPoolExecutor(threads or config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
             for endless in pool.map(read, range(0, count, step)):
@@ -65,24 +64,24 @@ class Simulator:
         all_words, model = self._words(passage), self._model()
         for number, (start, end) in enumerate(pairwise(passage.bounds), passage.first_number):
             words = all_words[start:end]
-            failed, room = np.empty(len(words), bool), trial.fixation_room(len(words))
+            failed, room = np.empty(len(words), bool), kernel.fixation_room(len(words))
             trials = []
             for reader in range(self.readers):
-                state = np.uint64(trial.trial_state(self.seed, number, reader))
-                count = trial.read_sentence(words, *model, state, self.reference, failed, room)
-                if count == trial.ENDLESS:
+                state = np.uint64(kernel.trial_state(self.seed, number, reader))
+                count = kernel.read_sentence(words, *model, state, self.reference, failed, room)
+                if count == kernel.ENDLESS:
                     raise _endless(passage, start)
                 trials.append(room[:count].copy())
             yield trials
 
-    def _model(self) -> tuple[trial.Constants, np.ndarray]:
-        constants = trial.Constants(*(float(value) for _, value in self.parameters))
+    def _model(self) -> tuple[kernel.Constants, np.ndarray]:
+        constants = kernel.Constants(*(float(value) for _, value in self.parameters))
         return constants, _tables(self.parameters.shape)
 
     def _words(self, passage: Passage) -> np.ndarray:
         """Lay the words out on their lines. Each owns the blank on its left."""
         p = self.parameters
-        words = np.empty(len(passage.words), trial.WORD)
+        words = np.empty(len(passage.words), kernel.WORD)
         left = np.cumsum(passage.length + 1) - (passage.length + 1)
         words["left"] = left - np.repeat(left[passage.bounds[:-1]], np.diff(passage.bounds))
         words["length"], words["predictability"] = passage.length, passage.predictability
@@ -95,6 +94,24 @@ class Simulator:
                 f"of {quickest.min():.1f} ms; it must be positive"
             )
         return words
+
+
+def word_measures(sums: np.ndarray) -> dict[str, np.ndarray]:
+    """Means over the trials. A mean over none is NaN."""
+    trials, first_pass = sums["trials"], sums["first_pass"]
+    one = first_pass - sums["multi"]
+    with np.errstate(invalid="ignore"):
+        return {
+            "ffd": sums["ffd"] / first_pass,
+            "sfd": sums["sfd"] / np.where(one, one, np.nan),
+            "gd": sums["gd"] / first_pass,
+            "tt": sums["tt"] / sums["fixated"],
+            "p_skip": (trials - first_pass) / trials,
+            "p_one": one / trials,
+            "p_multi": sums["multi"] / trials,
+            "p_fix": sums["fixated"] / trials,
+            "n_fix": sums["fixations"] / trials,
+        }
 
 
 def _endless(passage: Passage, word: int) -> InputError:

@@ -12,37 +12,36 @@ from lib.models.layers import Words
 from lib.models.tsm import Guide
 
 END, UNKNOWN = 0, 1  # the first two entries of the output vocabulary
+OUTPUT_LENGTH = (
+    4.0  # of the word vectors that score the output; it sets how sharp the softmax starts
+)
 
 
 class Source(NamedTuple):
     """What the decoder attends to."""
 
     states: Tensor  # (batch, source, hidden)
+    values: Tensor  # (batch, source, hidden + inputs): each state with its word's vector
     saliency: Tensor  # (batch, source)
     mask: Tensor  # (batch, source)
 
 
-class WordDistribution(nn.Module):
-    """A softmax over the vocabulary. Given `clusters`, it is the cheaper adaptive softmax."""
+class WordScores(nn.Module):
+    """Scores each word by its frozen vector, so that what is learnt of one carries to the rest.
 
-    def __init__(self, width: int, size: int, clusters: list[int]) -> None:
+    The `tuned` commonest words also get a learnt correction of that vector.
+    """
+
+    def __init__(self, width: int, size: int, tuned: int) -> None:
         super().__init__()
-        cutoffs = [cutoff for cutoff in clusters if cutoff < size]
-        self.layer = (
-            nn.AdaptiveLogSoftmaxWithLoss(width, size, cutoffs, div_value=1.5, head_bias=True)
-            if cutoffs
-            else nn.Linear(width, size)
-        )
+        self.correction = nn.Parameter(torch.zeros(min(tuned, size), width))
+        self.bias = nn.Parameter(-torch.arange(1.0, size + 1).log())  # starts from Zipf's law
 
-    def forward(self, states: Tensor, words: Tensor | None = None) -> Tensor:
-        """Log-probabilities of the given words (n,), or of every word (n, size)."""
-        if isinstance(self.layer, nn.Linear):
-            every = self.layer(states).float().log_softmax(dim=-1)
-            return every if words is None else every.gather(1, words[:, None]).squeeze(1)
-        with torch.autocast(states.device.type, enabled=False):  # it cannot mix precisions
-            if words is None:
-                return self.layer.log_prob(states.float())
-            return self.layer(states.float(), words).output
+    def forward(self, states: Tensor, vocabulary: Tensor) -> Tensor:
+        vectors = OUTPUT_LENGTH * nn.functional.normalize(vocabulary)
+        tuned = len(self.correction)
+        common, rare = vectors[:tuned] + self.correction, vectors[tuned:]
+        return torch.cat([states @ common.T, states @ rare.T], dim=-1) + self.bias
 
 
 class Paraphraser(nn.Module):
@@ -53,7 +52,7 @@ class Paraphraser(nn.Module):
         inputs: int,
         hidden: int,
         vocabulary: int,
-        clusters: list[int],
+        tuned_words: int,
         dropout: float,
         guide: Guide | None,  # None leaves attention out
     ) -> None:
@@ -62,10 +61,10 @@ class Paraphraser(nn.Module):
         self.decoder = nn.GRU(inputs, hidden, batch_first=True)
         self.start = nn.Parameter(torch.zeros(inputs))  # stands for the word before the first
         self.dropout = nn.Dropout(dropout)
-        self.output = WordDistribution(hidden, vocabulary, clusters)
+        self.output = WordScores(inputs, vocabulary, tuned_words)
         self.guide = guide
         self.attention = GeneralAttention(hidden) if guide else None
-        self.combine = nn.Linear(2 * hidden if guide else hidden, hidden)
+        self.combine = nn.Linear(2 * hidden + inputs if guide else hidden, inputs)
 
     def encode(self, words: Words) -> tuple[Source, Tensor]:
         """The source, and the state after its last word (1, batch, hidden)."""
@@ -73,7 +72,7 @@ class Paraphraser(nn.Module):
         last = words.mask.sum(dim=1) - 1
         saliency = self.guide(words) if self.guide else words.mask.float()
         state = states.take_along_dim(last[:, None, None], dim=1).transpose(0, 1).contiguous()
-        return Source(self.dropout(states), saliency, words.mask), state
+        return Source(states, torch.cat([states, words.vectors], -1), saliency, words.mask), state
 
     def decode(
         self, previous: Tensor, state: Tensor, source: Source
@@ -83,13 +82,12 @@ class Paraphraser(nn.Module):
         if self.attention is None:
             weights = states.new_zeros(*states.shape[:2], source.mask.size(1))
         else:
-            weights = self.attention(states, *source)  # (batch, target, source)
-            states = torch.cat([states, weights @ source.states], dim=-1)
+            weights = self.attention(states, source.states, source.saliency, source.mask)
+            states = torch.cat([states, weights @ source.values], dim=-1)
         return self.dropout(self.combine(states).tanh()), state, weights
 
-    def forward(self, words: Words, target_vectors: Tensor, target_ids: Tensor) -> Tensor:
-        """Log-probabilities (batch, target + 1) of the target's words and its end."""
+    def forward(self, words: Words, target: Tensor, vocabulary: Tensor) -> Tensor:
+        """Logits (batch, target + 1, vocabulary) of each next word; both arguments are vectors."""
         source, state = self.encode(words)
-        previous = torch.cat([self.start.expand(len(target_vectors), 1, -1), target_vectors], 1)
-        states, _, _ = self.decode(previous, state, source)
-        return self.output(states.flatten(0, 1), target_ids.flatten()).view_as(target_ids)
+        previous = torch.cat([self.start.expand(len(target), 1, -1), target], dim=1)
+        return self.output(self.decode(previous, state, source)[0], vocabulary)

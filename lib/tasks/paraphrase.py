@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from lib.datasets import Dataset, Row
+from lib.datasets import Dataset, Row, Vectors
 from lib.models.paraphraser import END, UNKNOWN, Paraphraser
 from lib.tasks.guidance import build_guide, count_parameters, guide_settings, guided, trace
 from lib.training.batches import Batch, Examples, Step, pad, predict
@@ -33,14 +34,15 @@ class Vocabulary:
         return [self._number.get(token.lower(), UNKNOWN) for token in tokens]
 
     @classmethod
-    def count(cls, rows: Iterable[Row], size: int) -> Vocabulary:
-        """The commonest target words, each spelt as it mostly is inside a sentence."""
+    def count(cls, rows: Iterable[Row], size: int, vectors: Vectors) -> Vocabulary:
+        """The commonest target words with a vector, each spelt as it mostly is in mid-sentence."""
         targets = [row["target"] for row in rows]
         counts = Counter(token.lower() for target in targets for token in target)
         inside = Counter(token for target in targets for token in target[1:])
         spelling = {token.lower(): token for token, _ in reversed(inside.most_common())}
-        words = [spelling.get(word, word) for word, _ in counts.most_common(size - 2)]
-        return cls(["</s>", "<unk>", *words])
+        words = [spelling.get(word, word) for word, _ in counts.most_common()]
+        known = list(compress(words, vectors[words].any(axis=1)))
+        return cls(["</s>", "<unk>", *known[: size - 2]])
 
 
 def load_paraphraser(path: Path) -> tuple[Paraphraser, dict[str, Any]]:
@@ -60,15 +62,19 @@ def paraphrase_task(
 ) -> Task:
     target_lengths = np.array([len(row["target"]) + 1 for row in train.rows])
     mean_length = float(target_lengths.mean())
+    device = model.start.device
+    word_vectors = torch.from_numpy(train.vectors[vocabulary.words]).to(device)
 
     def cross_entropy(batch: Batch) -> Tensor:
         """Of each target, over the mean length: so a word weighs the same in every batch."""
-        device = batch.words.mask.device
         targets = [row["target"] for row in batch.rows]
         vectors = pad([train.vectors[target] for target in targets], device, np.float32)
         ids = pad([[*vocabulary.numbers(target), END] for target in targets], device, np.int64, -1)
-        log_probabilities = model(batch.words, vectors, ids.clamp(min=0))
-        return -(log_probabilities * (ids >= 0)).sum(dim=1) / mean_length
+        logits = model(batch.words, vectors, word_vectors).flatten(0, 1)
+        losses = nn.functional.cross_entropy(
+            logits, ids.flatten(), ignore_index=-1, reduction="none"
+        )
+        return losses.view_as(ids).sum(dim=1) / mean_length
 
     def plan(random: np.random.Generator) -> list[Step]:
         limits = training.batch_size, training.batch_tokens
@@ -93,7 +99,7 @@ def train_paraphraser(
     data.require("train", "validation", "test")
     torch.manual_seed(seed)
     vectors = data.vectors()
-    vocabulary = Vocabulary.count(data["train"], size.vocabulary)
+    vocabulary = Vocabulary.count(data["train"], size.vocabulary, vectors)
     settings = guide_settings(guidance, vectors, seed)
     settings["vocabulary"] = vocabulary.words
     found = {"inputs": vectors.dimensions, "vocabulary": len(vocabulary.words)}

@@ -1,0 +1,62 @@
+"""BLEU, self-BLEU and iBLEU, by sacreBLEU on detokenised, lower-cased text.
+
+As for compression, each sentence is reduced to counts and every score is a function of their sums.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from sacrebleu.metrics import BLEU
+
+ALPHA = 0.8  # iBLEU = ALPHA * BLEU - (1 - ALPHA) * self-BLEU (Sun and Zhou 2012)
+ORDERS = (1, 2, 3, 4)
+
+Rows = Iterable[Mapping[str, Any]]  # with `source_text` and `target_text`
+
+
+def signature() -> str:
+    bleu = BLEU(lowercase=True)
+    bleu.corpus_score(["a"], [["a"]])  # it counts the references only when it scores
+    return str(bleu.get_signature())
+
+
+def sentence_counts(rows: Rows, outputs: Iterable[str]) -> list[dict[str, int]]:
+    """Each output's length, and its matching n-grams against the target and against the source."""
+    bleu = BLEU(lowercase=True, effective_order=True)
+    counts = []
+    for row, output in zip(rows, outputs, strict=True):
+        sentence = {}
+        for side in ("target", "source"):
+            score = bleu.sentence_score(output, [row[f"{side}_text"]])
+            sentence |= {f"{side}_{n}": score.counts[n - 1] for n in ORDERS}
+            sentence[f"{side}_length"] = score.ref_len
+        counts.append(sentence | {f"output_{n}": score.totals[n - 1] for n in ORDERS})
+    return counts
+
+
+def _bleu(sums: Mapping[str, Any], side: str) -> Any:
+    def one(reference_length: int, *counts: int) -> float:
+        matches, totals = list(counts[:4]), list(counts[4:])
+        return BLEU.compute_bleu(matches, totals, totals[0], reference_length, "exp").score
+
+    counts = [sums[f"{name}_{n}"] for name in (side, "output") for n in ORDERS]
+    return np.vectorize(one, otypes=[float])(sums[f"{side}_length"], *counts)[()]
+
+
+def paraphrase_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
+    """Scores from summed counts, which may be arrays."""
+    bleu, self_bleu = _bleu(sums, "target"), _bleu(sums, "source")
+    return {"bleu": bleu, "self_bleu": self_bleu, "ibleu": ALPHA * bleu - (1 - ALPHA) * self_bleu}
+
+
+def unseen(train: Rows, test: Rows) -> list[bool]:
+    """Whether each test pair shares no question with the training pairs."""
+
+    def questions(row: Mapping[str, Any]) -> set[str]:
+        return {row["source_text"].lower(), row["target_text"].lower()}
+
+    seen = {question for row in train for question in questions(row)}
+    return [seen.isdisjoint(questions(row)) for row in test]

@@ -1,0 +1,109 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from toys import do, task_job, training, tsm_job
+
+from lib.metrics.compression import micro_f1
+from lib.metrics.saliency import jsd
+from lib.tasks.decoding import paraphrase_split
+from lib.tasks.saliency import load_tsm, token_saliency
+from lib.training.batches import Examples
+from lib.training.loop import Task, Workspace, fit
+
+CPU = torch.device("cpu")
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_tsm_learns_that_long_words_take_longer(toy, tmp_path, device):
+    _, checkpoint = do(tsm_job(toy, epochs=6), tmp_path, device)
+    saliency = token_saliency(load_tsm(checkpoint), Examples(toy["test"], toy.vectors()))
+    pairs = list(zip(toy["test"], saliency, strict=True))
+    learnt = np.mean([jsd(row["token_ms"], u) for row, u in pairs])
+    assert learnt < np.mean([jsd(row["token_ms"], np.ones_like(u)) for row, u in pairs]) / 10
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_compressor_learns_to_keep_long_words(toy, tmp_path, device):
+    result, _ = do(task_job("compression", toy, epochs=4), tmp_path, device)
+    assert micro_f1(toy["test"], result["test"]) > 98 > result["history"][0]["score"]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_paraphraser_learns_to_swap_a_word(toy, tmp_path, device):
+    _, checkpoint = do(task_job("paraphrase", toy, epochs=25), tmp_path, device)
+    for beam in (1, 3):
+        workspace = Workspace(tmp_path, torch.device(device))
+        outputs = paraphrase_split(workspace, checkpoint, toy, "test", beam)["outputs"]
+        right = [
+            a.lower() == row["target_text"] for a, row in zip(outputs, toy["test"], strict=True)
+        ]
+        assert np.mean(right) > 0.7
+
+
+@needs_gpu
+@pytest.mark.parametrize("task", ["compression", "paraphrase"])
+def test_a_step_does_not_wait_for_the_gpu(toy, tmp_path, monkeypatch, task):
+    from lib.training.loop import Optimiser
+
+    step, calls = Optimiser.step, []
+
+    def watched(*arguments):
+        torch.cuda.set_sync_debug_mode("error" if calls else "default")  # the first one sets up
+        calls.append(1)
+        try:
+            return step(*arguments)
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+
+    monkeypatch.setattr(Optimiser, "step", watched)
+    do(task_job(task, toy), tmp_path, "cuda")
+    assert len(calls) > 10
+
+
+@pytest.mark.parametrize("task", ["compression", "paraphrase"])
+def test_the_same_seed_gives_the_same_model(toy, tmp_path, task):
+    first, again, other = (
+        do(task_job(task, toy, seed=seed), tmp_path / str(n))[1].read_bytes()
+        for n, seed in enumerate([0, 0, 1])
+    )
+    assert first == again != other
+
+
+def test_an_epoch_has_each_row_once_in_batches_within_both_limits(toy):
+    examples = Examples(toy["train"], toy.vectors())
+    steps = examples.shuffled_steps(8, 24, np.random.default_rng(0))
+    assert sorted(np.concatenate([step.numbers for step in steps])) == list(range(200))
+    shapes = [step.load(CPU).words.mask.shape for step in steps]
+    assert max(size for size, _ in shapes) == 8 and max(a * b for a, b in shapes) == 24
+    assert sum(a * b for a, b in shapes) < 1.02 * examples.lengths.sum()
+
+
+def test_a_sentence_over_the_token_limit_gets_a_batch_of_its_own(toy):
+    assert {len(step.numbers) for step in Examples(toy["test"], toy.vectors()).steps(8, 1)} == {1}
+
+
+def test_early_stopping_returns_to_the_best_epoch(toy, tmp_path):
+    model, scores, weights = torch.nn.Linear(1, 1), iter([9, 1, 5, 4, 5, 8]), []
+
+    def validate():
+        weights.append(model.weight.item())
+        return {"score": next(scores)}
+
+    steps = Examples(toy["test"], toy.vectors()).steps(8, 99)
+    task = Task(model, lambda _: steps, lambda _: model.weight.sum(), validate)
+    history = fit(task, training(epochs=9, patience=2), 0, Workspace(tmp_path, CPU))
+    assert [epoch["score"] for epoch in history] == [9, 1, 5, 4, 5]
+    assert model.weight.item() == weights[2] != weights[4]
+
+
+def test_training_needs_none_of_the_pipeline_tools():
+    modules = ["compression", "paraphrase", "decoding", "saliency", "multitask"]
+    code = "".join(f"import lib.tasks.{name}; " for name in modules)
+    code += "import lib.training.grid, sys; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "torch" in loaded and not loaded & {"dvc", "papermill", "spacy", "wordfreq", "numba"}

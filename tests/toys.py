@@ -1,0 +1,87 @@
+"""Made-up corpora small enough to learn in a second, and jobs that train on them."""
+
+import zlib
+
+import numpy as np
+import torch
+
+from lib.datasets import Vectors, write_dataset
+from lib.params import CompressorSize, Guidance, ParaphraserSize, Training, TsmSize
+from lib.tasks.compression import train_compressor
+from lib.tasks.guidance import CONDITIONS
+from lib.tasks.paraphrase import train_paraphraser
+from lib.tasks.saliency import train_tsm
+from lib.training.loop import Workspace
+from lib.training.runs import Job
+
+WORDS = "a to the cat dog bird horse rabbit giraffe elephant".split()
+TSM = TsmSize(hidden=16, layers=1, heads=2, dropout=0.1)
+COMPRESSOR = CompressorSize(hidden=12, layers=2, attention=8, dropout=0.1)
+PARAPHRASER = ParaphraserSize(hidden=48, vocabulary=20, tuned_words=20, dropout=0.0)
+
+
+def vectors(words):
+    rows = [np.random.default_rng(zlib.crc32(word.encode())).normal(size=16) for word in words]
+    return Vectors(list(words), np.array(rows, np.float32), {"format": "toy"})
+
+
+def toy_row(tokens):
+    """Long words are read for longer and kept; the paraphrase turns cats into dogs."""
+    ms = [40 * len(token) for token in tokens]
+    target = ["dog" if token == "cat" else token for token in tokens]
+    return {
+        "tokens": tokens,
+        "words": tokens,
+        "token_ms": ms,
+        "keep": [int(len(token) > 3) for token in tokens],
+        "target": target,
+        "source_text": " ".join(tokens),
+        "target_text": " ".join(target),
+        "supertags": ["N" if len(token) > 2 else "P" for token in tokens],
+        "first_pass": {"ann": ms, "bob": [time + 20 for time in ms]},
+        "total": {"ann": ms, "bob": [2 * time + 20 for time in ms]},
+    }
+
+
+def toy_dataset(folder, train=200, seed=0):
+    random = np.random.default_rng(seed)
+    rows = [
+        (split, toy_row(random.choice(WORDS, random.integers(2, 6), replace=False).tolist()))
+        for split, count in (("train", train), ("validation", 30), ("test", 30))
+        for _ in range(count)
+    ]
+    return write_dataset(folder, rows, {"wide": vectors, "narrow": vectors}, {})
+
+
+def training(**changes):
+    usual = {"epochs": 2, "patience": None, "batch_size": 16, "batch_tokens": 512}
+    usual |= {"learning_rate": 0.02, "schedule": "one_cycle", "clip": 1.0}
+    return Training(**usual | changes)
+
+
+def guidance(condition, start=None, **changes):
+    size = TSM if CONDITIONS[condition].tsm else None
+    usual = {"mean_one": False, "tsm_learning_rate": 0.01} | changes
+    return Guidance(condition=condition, tsm_size=size, tsm_start=start, **usual)
+
+
+def tsm_job(data, seed=0, start=None, **changes):
+    arguments = {"corpora": [(data, 1)], "start": start, "size": TSM, "relative_loss": True}
+    return Job(train_tsm, arguments | {"training": training(**changes), "seed": seed})
+
+
+def task_job(task, data, condition="random_init", start=None, seed=0, **changes):
+    function, size = {
+        "compression": (train_compressor, COMPRESSOR),
+        "paraphrase": (train_paraphraser, PARAPHRASER),
+    }[task]
+    arguments = {"data": data, "size": size, "guidance": guidance(condition, start)}
+    arguments |= {"training": training(**changes), "seed": seed}
+    return Job(function, arguments, {"condition": condition, "seed": seed})
+
+
+def do(job, folder, device="cpu"):
+    """Run a job without the cache. Returns its result and its checkpoint."""
+    folder.mkdir(parents=True, exist_ok=True)
+    workspace = Workspace(folder, torch.device(device))
+    return job.function(workspace, **job.arguments), workspace.checkpoint
