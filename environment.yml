@@ -15,7 +15,10 @@ dependencies:
   - sacrebleu>=2.4,<3
   # data
   - pandas>=2.2,<4
-  - pyarrow>=17
+  - distributed>=2025.1
+  - filelock>=3.12
+  - transformers>=4.45
+  - python-build>=1.2
   - python-calamine>=0.3,<1
   - pooch>=1.8,<2
   - spacy>=3.8,<3.9
@@ -34,6 +37,7 @@ dependencies:
   - ipywidgets>=8.1,<9
   - matplotlib-base>=3.9,<4
   - seaborn>=0.13,<0.14
+  - tabulate>=0.9,<1
   # checks
   - pytest>=8,<10
   - hypothesis>=6.120,<7

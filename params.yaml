@@ -2,7 +2,6 @@
 # every key. pipelines/paper has the papers' own sizes, and pipelines/demo a small sample.
 
 sample: false
-shipped: lib/pretrained
 
 compute:
   device: auto
@@ -71,9 +70,10 @@ saliency:
 
 reading_time:
   seeds: [0, 1, 2, 3, 4]
+  lexicon: 30000
   repeats: {provo: 6, geco: 1}
   model: {hidden: 48, dropout: 0.1}
-  training: {<<: *training, epochs: 8, learning_rate: 3.0e-3}
+  training: {<<: *training, epochs: 6, learning_rate: 3.0e-3}
 
 joint:
   mean_one: false

@@ -120,6 +120,7 @@ class ReadingTimeSize(Settings):
 
 class ReadingTime(Settings):
     seeds: Seeds
+    lexicon: PositiveInt
     repeats: Annotated[dict[str, PositiveInt], Field(min_length=1)]
     model: ReadingTimeSize
     training: Training
@@ -195,7 +196,6 @@ class Evaluation(Settings):
 
 class Params(Settings):
     sample: bool
-    shipped: str
     compute: Compute
     vectors: VectorChoice
     corpora: Corpora

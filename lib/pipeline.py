@@ -37,6 +37,11 @@ class Pipeline:
         if local := os.environ.get(LOCAL):  # notebooks run in other folders than the shell's
             os.environ[LOCAL] = os.path.normpath(PROJECT / Path(local).expanduser())
 
+    def __repr__(self) -> str:
+        if self.params.sample:
+            return "The sample: model-written text with simulated gaze. Its scores are no results."
+        return f"The pipeline of {os.path.relpath(self.folder / 'params.yaml', PROJECT)}"
+
     def library(self) -> Library:
         return Library(self.folder, PROJECT / "downloads")
 
@@ -93,24 +98,25 @@ class Pipeline:
 
     def model(self, stage: str, *names: str) -> Path:
         """A model that an earlier stage kept, such as ("compression", "google", "ours")."""
-        return self.need(self._model_path(stage, *names), stage)
+        return self.need(self.model_path(stage, *names), stage)
 
     def keep_best(self, stage: str, runs: Iterable[Run]) -> None:
         """Hand DVC each condition's model, from the seed with the best validation score."""
         best = {}
         for run in sorted(runs, key=lambda run: run.validation_score):
             names = (name for label, name in run.labels.items() if label != "seed")
-            best[self._model_path(stage, *names)] = run
+            best[self.model_path(stage, *names)] = run
         self.folder.joinpath("models", stage).mkdir(parents=True, exist_ok=True)
         for path, run in best.items():
             with atomic(path) as partial:
                 shutil.copyfile(run.checkpoint, partial)
 
-    def _model_path(self, stage: str, *names: str) -> Path:
+    def model_path(self, stage: str, *names: str) -> Path:
         return self.folder / "models" / stage / f"{'-'.join(names)}.safetensors"
+
+    def shipped(self, stage: str) -> Path:
+        """The small checkpoint that `make ship` copies from a stage into the package."""
+        return self.model_path(stage, "shipped")
 
     def results(self, *parts: str) -> Path:
         return self.folder.joinpath("results", *parts)
-
-    def shipped(self, name: str) -> Path:
-        return self.folder / self.params.shipped / f"{name}.safetensors"

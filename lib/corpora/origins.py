@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import os
 import tarfile
 import zipfile
 import zlib
@@ -35,7 +36,10 @@ class Library:
             else:
                 files = [path for pattern in origin.files for path in self._match(pattern)]
                 found = Found(files, origin.format or default_format, origin.encoding)
-            self.checksums |= {path.name: checksum(path) for path in found.files}
+            for path in found.files:  # by name, and by folder too where a name is taken
+                value = checksum(path)
+                taken = self.checksums.get(path.name, value) != value
+                self.checksums[os.path.relpath(path, self.folder) if taken else path.name] = value
             yield found
         except InputError as error:
             remedy = f". {source.remedy(self.downloads)}" if source else ""

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import math
 from collections import namedtuple
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -76,7 +76,7 @@ def _word_at(words: np.ndarray, x: float, near: int) -> int:
 @compiled
 def read_sentence(
     words: np.ndarray,
-    p: Constants,
+    p: Any,  # Constants
     tables: np.ndarray,  # quantiles of the gamma distribution with mean 1, and of the normal
     state: np.uint64,
     reference: bool,
@@ -240,7 +240,7 @@ def read_sentences(
     words: np.ndarray,
     bounds: np.ndarray,  # sentence i is words[bounds[i] : bounds[i + 1]]
     first_number: int,
-    p: Constants,
+    p: Any,  # Constants
     tables: np.ndarray,
     seed: int,
     readers: int,

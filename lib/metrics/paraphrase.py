@@ -28,7 +28,7 @@ def sentence_counts(rows: Rows, outputs: Iterable[str]) -> list[dict[str, int]]:
     bleu = BLEU(lowercase=True, effective_order=True)
     counts = []
     for row, output in zip(rows, outputs, strict=True):
-        sentence = {}
+        sentence: dict[str, int] = {}
         for side in ("target", "source"):
             score = bleu.sentence_score(output, [row[f"{side}_text"]])
             sentence |= {f"{side}_{n}": score.counts[n - 1] for n in ORDERS}

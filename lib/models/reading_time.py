@@ -1,11 +1,15 @@
-"""The network behind `gazenlp saliency`. It is ours, not one of the papers'."""
+"""The model behind `gazenlp saliency`. It is ours, not one of the papers'."""
 
 from __future__ import annotations
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from lib.models.layers import BiLSTM, Words
+
+VECTOR_SCALE = 0.3  # keeps the many numbers of a word vector from drowning the few features
 
 
 class ReadingTimeNetwork(nn.Module):
@@ -24,3 +28,57 @@ class ReadingTimeNetwork(nn.Module):
         alone = self.word(words.vectors)  # (batch, length, hidden)
         states = torch.cat([alone, self.context(alone, words.lengths)], dim=-1)
         return (self.output(states) + self.direct(words.vectors)).squeeze(-1)
+
+
+class Trees(nn.Module):
+    """Fitted regression trees as tensors. A leaf is a node whose children are itself."""
+
+    feature: Tensor
+    threshold: Tensor
+    child: Tensor
+    value: Tensor
+
+    def __init__(self, trees: int, nodes: int, depth: int) -> None:
+        super().__init__()
+        self.depth = depth
+        self.register_buffer("feature", torch.zeros(trees, nodes, dtype=torch.long))
+        self.register_buffer("threshold", torch.zeros(trees, nodes, dtype=torch.double))
+        self.register_buffer("child", torch.zeros(trees, nodes, 2, dtype=torch.long))
+        self.register_buffer("value", torch.zeros(trees, nodes))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """The sum over the trees, for each row of (rows, features)."""
+        trees, nodes = self.value.shape
+        roots = torch.arange(trees) * nodes
+        child = self.child + roots[:, None, None]
+        node = roots.expand(len(features), -1)
+        for _ in range(self.depth):
+            right = features.gather(1, self.feature.take(node)) > self.threshold.take(node)
+            node = child.take(2 * node + right)
+        return self.value.take(node).sum(dim=1)
+
+
+class ReadingTimeEnsemble(nn.Module):
+    """Half boosted trees and half networks, whose errors differ. It gives each word's ms."""
+
+    def __init__(
+        self, network: dict[str, Any], members: int, trees: dict[str, int], corpus_ms: list[float]
+    ) -> None:
+        super().__init__()
+        self.networks = nn.ModuleList(ReadingTimeNetwork(**network) for _ in range(members))
+        self.trees = Trees(**trees)
+        self.corpus_ms = corpus_ms
+
+    def forward(self, words: Words, features: Tensor) -> Tensor:
+        corpora = len(self.corpus_ms)
+        inputs = network_input(words, features, torch.full((corpora,), 1 / corpora))  # a blend
+        relative = torch.stack([network(inputs) for network in self.networks]).exp().mean(dim=0)
+        ms = relative * sum(self.corpus_ms) / corpora
+        ms[words.mask] += self.trees(features[words.mask]).clamp(min=0)
+        return ms / 2
+
+
+def network_input(words: Words, features: Tensor, corpus: Tensor) -> Words:
+    """The networks are told the corpus, so that they learn its habits apart from the rest."""
+    parts = features, words.vectors * VECTOR_SCALE, corpus.expand(*words.mask.shape, -1)
+    return words._replace(vectors=torch.cat(parts, dim=-1))

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from lib.params import Guidance, SoodCondition
 from lib.pipeline import Pipeline
 from lib.tasks.compression import train_compressor
+from lib.tasks.decoding import paraphrase_split
 from lib.tasks.guidance import CONDITIONS
 from lib.tasks.paraphrase import train_paraphraser
-from lib.training.runs import Job
+from lib.training.runs import Job, Run
 
-TRAINERS = {"compression": train_compressor, "paraphrase": train_paraphraser}
+TRAINERS: dict[str, Callable[..., Any]] = {
+    "compression": train_compressor,
+    "paraphrase": train_paraphraser,
+}
 
 
 def tsm_start(pipeline: Pipeline, task: str, condition: str) -> Path | None:
@@ -51,3 +56,13 @@ def ablation_jobs(pipeline: Pipeline, task: str, conditions: Iterable[SoodCondit
         for guidance in guidances
         for seed in experiment.seeds
     ]
+
+
+def decoding_jobs(pipeline: Pipeline, runs: Iterable[Run], split: str, beam: int) -> list[Job]:
+    """A job for each trained paraphraser, apart from its training so that a new beam is cheap."""
+    corpora = pipeline.datasets("paraphrase")
+    jobs = []
+    for run in runs:
+        model = {"checkpoint": run.checkpoint, "data": corpora[run.labels["corpus"]]}
+        jobs.append(Job(paraphrase_split, model | {"split": split, "beam": beam}, run.labels))
+    return jobs

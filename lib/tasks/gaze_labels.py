@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lib.datasets import SPLITS, Dataset, Row
-from lib.text import tokenize
 
 BINS = 6
 CUTS = np.array([-1, -0.5, 0.5, 1])  # standard deviations from the reader's mean
@@ -33,12 +32,12 @@ def reader_rows(sentences: Sequence[Row], reader: str, measure: str) -> Iterator
     read = [row for row in sentences if reader in row["first_pass"] and reader in row["total"]]
     if not read:
         return
-    labels = iter(
-        duration_bins(np.concatenate([durations(r, reader, measure) for r in read])).tolist()
-    )
-    for row in read:
-        by_word = zip(row["words"], labels, strict=False)
-        gaze = [label for word, label in by_word for _ in tokenize(word)]
+    bins = duration_bins(np.concatenate([durations(row, reader, measure) for row in read]))
+    ends = np.cumsum([len(row["words"]) for row in read])
+    for row, labels in zip(read, np.split(bins, ends[:-1]), strict=True):
+        by_character = np.repeat(labels, [len(word) for word in row["words"]])
+        last_characters = np.cumsum([len(token) for token in row["tokens"]]) - 1
+        gaze = by_character[last_characters].tolist()
         yield {"tokens": row["tokens"], "gaze": gaze, "reader": reader}
 
 

@@ -19,20 +19,26 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from lib.datasets import Dataset
+from lib.errors import InputError
 from lib.files import checksum, parse_versioned, write_json
 from lib.training.loop import Workspace
 
 FORMAT = 1
 
+_IMPORTED = time.time()
 _ONE_AT_A_TIME = threading.Lock()  # torch's random generator belongs to the whole process
+
+
+def _file(module: str) -> Path:
+    spec = find_spec(module)
+    assert spec and spec.origin
+    return Path(spec.origin)
 
 
 @cache
 def _parse(module: str) -> tuple[str, list[str]]:
     """A module's code without comments and docstrings, and the modules of ours that it imports."""
-    spec = find_spec(module)
-    assert spec and spec.origin
-    tree = ast.parse(Path(spec.origin).read_bytes())
+    tree = ast.parse(_file(module).read_bytes())
     for node in ast.walk(tree):
         documented = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
         if documented and ast.get_docstring(node) is not None:  # type: ignore[arg-type]
@@ -46,6 +52,9 @@ def code_checksum(module: str) -> str:
     modules = [module]
     for name in modules:
         modules += [found for found in dict.fromkeys(_parse(name)[1]) if found not in modules]
+    for name in modules:
+        if _IMPORTED < _file(name).stat().st_mtime <= time.time():
+            raise InputError(f"{name} has changed since it was imported; restart the kernel")
     return hashlib.sha256("".join(_parse(name)[0] for name in sorted(modules)).encode()).hexdigest()
 
 
@@ -121,6 +130,8 @@ def execute(job: Job, folder: Path, device: torch.device, threads: int) -> None:
     with _ONE_AT_A_TIME, FileLock(folder / "lock"):
         if is_finished(folder):  # by another process, while this one waited
             return
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
         torch.set_num_threads(threads)
         torch.set_flush_denormal(True)  # tiny gradients would slow a CPU many times over
         started = time.process_time()

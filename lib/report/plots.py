@@ -1,0 +1,127 @@
+"""The one plot style, and the figures that several notebooks draw."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lib.files import atomic
+
+BLUE, ORANGE, GREEN, RED, *_ = sns.color_palette("colorblind")
+GREY = (0.45, 0.45, 0.45)
+
+
+def use_style() -> None:
+    """Colour-blind safe. A `$` in a user's word is a dollar, and not the start of a formula."""
+    own = {
+        "figure.constrained_layout.use": True,
+        "figure.figsize": (7, 3.2),
+        "figure.dpi": 100,
+        "text.parse_math": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlelocation": "left",
+        "legend.frameon": False,
+    }
+    sns.set_theme("paper", "ticks", "colorblind", "DejaVu Sans", font_scale=1.05, rc=own)
+    pd.options.display.max_rows = 100
+    pd.options.display.max_colwidth = 200
+
+
+def save(path: Path) -> None:
+    """Save the current figure as a PNG file, and show it."""
+    with atomic(path) as partial:
+        plt.gcf().savefig(partial, dpi=130, metadata={"Software": None})
+    plt.show()
+
+
+def shaded_words(
+    words: Sequence[str], rows: Mapping[str, Any], colours: Sequence[str] = ("Blues",)
+) -> Figure:
+    """The sentence once for each row of values, each word shaded by its share of the row."""
+    shares = np.array([np.divide(row, max(np.sum(row), 1e-9)) for row in rows.values()])
+    edges = np.cumsum([0] + [len(word) + 1 for word in words])
+    label_width = max(map(len, rows)) + 2
+    figure = plt.figure(figsize=(0.078 * (edges[-1] + label_width) + 0.2, 0.27 * len(rows) + 0.1))
+    ax = figure.add_subplot(xlim=(-label_width, edges[-1]), ylim=(len(rows), 0))
+    for line, (label, row) in enumerate(zip(rows, shares / shares.max(), strict=True)):
+        shades = plt.get_cmap(colours[min(line, len(colours) - 1)])(0.65 * row)
+        ax.barh(line + 0.5, np.diff(edges), 0.9, edges[:-1], color=shades, linewidth=0)
+        ax.text(-1, line + 0.5, label, ha="right", va="center", color=GREY, size=8.5)
+        for word, middle in zip(words, (edges[:-1] + edges[1:]) / 2, strict=True):
+            ax.text(middle, line + 0.5, word, ha="center", va="center", family="monospace", size=9)
+    ax.set_axis_off()
+    return figure
+
+
+def word_map(
+    values: Any, columns: Sequence[str], rows: Sequence[object], unit: str, ax: Axes, **labels: str
+) -> None:
+    """A matrix over the words of a sentence. `labels` are those of `Axes.set`."""
+    ticks: dict[str, Any] = {"xticklabels": list(columns), "yticklabels": list(rows)}
+    sns.heatmap(np.asarray(values), cmap="Blues", vmin=0, cbar_kws={"label": unit}, ax=ax, **ticks)
+    ax.tick_params(length=0, labelsize=8)
+    plt.setp(ax.get_xticklabels(), rotation=60, ha="right", rotation_mode="anchor")
+    plt.setp(ax.get_yticklabels(), rotation=0)
+    ax.set(**labels)
+
+
+def scan_path(words: Sequence[str], fixations: pd.DataFrame) -> Figure:
+    """One reader's fixations on one sentence: across the line, and down the time."""
+    text = " ".join(words)
+    figure, ax = plt.subplots(figsize=(0.1 * len(text) + 1.2, 3.2))
+    for place, character in enumerate(text):
+        where = ax.get_xaxis_transform()
+        ax.text(place + 1.5, 1.02, character, transform=where, ha="center", family="monospace")
+    edges = np.cumsum([0] + [len(word) + 1 for word in words])
+    for left, word in zip(edges, words, strict=False):
+        ax.axvspan(left + 1, left + 1 + len(word), color="0.94", linewidth=0)
+    x, start = fixations["x"].to_numpy(), fixations["start"].to_numpy()
+    end = start + fixations["duration"].to_numpy()
+    ax.plot(np.repeat(x, 2), np.column_stack([start, end]).ravel(), color=GREY, label="saccade")
+    ax.vlines(x, start, end, color=BLUE, linewidth=5, zorder=3, label="fixation")
+    ax.set(xlim=(0, len(text) + 2), ylim=(end[-1] * 1.03, 0))
+    ax.set(xlabel="position of the eye (characters)", ylabel="time (ms)")
+    ax.legend(loc="lower left")
+    return figure
+
+
+def learning_curves(histories: pd.DataFrame, score: str) -> Figure:
+    """The validation score after each epoch, as a mean over seeds; a panel for each corpus."""
+    corpora = histories.groupby("corpus", sort=False, dropna=False)
+    size = (3.2 + 2.6 * len(corpora), 3)
+    figure, axes = plt.subplots(1, len(corpora), figsize=size, squeeze=False)
+    for ax, (corpus, runs) in zip(axes[0], corpora, strict=True):
+        lines = {"hue": "condition", "style": "condition", "markers": True, "dashes": False}
+        last = ax is axes[0, -1]
+        sns.lineplot(runs, x="epoch", y="score", errorbar=None, legend=last, ax=ax, **lines)
+        ax.set(ylabel=score, title=corpus if isinstance(corpus, str) else "")
+        ax.xaxis.get_major_locator().set_params(integer=True)
+    sns.move_legend(axes[0, -1], "upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def effects(comparisons: pd.DataFrame, unit: str) -> Figure:
+    """Each difference with its intervals, and the published one; a panel for each corpus."""
+    corpora = comparisons.groupby("corpus", sort=False)
+    size = (4.6 + 1.9 * len(corpora), 1.4 + 0.28 * corpora.size().max())
+    figure, axes = plt.subplots(1, len(corpora), figsize=size, sharey=True, squeeze=False)
+    for ax, (corpus, rows) in zip(axes[0], corpora, strict=True):
+        y = rows["condition"] + " − " + rows["against"]
+        ax.axvline(0, color=GREY, linewidth=0.8)
+        ax.hlines(y, rows["low_corrected"], rows["high_corrected"], BLUE, label="corrected")
+        ax.hlines(y, rows["low"], rows["high"], BLUE, linewidth=4, label="95% interval")
+        ax.plot(rows["difference"], y, "o", color="black", label="measured here")
+        ax.plot(rows["published"], y, "x", color=RED, markeredgewidth=1.5, label="published")
+        ax.set(title=corpus, xlabel=f"difference ({unit})")
+    axes[0, 0].invert_yaxis()
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure

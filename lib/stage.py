@@ -1,0 +1,64 @@
+"""Run a notebook as a pipeline stage: `python -m lib.stage 03_saliency`, in the pipeline's folder.
+
+The root pipeline's notebooks are executed in place. The others' go to their own `executed/`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+import nbformat
+import papermill
+
+from lib.errors import InputError
+from lib.files import atomic
+from lib.pipeline import PROJECT, Pipeline
+from lib.progress import STAGE
+
+
+def execute(name: str, pipeline: Pipeline) -> Path:
+    source = PROJECT / "notebooks" / f"{name}.ipynb"
+    copy = pipeline.folder / "executed" / source.name
+    copy.parent.mkdir(exist_ok=True)
+    in_place = pipeline.folder == PROJECT
+    # An editable install may point at another clone, so name this one.
+    os.environ |= {STAGE: name, "PYTHONPATH": str(PROJECT)}
+    notebook = papermill.execute_notebook(
+        source,
+        copy,
+        parameters=None if in_place else {"folder": os.path.relpath(pipeline.folder, PROJECT)},
+        kernel_name="python3",
+        cwd=source.parent,
+        progress_bar=False,
+        request_save_on_cell_execute=False,
+        extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=ERROR"],
+    )
+    notebook.metadata.pop("papermill")
+    for cell in notebook.cells:  # times and dates would only clutter a diff
+        tags = cell.metadata.get("tags")
+        cell.metadata = {"tags": tags} if tags else {}
+    target = source if in_place else copy
+    with atomic(target) as partial:
+        nbformat.write(notebook, partial)
+    if in_place:
+        copy.unlink()
+    return target
+
+
+def main(name: str) -> str | None:
+    """Returns what went wrong."""
+    try:
+        print(f"Wrote {os.path.relpath(execute(name, Pipeline(Path.cwd())))}")
+    except InputError as error:
+        return f"{name}: {error}"
+    except papermill.PapermillExecutionError as error:
+        if error.ename in ("InputError", "MissingCorpusError"):
+            return f"{name}: {error.evalue}"
+        return f"{error}\nexecuted/{name}.ipynb has the notebook up to there."
+    return None
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,88 @@
+# The whole pipeline on a model-written sample with simulated gaze. Its scores are no results.
+# docs/settings.md explains every key.
+
+sample: true
+
+compute: {device: auto, jobs: null, threads: 1, scheduler: null}
+
+vectors:
+  wide: {format: spacy, dimensions: 64, length: 6}
+  narrow: {format: spacy, dimensions: 24, length: 5}
+
+corpora:
+  gaze:
+    sample: {files: [data/own/simulated_gaze.csv], simulated: true}
+    unseen: {files: [data/own/simulated_gaze_unseen.csv], simulated: true, test: [0, null]}
+  compression:
+    sample: {files: [data/own/compression.tsv]}
+  paraphrase:
+    sample: {files: [data/own/paraphrase.csv]}
+  supertags:
+    sample: {files: [data/own/supertags.txt], format: staggered}
+
+ezreader:
+  news: {files: [data/own/news.txt]}
+  readers: 10
+  seed: 0
+  language_model: null
+  max_words: 100
+  max_ms: 2000
+  validation_every: 10
+  schilling: false
+  parameters: {}
+
+saliency:
+  seeds: [0]
+  repeats: {sample: 2}
+  model: {hidden: 16, layers: 1, heads: 2, dropout: 0.1}
+  relative_loss: true
+  pretraining: &training
+    epochs: 4
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 1.0e-2
+    schedule: one_cycle
+    clip: 1.0
+  finetuning: *training
+
+reading_time:
+  seeds: [0, 1]
+  lexicon: 2000
+  repeats: {sample: 2}
+  model: {hidden: 16, dropout: 0.1}
+  training: *training
+
+joint:
+  mean_one: false
+  tsm_learning_rate: 1.0e-3
+
+compression:
+  seeds: [0, 1]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
+  model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
+  training: *training
+
+paraphrase:
+  seeds: [0, 1]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
+  model: {hidden: 32, vocabulary: 100, tuned_words: 100, dropout: 0.1}
+  training: *training
+  beams: [1, 3]
+
+multitask:
+  seeds: [0, 1]
+  conditions:
+    - baseline
+    - multitask_first_pass
+    - multitask_regression
+    - cascaded_first_pass
+    - cascaded_regression
+    - cascaded_shuffled
+  gaze: [sample]
+  supertags: sample
+  model: {hidden: 16, layers: 3, dropout: 0.1}
+  training: *training
+
+evaluation:
+  resamples: 500
