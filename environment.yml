@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - pip>=24
+  - setuptools>=77
   # models
   - pytorch>=2.6,<3
   - safetensors>=0.5,<1
@@ -26,6 +27,7 @@ dependencies:
   - wordfreq>=3.1,<4
   # pipeline
   - dvc>=3.60,<4
+  - pygtrie>=2.5,<2.6  # 2.6 breaks `dvc exp` and `dvc push`
   - papermill>=2.6,<3
   - joblib>=1.4,<2
   - pydantic>=2.9,<3

@@ -116,7 +116,7 @@ def _parser() -> argparse.ArgumentParser:
     option("--format", choices=("text", "table", "ezreader"), help="default: by name and top lines")
     option("--threads", type=_positive, metavar="N", help="default: one for each core")
     add[_saliency]("--html", type=Path, metavar="OUT", help="also write a heat map to this file")
-    add[_paraphrase]("--beam", type=_positive, default=1, metavar="N", help="default: 1, greedy")
+    add[_paraphrase]("--beam", type=_positive, default=4, metavar="N", help="default: 4")
     return parser
 
 

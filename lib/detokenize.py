@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from lib.text import tokenize
-
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]}/…]+|n't|'(?:s|re|ve|ll|d|m)", re.IGNORECASE)
 _JOINS_RIGHT = frozenset("([{$£€#/")
 
@@ -24,23 +22,6 @@ def detokenize(tokens: Sequence[str]) -> str:
         text += token if joined or left else f" {token}"
         joined = right
     return text
-
-
-def kept_text(words: Sequence[str], keep: Sequence[int]) -> str:
-    """The text that is left of `words`, as it was typed, once some of their tokens are deleted."""
-    labels = iter(keep)
-    text, joined = "", True
-    for word in words:
-        start, pieces = 0, []
-        for token in tokenize(word):
-            pieces.append(word[start : start + len(token)] if next(labels) else "")
-            start += len(token)
-        if left := "".join(pieces):
-            # Punctuation that has lost its word holds on to the nearest one on its side.
-            stranded = left != word and not left[0].isalnum()
-            text += left if joined or (stranded and not pieces[0]) else f" {left}"
-            joined = stranded and bool(pieces[0]) and not any(map(str.isalnum, left))
-    return capitalize(text.lstrip(",;: "))
 
 
 def capitalize(text: str) -> str:

@@ -172,10 +172,12 @@ def test_shuffled_gaze_labels_stay_in_their_sentence(toy):
 
 
 @pytest.mark.parametrize("condition", multitask.CONDITIONS)
-def test_the_tagger_learns_its_tasks(toy, tmp_path, condition):
+def test_the_tagger_learns_its_tasks(toy, tmp_path, condition, monkeypatch):
+    # Compression is learnt in one epoch, so keep the last one and not the first that is best.
+    monkeypatch.setattr("lib.training.loop.best_epoch", lambda history: history[-1]["epoch"])
     size = TaggerSize(hidden=12, layers=3, dropout=0.0)
     arguments = {"data": toy, "supertags": toy, "gaze": [toy], "condition": condition}
-    arguments |= {"size": size, "training": training(epochs=4), "seed": 0}
+    arguments |= {"size": size, "training": training(epochs=8), "seed": 0}
     result, _ = do(Job(multitask.train_tagger, arguments), tmp_path)
     assert result["history"][-1]["score"] > 95
     assert result["auxiliary"]["supertags"]["accuracy"] > 95

@@ -147,6 +147,7 @@ def test_a_wider_beam_finds_likelier_outputs():
     for seed in range(10):
         torch.manual_seed(seed)
         model = paraphraser().eval()
+        model.output.bias.data.zero_()  # else every output is the commonest word
         greedy, wide = (mean_log_probability(model, decode(model, [3], b)[0]) for b in (1, 8))
         gains.append(wide - greedy)
     assert min(gains) > -1e-5 and max(gains) > 0.01

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from lib.corpora.settings import Origin
 from lib.corpora.sources import Found
 from lib.datasets import Row
+from lib.errors import InputError
 from lib.reading.tables import Table, read_table
 from lib.text import check_limits, split_words, straighten, tokens_of
 
@@ -38,6 +39,8 @@ def paraphrase_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Ite
             source, target = (split_words(straighten(text)) for text in texts)
             for words in (source, target):
                 check_limits(words, file, line)
+                if not words:
+                    raise InputError.at(file, line, "a side of the pair is empty")
             yield {
                 "source_text": " ".join(source),
                 "target_text": " ".join(target),

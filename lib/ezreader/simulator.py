@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numba import config
@@ -44,7 +45,7 @@ class Simulator:
         """Each word's measures, summed over the readers."""
         words, model = self._words(passage), self._model()
         sums = np.zeros(len(words), kernel.SUMS)
-        trials = self.seed, self.readers, self.reference, regressions
+        trials: tuple[Any, ...] = self.seed, self.readers, self.reference, regressions
         count = len(passage.bounds) - 1
         step = max(1, WORDS_A_TASK * count // (len(words) * self.readers))
 

@@ -38,8 +38,9 @@ def sentence_counts(rows: Rows, outputs: Iterable[str]) -> list[dict[str, int]]:
 
 
 def _bleu(sums: Mapping[str, Any], side: str) -> Any:
-    def one(reference_length: int, *counts: int) -> float:
-        matches, totals = list(counts[:4]), list(counts[4:])
+    def one(*sums: float) -> float:
+        reference_length, *counts = map(round, sums)
+        matches, totals = counts[:4], counts[4:]
         return BLEU.compute_bleu(matches, totals, totals[0], reference_length, "exp").score
 
     counts = [sums[f"{name}_{n}"] for name in (side, "output") for n in ORDERS]

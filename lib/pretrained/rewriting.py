@@ -9,16 +9,15 @@ from typing import Any
 
 from lib.corpora.origins import Library
 from lib.datasets import Row, Vectors
-from lib.detokenize import kept_text
 from lib.errors import InputError
 from lib.params import VectorOrigin
+from lib.pretrained.kept_text import kept_text
 from lib.pretrained.weights import load
-from lib.tasks.compression import load_compressor
+from lib.tasks.compression import load_compressor, predict_keep
 from lib.tasks.decoding import Paraphrase, generate
 from lib.tasks.guidance import guided
 from lib.tasks.paraphrase import load_paraphraser
 from lib.text import in_chunks, sentences_of, tokens_of
-from lib.training.batches import predict, unpad
 from lib.vectors import WordVectors
 
 WIDEST_BEAM = 64
@@ -38,7 +37,7 @@ def compress(
 
 
 def paraphrase(
-    text: str | Path, *, model: str | Path | None = None, lines: bool = False, beam: int = 1
+    text: str | Path, *, model: str | Path | None = None, lines: bool = False, beam: int = 4
 ) -> list[str]:
     """Reword each sentence. The shipped model has seen nothing but questions.
 
@@ -51,13 +50,7 @@ def compressions(sentences: Iterable[list[str]], checkpoint: str | Path | None) 
     model, settings = load(load_compressor, checkpoint, "compressor")
     for chunk, rows, vectors in _prepared(sentences, settings):
         examples = guided(rows, vectors, model.guide, settings)
-        logits = predict(model, examples, lambda batch: unpad(model(batch.words)[0], batch.words))
-        for words, row, scores in zip(chunk, rows, logits, strict=True):
-            margins = scores[:, 1] - scores[:, 0]
-            pairs = zip(margins, row["tokens"], strict=True)
-            best = max((m for m, token in pairs if any(map(str.isalnum, token))), default=-1e9)
-            # A sentence of which no word would be left is given back whole.
-            yield kept_text(words, (margins > 0).tolist()) if best > 0 else " ".join(words)
+        yield from map(kept_text, chunk, predict_keep(model, examples))
 
 
 def paraphrases(

@@ -52,7 +52,7 @@ def taggers(conditions: Mapping[str, Mapping[str, tuple[int, int]]]) -> Figure:
     for ax, (name, heads) in zip(axes, conditions.items(), strict=True):
         depth = heads["keep"][0]
         stack = ["word vectors", *(f"BiLSTM {n + 1}" for n in range(depth)), "keep or delete"]
-        boxes = {text: (0, 4 * n / (depth + 1), GREY) for n, text in enumerate(stack)}
+        boxes = {text: (0.0, 4 * n / (depth + 1), GREY) for n, text in enumerate(stack)}
         boxes[stack[-1]] = (0, 4, ORANGE)
         paths = [stack]
         for task, shift in (("supertags", 0.4), ("gaze", -0.4)):

@@ -43,6 +43,13 @@ def save(path: Path) -> None:
     plt.show()
 
 
+def log_x(ax: Axes) -> None:
+    """A logarithmic axis with plain numbers, since the style does not draw formulas."""
+    ax.set_xscale("log")
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter("")
+
+
 def shaded_words(
     words: Sequence[str], rows: Mapping[str, Any], colours: Sequence[str] = ("Blues",)
 ) -> Figure:
@@ -81,7 +88,7 @@ def scan_path(words: Sequence[str], fixations: pd.DataFrame) -> Figure:
     for place, character in enumerate(text):
         where = ax.get_xaxis_transform()
         ax.text(place + 1.5, 1.02, character, transform=where, ha="center", family="monospace")
-    edges = np.cumsum([0] + [len(word) + 1 for word in words])
+    edges = np.cumsum([0] + [len(word) + 1 for word in words]).tolist()
     for left, word in zip(edges, words, strict=False):
         ax.axvspan(left + 1, left + 1 + len(word), color="0.94", linewidth=0)
     x, start = fixations["x"].to_numpy(), fixations["start"].to_numpy()
@@ -122,6 +129,6 @@ def effects(comparisons: pd.DataFrame, unit: str) -> Figure:
         ax.plot(rows["difference"], y, "o", color="black", label="measured here")
         ax.plot(rows["published"], y, "x", color=RED, markeredgewidth=1.5, label="published")
         ax.set(title=corpus, xlabel=f"difference ({unit})")
-    axes[0, 0].invert_yaxis()
+    axes[0, 0].set_ylim(corpora.size().max() - 0.5, -0.5)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure

@@ -17,6 +17,7 @@ import pandas as pd
 from scipy import stats
 
 LABELS = ["corpus", "condition", "seed"]
+UNTRAINED = -1  # in place of a seed
 
 Scorer = Callable[[Mapping[str, Any]], Mapping[str, Any]]  # from summed counts to scores
 
@@ -29,9 +30,16 @@ class Estimate:
     resampled: pd.DataFrame  # (resample, seed)
 
     def __sub__(self, other: Estimate) -> Estimate:
-        seeds = self.observed.index.intersection(other.observed.index)
-        difference = self.observed - other.observed, self.resampled - other.resampled
-        return Estimate(difference[0][seeds], difference[1][seeds])
+        """Seed by seed. What is not trained has no seeds, and stands against each."""
+        seeds = self.observed.index
+        if UNTRAINED not in other.observed:
+            seeds = against = seeds.intersection(other.observed.index)
+        else:
+            against = pd.Index([UNTRAINED] * len(seeds))
+        return Estimate(
+            self.observed[seeds] - other.observed[against].to_numpy(),
+            self.resampled[seeds] - other.resampled[against].to_numpy(),
+        )
 
     @property
     def value(self) -> float:
@@ -54,7 +62,7 @@ def bootstrap(
     """An estimate for each corpus and condition. All runs on a corpus share its resamples."""
     columns = counts.columns.drop(LABELS)
     estimates = {}
-    for corpus, runs in counts.fillna({"seed": -1}).groupby("corpus", sort=False):
+    for corpus, runs in counts.fillna({"seed": UNTRAINED}).groupby("corpus", sort=False):
         size = runs.groupby(LABELS).size().iloc[0]
         drawn = np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), resamples)
         weights = np.vstack([np.ones(size), drawn])  # row 0 is the test set itself

@@ -47,7 +47,7 @@ saliency:
   finetuning: *training
 
 reading_time:
-  seeds: [0, 1]
+  seeds: [0, 1, 2]
   lexicon: 2000
   repeats: {sample: 2}
   model: {hidden: 16, dropout: 0.1}
@@ -58,20 +58,20 @@ joint:
   tsm_learning_rate: 1.0e-3
 
 compression:
-  seeds: [0, 1]
+  seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
   model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
   training: *training
 
 paraphrase:
-  seeds: [0, 1]
+  seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
   model: {hidden: 32, vocabulary: 100, tuned_words: 100, dropout: 0.1}
   training: *training
   beams: [1, 3]
 
 multitask:
-  seeds: [0, 1]
+  seeds: [0, 1, 2]
   conditions:
     - baseline
     - multitask_first_pass

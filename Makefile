@@ -1,0 +1,53 @@
+# Every target first builds the environment in .conda/, if it is missing or out of date.
+export PATH := $(CURDIR)/.conda/bin:$(PATH)
+export PYTHONPATH := $(CURDIR)
+RUN := env  # makes the shell look along the PATH above
+BUILT := .conda/.built
+
+.PHONY: demo test lint lab repro ship docs bench env
+
+demo: $(BUILT)  ## the whole pipeline, on the sample
+	$(RUN) dvc --cd pipelines/demo repro
+	@echo; cat pipelines/demo/results/evaluation/summary.md; echo
+	@echo "These scores are no results: the sample is model-written and its gaze is simulated."
+	@echo "Figures and tables: pipelines/demo/results/   Executed notebooks: pipelines/demo/executed/"
+
+test: $(BUILT)
+	$(RUN) pytest
+
+lint: $(BUILT)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+lab: $(BUILT)
+	$(RUN) jupyter lab notebooks
+
+repro: $(BUILT)  ## the study, on the real corpora
+	$(RUN) dvc repro
+
+ship: $(BUILT)  ## put the study's small checkpoints into the package, and run the tour on them
+	install -m 644 models/reading_time/shipped.safetensors lib/pretrained/saliency.safetensors
+	install -m 644 models/compression/shipped.safetensors lib/pretrained/compressor.safetensors
+	install -m 644 models/paraphrase/shipped.safetensors lib/pretrained/paraphraser.safetensors
+	$(RUN) python -m lib.stage 00_tour
+
+docs: $(BUILT)  ## copy the tables of results/ into the README, the docs and the model cards
+	$(RUN) python docs/refresh.py
+
+bench: $(BUILT)  ## PyPI's ezreader is GPL, so it is installed apart and for this alone
+	$(RUN) pip install --quiet --upgrade --no-deps --target build/peer ezreader simpy
+	$(RUN) python -m benchmarks $(ONLY)
+
+env: $(BUILT)
+
+$(BUILT): environment.yml
+	@conda=$$(command -v micromamba || command -v mamba || command -v conda) || { \
+	  echo "This needs micromamba, mamba or conda. The quickest to get is micromamba:"; \
+	  echo "  https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"; \
+	  exit 1; }; \
+	if [ -d .conda/conda-meta ]; then action=update; else action=create; fi; \
+	set -x; CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+	  "$$conda" env $$action --quiet --prefix "$(CURDIR)/.conda" --file environment.yml
+	.conda/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

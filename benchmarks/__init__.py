@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios within one run. docs/benchmarks.md gives the method of each."""

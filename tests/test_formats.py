@@ -1,0 +1,46 @@
+"""What an earlier release stored still opens. formats/N has files of format N: never edit them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lib import InputError, datasets, saliency
+from lib.datasets import Dataset
+from lib.tasks.compression import load_compressor, predict_keep
+from lib.tasks.decoding import generate
+from lib.tasks.paraphrase import load_paraphraser
+from lib.tasks.saliency import load_tsm, token_saliency
+from lib.training import checkpoint, runs
+from lib.training.batches import Examples
+
+FORMATS = Path(__file__).parent / "formats"
+SENTENCE = "the giraffe to a cat"
+MS = [120, 280, 80, 40, 120]
+
+
+def test_the_present_formats_have_fixtures():
+    assert all((FORMATS / str(module.FORMAT)).is_dir() for module in (datasets, checkpoint, runs))
+
+
+@pytest.mark.parametrize("folder", sorted(FORMATS.iterdir()), ids=lambda folder: folder.name)
+def test_stored_files_open_and_still_know_their_toy_task(folder):
+    data = Dataset(folder / "dataset")
+    assert data.manifest["rows"]["test"] == 1 and data["test"][0]["tokens"] == SENTENCE.split()
+    examples = Examples(data["test"], data.vectors())
+    (u,) = token_saliency(load_tsm(folder / "tsm.safetensors"), examples)
+    np.testing.assert_allclose(u, np.divide(MS, sum(MS)), atol=0.04)
+    compressor, _ = load_compressor(folder / "compressor.safetensors")
+    assert predict_keep(compressor, examples) == [[0, 1, 0, 0, 0]]
+    paraphraser = load_paraphraser(folder / "paraphraser.safetensors")
+    assert generate(*paraphraser, data["validation"], data.vectors(), 1)[0].text == "The dog"
+    ms = saliency(SENTENCE, model=folder / "reading_time.safetensors")["ms"]
+    np.testing.assert_allclose(ms, MS, atol=30)
+    run = runs.Run(folder / "run", {})
+    assert len(run["history"]) == 7 and -0.1 < run.validation_score < 0
+
+
+def test_a_newer_or_damaged_record_is_refused(write):
+    for text, cause in [('{"format": 99}', "upgrade gazenlp"), ('{"form', "damaged")]:
+        with pytest.raises(InputError, match=cause):
+            runs.Run(write("record.json", text).parent, {})["history"]
