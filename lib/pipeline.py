@@ -56,11 +56,11 @@ class Pipeline:
         """Read, split and store each corpus of a kind. An optional one may be missing."""
         prepared = {}
         for name, corpus in getattr(self.params.corpora, kind).items():
-            folder = self.data(kind, name)
+            folder, library = self.data(kind, name), self.library()
+            for vectors in self.vectors.values():
+                library.checksums |= vectors.checksums
             try:
-                prepared[name] = prepare_corpus(
-                    kind, name, corpus, self.library(), self.vectors, folder
-                )
+                prepared[name] = prepare_corpus(kind, name, corpus, library, self.vectors, folder)
             except MissingCorpusError:
                 if not corpus.optional:
                     raise

@@ -113,6 +113,7 @@ class WordVectors:
         else:
             with library.open("of word vectors", origin, "glove") as found:
                 self._row, self._table, self._common = _file_table(found)
+        self.checksums = library.checksums
         if origin.dimensions > self._table.shape[1]:
             has = f"the word vectors have {self._table.shape[1]} dimensions"
             raise InputError(f"{has}, so `dimensions` cannot be {origin.dimensions}")

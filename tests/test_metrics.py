@@ -97,7 +97,7 @@ def test_bins_rise_with_time_and_ignore_skips_and_scale(ms):
 
 
 def test_each_token_has_its_words_label_and_regression_is_the_rest():
-    row = {"words": ["Don’t", "go."], "tokens": ["Do", "n't", "go", "."]}
+    row = {"words": ["Do n’t", "a."], "tokens": ["Do", "n't", "a", "."]}
     row |= {"first_pass": {"a": [100, 0]}, "total": {"a": [100, 50]}}
     labels = [next(reader_rows([row], "a", m))["gaze"] for m in ("first_pass", "regression")]
     assert labels == [[3, 3, 0, 0], [0, 0, 3, 3]]

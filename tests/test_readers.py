@@ -127,7 +127,7 @@ def test_sentences_of_unknown_time_are_counted(write):
     table = "reader,text,position,word,total\na,1,1,Go.,\na,1,2,Stop.,9\nb,1,1,Go.,\nb,1,2,Stop.,\n"
     left_out = Counter()
     (row,) = rows("gaze", "table", write("a.csv", table), left_out=left_out)
-    assert (row["ms"], row["total"], left_out.total()) == ([9], {"a": [9]}, 1)
+    assert (row["ms"], row["total"], left_out.total()) == ([9], {"a": [9]}, 2)
 
 
 @given(st.lists(st.tuples(st.text("ab'.,nt", min_size=1), st.integers(0, 999))))
@@ -250,6 +250,7 @@ def test_real_stories(real):
         ("compression", "parallel", ["a b\na b", "a\nb a"], "1, line 2: .* no subsequence"),
         ("compression", "parallel", ["a b\na b", "a"], "1, line 2: it has no sentence"),
         ("compression", "conll", ["a keep\nb maybe"], "0, line 2: it needs a token and one"),
+        ("compression", "conll", ["a keep", "\n"], "1: it is empty"),
         ("compression", "google", ["{}"], "0, line 1: it is not a record"),
         ("compression", "broadcast", ["no archive"], "0: it is damaged"),
         ("paraphrase", "table", ["source,target\nWhy?,"], "0, line 2: target is ''"),

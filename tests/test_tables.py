@@ -77,6 +77,7 @@ def test_an_encoding_is_given_and_never_guessed(write):
         (CLEAN.replace("90,90", "90"), "line 5: it has 5 cells"),
         (CLEAN.replace("café", '"café'), "line 5: a quotation mark is not closed"),
         (CLEAN + "a,1,2,null,0,0\n", "line 6: a second row for reader a, text 1, position 2"),
+        (CLEAN + "A,1,5,a,0,0\n", "line 6: reader is 'A', but an earlier row spells it otherwise"),
         (CLEAN + "b,1,2,other,0,0\n", "line 6: text 1, position 2 is 'other' here"),
     ],
 )

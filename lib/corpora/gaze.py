@@ -16,6 +16,8 @@ from lib.corpora.sources import Found
 from lib.datasets import Row
 from lib.text import check_limits, split_sentences, tokenize, tokens_of
 
+_IN_PART = "readings of a sentence with a word of unknown time (they count only in the mean)"
+
 
 @lru_cache(maxsize=2**18)
 def _token_shares(word: str) -> tuple[float, ...]:
@@ -60,12 +62,14 @@ def gaze_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[
             if not sum(ms) >= 1:  # also where it is NaN
                 left_out["sentences never fixated, or with a word of unknown time"] += 1
                 continue
+            whole = _by_reader(total, start, end)
+            left_out[_IN_PART] += total.shape[1] - len(whole)
             yield {
                 "document": text,
                 "words": sentence,
                 "ms": ms,
                 **timed_tokens(sentence, ms),
-                "total": _by_reader(total, start, end),
+                "total": whole,
                 "first_pass": _by_reader(first_pass, start, end),
             }
 

@@ -80,8 +80,8 @@ def _check(gaze: pd.DataFrame) -> None:
 def _words(table: Table) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "reader": table.labels("reader"),
-            "text": table.labels("text"),
+            "reader": table.ids("reader"),
+            "text": table.ids("text"),
             "position": table.integers("position"),
             "word": table["word"],
             "file": table.file,

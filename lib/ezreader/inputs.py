@@ -35,7 +35,7 @@ def table_passage(table: Table) -> Passage:
     table.refuse(
         table.labels("word").str.len() > MAX_WORD, f"a word has over {MAX_WORD} characters"
     )
-    keys = pd.DataFrame({"sentence": table.labels("sentence")})
+    keys = pd.DataFrame({"sentence": table.ids("sentence")})
     keys["position"] = table.integers("position")
     table.refuse(keys.duplicated(), "a second row for sentence {sentence}, position {position}")
     keys["number"] = keys["sentence"].factorize()[0]

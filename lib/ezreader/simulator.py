@@ -45,13 +45,13 @@ class Simulator:
         """Each word's measures, summed over the readers."""
         words, model = self._words(passage), self._model()
         sums = np.zeros(len(words), kernel.SUMS)
-        trials: tuple[Any, ...] = self.seed, self.readers, self.reference, regressions
+        settings: list[Any] = [*model, self.seed, self.readers, self.reference, regressions, sums]
         count = len(passage.bounds) - 1
         step = max(1, WORDS_A_TASK * count // (len(words) * self.readers))
 
         def read(start: int) -> int:
             bounds, number = passage.bounds[start : start + step + 1], passage.first_number + start
-            return kernel.read_sentences(words, bounds, number, *model, *trials, sums)
+            return kernel.read_sentences(words, bounds, number, *settings)
 
         with ThreadPoolExecutor(threads or config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
             for endless in pool.map(read, range(0, count, step)):

@@ -60,18 +60,22 @@ def decode(stream: IO[bytes] | Any, name: str, encoding: str) -> Lines:
 
 
 def filled_lines(file: File, encoding: str) -> Lines:
-    """The lines that hold something, without the white space around them."""
-    return ((n, line.strip()) for n, line in read_lines(file, encoding) if line.strip())
+    """The lines that hold something, without the white space around them. There must be one."""
+    empty = True
+    for number, line in read_lines(file, encoding):
+        if line.strip():
+            empty = False
+            yield number, line.strip()
+    if empty:
+        raise InputError.at(name_of(file), None, "it is empty")
 
 
 def blocks(file: File, encoding: str) -> Iterator[list[tuple[int, str]]]:
     """The runs of lines between blank ones."""
     block: list[tuple[int, str]] = []
-    for number, line in read_lines(file, encoding):
-        if line.strip():
-            block.append((number, line.strip()))
-        elif block:
+    for number, line in filled_lines(file, encoding):
+        if block and number > block[-1][0] + 1:
             yield block
             block = []
-    if block:
-        yield block
+        block.append((number, line))
+    yield block

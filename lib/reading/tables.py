@@ -53,6 +53,13 @@ class Table:
         self.refuse_value(column, self[column] == "", "but every row needs one")
         return self[column]
 
+    def ids(self, column: str) -> pd.Series:
+        """Labels of which no two are so alike, as Ann and ann or 1 and 1.0, as to be a slip."""
+        spellings = self.labels(column).drop_duplicates()
+        plain = spellings.str.normalize("NFKC").str.lower().str.replace(r"\.0?$", "", regex=True)
+        self.refuse_value(column, plain.duplicated(), "but an earlier row spells it otherwise")
+        return self[column]
+
     def numbers(self, column: str, *, required: bool = False, signed: bool = False) -> pd.Series:
         """Floats, with NaN for a missing value."""
         text = self[column].mask(self[column].str.lower().isin(MISSING))

@@ -35,7 +35,7 @@ def reader_rows(sentences: Sequence[Row], reader: str, measure: str) -> Iterator
     bins = duration_bins(np.concatenate([durations(row, reader, measure) for row in read]))
     ends = np.cumsum([len(row["words"]) for row in read])
     for row, labels in zip(read, np.split(bins, ends[:-1]), strict=True):
-        by_character = np.repeat(labels, [len(word) for word in row["words"]])
+        by_character = np.repeat(labels, [len("".join(word.split())) for word in row["words"]])
         last_characters = np.cumsum([len(token) for token in row["tokens"]]) - 1
         gaze = by_character[last_characters].tolist()
         yield {"tokens": row["tokens"], "gaze": gaze, "reader": reader}
