@@ -54,7 +54,7 @@ ezreader:
   parameters: {}
 
 saliency:
-  seeds: [0]
+  seeds: [0, 1, 2]
   repeats: {provo: 6, geco: 1}
   model: {hidden: 128, layers: 4, heads: 4, dropout: 0.2}
   relative_loss: true
@@ -72,15 +72,15 @@ reading_time:
   seeds: [0, 1, 2, 3, 4]
   lexicon: 30000
   repeats: {provo: 6, geco: 1}
-  model: {hidden: 48, dropout: 0.1}
-  training: {<<: *training, epochs: 6, learning_rate: 3.0e-3}
+  model: {hidden: 128, dropout: 0.4}
+  training: {<<: *training, epochs: 16, patience: null, learning_rate: 3.0e-3}
 
 joint:
   mean_one: false
   tsm_learning_rate: 1.0e-4
 
 compression:
-  seeds: [0]
+  seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
   training: {<<: *training, epochs: 5, learning_rate: 3.0e-3}

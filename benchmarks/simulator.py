@@ -2,43 +2,57 @@
 
 import sys
 import time
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.text import sentences
+from lib.corpora.settings import Origin
+from lib.corpora.sources import MissingCorpusError
+from lib.ezreader.inputs import file_passages
 from lib.ezreader.passage import Passage
 from lib.ezreader.simulator import Simulator
+from lib.pipeline import Pipeline
+
+OUR_WORDS, THEIR_WORDS = 8_000_000, 30_000  # in each turn; about a second for either
 
 
-def speed() -> pd.DataFrame:
+def _rates(passage: Passage) -> list[float]:
+    """Simulated words a second: theirs, and ours on one thread and on two."""
     sys.path.append(str(Path(__file__).parents[1] / "build" / "peer"))  # see `make bench`
     import ezreader
 
-    passage, readers = Passage.of(list(sentences(200))), 2000
-    frequencies = iter(passage.frequency)
-    theirs = [
-        [ezreader.Word(word, next(frequencies), 0, 25, 0.01) for word in words]
-        for words in passage.sentences()
-    ]
+    size = len(passage.words)
+    values = zip(passage.frequency.tolist(), passage.predictability.tolist(), strict=True)
+    lines = [[ezreader.Word(w, *next(values), 25, 0.01) for w in s] for s in passage.sentences()]
 
-    def peer() -> int:
-        for sentence in theirs:
-            ezreader.Simulation(sentence, trace=False).run(60)
-        return 1
+    def theirs() -> int:
+        for line in lines * (THEIR_WORDS // size):
+            ezreader.Simulation(line, trace=False).run(60)
+        return THEIR_WORDS // size
 
-    def ours(threads: int) -> Callable[[], int]:
-        return lambda: int(Simulator(readers).sums(passage, threads=threads)["trials"][0])
+    def ours(threads: int) -> int:
+        return int(Simulator(OUR_WORDS // size).sums(passage, threads=threads)["trials"][0])
 
-    runs = {"PyPI's ezreader": peer, "ours, one thread": ours(1), "ours, two threads": ours(2)}
-    rates = dict.fromkeys(runs, 0.0)
+    rates = [0.0] * 3
     for _ in range(7):  # in turns, keeping each one's best
-        for name, run in runs.items():
+        for number, read in enumerate([theirs, lambda: ours(1), lambda: ours(2)]):
             start = time.perf_counter()
-            words = run() * len(passage.words)
-            rates[name] = max(rates[name], words / (time.perf_counter() - start))
-    slowest, one, _ = rates.values()
-    rows = [(n, f"{r:,.0f}", f"{r / slowest:,.0f}", f"{r / one:.3f}") for n, r in rates.items()]
-    columns = ["simulator", "simulated words a second", "against ezreader", "against one thread"]
-    return pd.DataFrame(rows, columns=columns)
+            rates[number] = max(rates[number], read() * size / (time.perf_counter() - start))
+    return rates
+
+
+def speed() -> pd.DataFrame:
+    texts, schilling = {}, Origin(source="schilling")
+    with suppress(MissingCorpusError), Pipeline().library().open("", schilling, "") as found:
+        (texts["Schilling"],) = file_passages(found.files[0], "ezreader")
+    texts["random"] = Passage.of(list(sentences(200)))
+    rows = []
+    for name, passage in texts.items():
+        theirs, one, two = _rates(passage)
+        rows.append(
+            (name, f"{theirs:,.0f}", f"{one:,.0f}", f"{one / theirs:.0f}", f"{two / one:.2f}")
+        )
+    columns = ["ezreader, words a second", "ours, one thread", "ratio", "two threads against one"]
+    return pd.DataFrame(rows, columns=["text", *columns])

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +16,7 @@ import pandas as pd
 
 from benchmarks.text import sentences
 
-COPIES = 10
+COPIES = 12
 
 
 def _write(path: Path, count: int) -> Path:
@@ -37,14 +38,14 @@ def _apart(work: Callable[[Path], int], path: Path) -> tuple[int, float, float]:
         return pool.submit(_measured, work, path).result()
 
 
-def _simulate(path: Path) -> int:
+def _simulate(path: Path, with_vectors: bool = False) -> int:
     from lib.corpora.settings import Origin
     from lib.ezreader.targets import simulate_news
     from lib.pipeline import Pipeline
 
     pipeline = Pipeline("pipelines/demo")
     settings = pipeline.params.ezreader.model_copy(update={"news": Origin(files=[str(path)])})
-    vectors = {"wide": Pipeline().vectors["wide"]}
+    vectors = {"wide": Pipeline().vectors["wide"]} if with_vectors else {}
     data = simulate_news(settings, pipeline.library(), vectors, path.with_name("targets"))
     return sum(data.manifest["rows"].values())
 
@@ -80,6 +81,8 @@ def news() -> pd.DataFrame:
     with TemporaryDirectory() as name:
         text, targets = Path(name, "news.txt"), Path(name, "targets")
         rows = [("text to targets", *_apart(_simulate, _write(text, n))) for n in (10**5, 10**6)]
+        whole = partial(_simulate, with_vectors=True)
+        rows.append(("the same, with the table of word vectors", *_apart(whole, text)))
         _repeat_training_rows(targets)
         rows.append(("first 20 steps of pre-training", *_apart(_pretrain, targets)))
     cells = [

@@ -20,6 +20,7 @@ from lib.text import straighten
 
 SPACY_MODEL = "en_core_web_lg"
 COMMON = 20_000  # the commonest words fix the axes along which vectors are narrowed
+AT_A_TIME = 50_000  # rows in double precision, to spare memory
 _TREEBANK = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 
 Table = tuple[Callable[[str], int | None], np.ndarray, list[int]]  # row of a word, rows, commonest
@@ -120,12 +121,16 @@ class WordVectors:
 
     def __call__(self, tokens: list[str]) -> Vectors:
         rows = {token: row for token in tokens if (row := self._find(token)) is not None}
-        table = self._unit(self._table[list(rows.values())])
+        parts = np.array_split(np.array(list(rows.values()), int), 1 + len(rows) // AT_A_TIME)
+        table = np.vstack([self._fitted(self._table[part]) for part in parts])
+        return Vectors(list(rows), table, self.origin.model_dump(exclude_defaults=True))
+
+    def _fitted(self, table: np.ndarray) -> np.ndarray:
+        table = self._unit(table)
         if self.origin.dimensions < table.shape[1]:
             mean, axes = self._principal_axes
             table = self._unit((table - mean) @ axes)
-        table = (table * self.origin.length).astype(np.float16)
-        return Vectors(list(rows), table, self.origin.model_dump(exclude_defaults=True))
+        return (table * self.origin.length).astype(np.float16)
 
     def _find(self, token: str) -> int | None:
         plain = _TREEBANK.get(token) or straighten(token)

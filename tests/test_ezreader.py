@@ -28,6 +28,12 @@ def test_one_trials_measures_by_hand():
     assert measures.loc[3, ["ffd", "tt", "n_fix"]].tolist() == [220, 570, 3]
 
 
+def test_the_tabulated_functions_are_exact_enough():
+    ys, times = np.linspace(-20, 20, 4001) + 1e-3, np.geomspace(0.01, 5000, 4001)
+    np.testing.assert_allclose(list(map(kernel._exp, ys)), np.exp(ys), rtol=1e-14)
+    np.testing.assert_allclose(list(map(kernel._log, times)), np.log(times), rtol=1e-12)
+
+
 def test_the_seed_decides_and_the_threads_do_not(monkeypatch):
     monkeypatch.setattr(simulator, "WORDS_A_TASK", 100)
     one, many, other = (simulate(TEXT, 50, seed, threads=n) for seed, n in [(1, 1), (1, 3), (2, 1)])

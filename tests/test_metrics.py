@@ -81,8 +81,10 @@ def test_the_noise_ceiling_is_what_the_truth_scores():
     random = np.random.default_rng(0)
     truth = random.normal(size=4000)
     total = {str(reader): truth + random.normal(size=4000) * 3 for reader in range(10)}
-    scored = pd.Series(truth).corr(pd.DataFrame(total).mean(axis=1), method="spearman")
-    assert noise_ceiling([{"total": total}])["word_rho"] == pytest.approx(scored, abs=0.03)
+    ms = pd.DataFrame(total).mean(axis=1)
+    rows = [{"total": total, "ms": ms}, {"total": {"0": total["0"], "1": total["1"]}, "ms": ms}]
+    scored = pd.Series(truth).corr(ms, method="spearman")
+    assert noise_ceiling(rows)["word_rho"] == pytest.approx(scored, abs=0.03)
 
 
 def test_bins_by_hand():  # the values above 0 have mean 200 and SD 70.7

@@ -34,7 +34,8 @@ IDLE = math.inf
 L1, L2, SHIFT = 0, 1, 2
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz", "arcp"})
+FAST = {"nnan", "nsz", "arcp", "contract"}  # liberties with floats that keep infinity
+compiled = njit(cache=True, nogil=True, forceinline=True, error_model="numpy", fastmath=FAST)
 
 
 class Saccade(NamedTuple):
@@ -54,6 +55,33 @@ def scramble(state: np.uint64) -> np.uint64:
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return state ^ (state >> np.uint64(31))
+
+
+_EXP = np.exp(np.arange(-1024, 1024) / 64)
+_LOG = np.log(np.arange(1024).clip(min=1))
+
+
+@compiled
+def _exp(y: float) -> float:
+    """`math.exp` to 14 digits, without a call: a table's nearest entry times a short series."""
+    if not abs(y) < 15:
+        return math.exp(y)
+    nearest = np.rint(y * 64)
+    r = y - nearest / 64
+    r2 = r * r
+    series = 1 + r + r2 * (1 / 2 + r / 6) + r2 * r2 * (1 / 24 + r / 120)
+    return _EXP[np.uint64(nearest + 1024)] * series
+
+
+@compiled
+def _log(t: float) -> float:
+    """`math.log` in the same way, to 12 digits."""
+    if not 32 <= t < 1023:
+        return math.log(max(t, 1e-9))
+    nearest = np.rint(t)
+    r = (t - nearest) / nearest
+    r2 = r * r
+    return _LOG[np.uint64(nearest)] + r + r2 * (r / 3 - 1 / 2) + r2 * r2 * (r / 5 - 1 / 4)
 
 
 @compiled
@@ -114,7 +142,7 @@ def read_sentence(
             if stage == SHIFT:
                 stage, attended, seen_from = L1, word, distance(words[word], x)
                 if chance >= words[word]["predictability"]:  # else it is guessed, in no time
-                    lexical += base * tables[0, first] * math.exp(ln_epsilon * seen_from)
+                    lexical += base * tables[0, first] * _exp(ln_epsilon * seen_from)
             elif stage == L1:
                 stage, lexical = L2, now + p.delta * base * tables[0, first]
                 aim = word + 1 if word < last else -1
@@ -128,7 +156,7 @@ def read_sentence(
                 lexical = now + p.A * tables[0, second] if word <= last else IDLE
         elif now == m1:
             size = abs(m1_length)
-            bias = (p.psi - size) * (p.omega1 - math.log(max(now - landed, 1e-9))) / p.omega2
+            bias = (p.psi - size) * (p.omega1 - _log(now - landed)) / p.omega2
             scatter = tables[1, second] * (p.eta1 + p.eta2 * size)
             length = m1_length + (-bias if m1_length < 0 else bias) + scatter
             m1, waiting = IDLE, Saccade(m1_target, length, now + p.M2 * tables[0, first])
@@ -147,7 +175,7 @@ def read_sentence(
             visual = IDLE
             if stage == L1:  # it goes on at the speed that the new view allows
                 earlier, seen_from = seen_from, distance(words[word], x)
-                lexical = now + (lexical - now) * math.exp(ln_epsilon * (seen_from - earlier))
+                lexical = now + (lexical - now) * _exp(ln_epsilon * (seen_from - earlier))
         else:
             integration = IDLE
             if will_fail and (integrated > 0 or attended > 0):

@@ -68,10 +68,15 @@ def saliency_scores(rows: Rows, predictions: Sequence[np.ndarray]) -> dict[str, 
 
 
 def noise_ceiling(rows: Rows, splits: int = 20, seed: int = 0) -> dict[str, float]:
-    """The `word_rho` that a perfect model could expect: the root of split-half reliability."""
-    times = pd.concat([pd.DataFrame(row["total"]) for row in rows], ignore_index=True)
-    if times.shape[1] < 2:
+    """The `word_rho` that a perfect model could expect: the root of split-half reliability.
+
+    A sentence whose mean rests on more readers than it lists would understate it, and is skipped.
+    """
+    tables = [(pd.DataFrame(row["total"]), row["ms"]) for row in rows]
+    whole = [t for t, ms in tables if t.shape[1] > 1 and np.allclose(t.mean(axis=1), ms, atol=0.1)]
+    if not whole:
         return {}
+    times = pd.concat(whole, ignore_index=True)
     random = np.random.default_rng(seed)
     halves = []
     for _ in range(splits):

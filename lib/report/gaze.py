@@ -36,7 +36,10 @@ length = by_words(lambda words: [len(word) for word in words])
 def fit_trees(corpora: Iterable[tuple[Dataset, int]]) -> HistGradientBoostingRegressor:
     """Boosted trees from a word's features to its ms. Each corpus comes with its weight."""
     rows = [(row, weight) for data, weight in corpora for row in data["train"]]
-    trees = HistGradientBoostingRegressor(max_depth=8, early_stopping=False, random_state=0)
+    shape = {"max_iter": 150, "max_depth": 8, "min_samples_leaf": 60, "max_features": 0.5}
+    trees = HistGradientBoostingRegressor(
+        learning_rate=0.05, early_stopping=False, random_state=0, **shape
+    )
     return trees.fit(
         np.vstack([word_features(row["words"]) for row, _ in rows]),
         np.concatenate([row["ms"] for row, _ in rows]),

@@ -91,8 +91,8 @@ reading_time:  # not in the papers
   seeds: [0, 1, 2, 3, 4]
   lexicon: 30000
   repeats: {provo: 6, geco: 1}
-  model: {hidden: 48, dropout: 0.1}
-  training: {<<: *training, epochs: 6, batch_size: 32, learning_rate: 3.0e-3, schedule: one_cycle}
+  model: {hidden: 128, dropout: 0.4}
+  training: {<<: *training, epochs: 16, batch_size: 32, batch_tokens: 2048, learning_rate: 3.0e-3, schedule: one_cycle, clip: 1.0}
 
 joint:
   mean_one: false
