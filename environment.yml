@@ -19,7 +19,6 @@ dependencies:
   - distributed>=2025.1
   - filelock>=3.12
   - transformers>=4.45
-  - python-build>=1.2
   - python-calamine>=0.3,<1
   - pooch>=1.8,<2
   - spacy>=3.8,<3.9

@@ -5,17 +5,28 @@ The root pipeline's notebooks are executed in place. The others' go to their own
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 from pathlib import Path
 
 import nbformat
 import papermill
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
 
 from lib.errors import InputError
 from lib.files import atomic
 from lib.pipeline import PROJECT, Pipeline
 from lib.progress import STAGE
+
+
+class _Kernel(AsyncKernelManager):
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+        """Without the usual interrupt, to which a kernel that has just finished answers noisily."""
+        await self.request_shutdown()
+        await self.finish_shutdown()
+        await self.cleanup_resources()
 
 
 def execute(name: str, pipeline: Pipeline) -> Path:
@@ -25,11 +36,13 @@ def execute(name: str, pipeline: Pipeline) -> Path:
     in_place = pipeline.folder == PROJECT
     # An editable install may point at another clone, so name this one.
     os.environ |= {STAGE: name, "PYTHONPATH": str(PROJECT)}
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # joblib tidying up after it
     notebook = papermill.execute_notebook(
         source,
         copy,
         parameters=None if in_place else {"folder": os.path.relpath(pipeline.folder, PROJECT)},
         kernel_name="python3",
+        kernel_manager_class=_Kernel,
         cwd=source.parent,
         progress_bar=False,
         request_save_on_cell_execute=False,
@@ -53,6 +66,9 @@ def main(name: str) -> str | None:
         print(f"Wrote {os.path.relpath(execute(name, Pipeline(Path.cwd())))}")
     except InputError as error:
         return f"{name}: {error}"
+    except (DeadKernelError, KeyboardInterrupt):
+        logging.disable()  # asyncio would report the cell that was cut short
+        return f"{name} was stopped, or ran out of memory. Run it again to go on from there."
     except papermill.PapermillExecutionError as error:
         if error.ename in ("InputError", "MissingCorpusError"):
             return f"{name}: {error.evalue}"

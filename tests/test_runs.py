@@ -108,6 +108,14 @@ runs.code_checksum("lib.tasks.compression")
     assert "has changed since it was imported; restart the kernel" in done.stderr
 
 
+def test_a_worker_with_other_code_stores_nothing(toy, tmp_path):
+    job = tsm_job(toy)
+    job.inputs["code"] = "that of a newer checkout"
+    with pytest.raises(InputError, match="another version of lib"):
+        run_jobs([job], tmp_path, ALONE)
+    assert not job.folder(tmp_path).exists()
+
+
 def test_a_loss_that_is_not_finite_stops_only_its_own_run(toy, tmp_path):
     jobs = [task_job("compression", toy, learning_rate=1e30, clip=1e30), tsm_job(toy)]
     with pytest.raises(InputError, match=r"random_init 0 stopped: the loss is not finite"):

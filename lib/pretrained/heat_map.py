@@ -48,9 +48,9 @@ class Saliency(pd.DataFrame):
 
 def with_page(tables: Iterable[pd.DataFrame], path: Path) -> Iterator[pd.DataFrame]:
     """Hand the tables on, while writing their heat map as a web page."""
-    if path.is_dir():
-        raise InputError.at(path, None, "it is a folder; name a file for the heat map")
-    with atomic(path) as partial, partial.open("w", encoding="utf-8") as page:
+    if path.exists() and not path.is_file():
+        raise InputError.at(path, None, "it is not a plain file; name one for the heat map")
+    with atomic(path.resolve()) as partial, partial.open("w", encoding="utf-8") as page:
         page.write(f'<!doctype html>\n<meta charset="utf-8">\n<title>Saliency</title>\n{_OPENING}')
         for table in tables:
             page.writelines(_paragraphs(table))

@@ -54,7 +54,9 @@ def code_checksum(module: str) -> str:
         modules += [found for found in dict.fromkeys(_parse(name)[1]) if found not in modules]
     for name in modules:
         if _IMPORTED < _file(name).stat().st_mtime <= time.time():
-            raise InputError(f"{name} has changed since it was imported; restart the kernel")
+            raise InputError(
+                f"{name} has changed since it was imported; restart the kernel or worker"
+            )
     return hashlib.sha256("".join(_parse(name)[0] for name in sorted(modules)).encode()).hexdigest()
 
 
@@ -126,6 +128,8 @@ def is_finished(folder: Path) -> bool:
 
 def execute(job: Job, folder: Path, device: torch.device, threads: int) -> None:
     """Do the job in its folder, or go on with it. The record comes last and marks it finished."""
+    if code_checksum(job.function.__module__) != job.inputs["code"]:
+        raise InputError("a worker has another version of lib; update and restart it")
     folder.mkdir(parents=True, exist_ok=True)
     with _ONE_AT_A_TIME, FileLock(folder / "lock"):
         if is_finished(folder):  # by another process, while this one waited
