@@ -25,7 +25,7 @@ def _rates(passage: Passage) -> list[float]:
 
     size = len(passage.words)
     values = zip(passage.frequency.tolist(), passage.predictability.tolist(), strict=True)
-    lines = [[ezreader.Word(w, *next(values), 25, 0.01) for w in s] for s in passage.sentences()]
+    lines = [[ezreader.Word(w, *next(values), 25, 0) for w in s] for s in passage.sentences()]
 
     def theirs() -> int:
         for line in lines * (THEIR_WORDS // size):
