@@ -46,7 +46,12 @@ def execute(name: str, pipeline: Pipeline) -> Path:
         cwd=source.parent,
         progress_bar=False,
         request_save_on_cell_execute=False,
-        extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=ERROR"],
+        extra_arguments=[
+            "--IPKernelApp.capture_fd_output=False",
+            "--log-level=ERROR",
+            # else the kernel reports its own shutdown as a task cut short
+            "--IPKernelApp.exec_lines=__import__('logging').getLogger('asyncio').setLevel(50)",
+        ],
     )
     notebook.metadata.pop("papermill")
     for cell in notebook.cells:  # times and dates would only clutter a diff
