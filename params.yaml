@@ -21,6 +21,13 @@ corpora:
     zuco: {source: zuco, test: [0, null], optional: true}
   compression:
     google: {source: google_eval, test: [0, 1000], validation: [1000, 2000], train: [2000, 10000]}
+    google_200k:
+      skip: false  # true leaves out its download and its training
+      source: google_eval
+      test: [0, 1000]
+      validation: [1000, 2000]
+      train: {source: google_train}
+      experiments: [compression]
     broadcast_1: &broadcast
       source: broadcast
       annotator: 1
@@ -84,16 +91,25 @@ compression:
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
   training: {<<: *training, epochs: 5, learning_rate: 3.0e-3}
+  by_corpus:
+    google_200k:
+      seeds: [0]
+      conditions: [no_fixation, ours]
+      model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
+      training: {<<: *training, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
+      last_pass:
+        corpus: google
+        training: {<<: *training, epochs: 2, learning_rate: 5.0e-4}
 
 paraphrase:
-  seeds: [0]
+  seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
   model: {hidden: 256, vocabulary: 3000, tuned_words: 300, dropout: 0.1}
   training: {<<: *training, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
   beams: [1, 4]
 
 multitask:
-  seeds: [0]
+  seeds: [0, 1, 2]
   conditions:
     - baseline
     - multitask_first_pass

@@ -150,6 +150,10 @@ class SoodExperiment(Settings):
             raise ValueError("conditions must include no_fixation and ours")
         return self
 
+    def on(self, corpus: str) -> SoodExperiment:
+        """The settings that hold for one corpus."""
+        return self
+
 
 class CompressorSize(Settings):
     hidden: PositiveInt
@@ -158,8 +162,22 @@ class CompressorSize(Settings):
     dropout: Dropout
 
 
+class LastPass(Settings):
+    corpus: str
+    training: Training
+
+
+class CorpusCompression(SoodExperiment):
+    model: CompressorSize
+    last_pass: LastPass | None = None
+
+
 class Compression(SoodExperiment):
     model: CompressorSize
+    by_corpus: dict[str, CorpusCompression] = {}
+
+    def on(self, corpus: str) -> SoodExperiment:
+        return self.by_corpus.get(corpus, self)
 
 
 class ParaphraserSize(Settings):
@@ -210,14 +228,24 @@ class Params(Settings):
 
     @validator(mode="after")
     def names_its_corpora(self) -> Self:
-        uses = [
+        by_corpus = self.compression.by_corpus
+        used = [by_corpus[name] for name in self.corpora.used("compression") if name in by_corpus]
+        last = [settings.last_pass.corpus for settings in used if settings.last_pass]
+        needs = [
             ("saliency.repeats", list(self.saliency.repeats), "gaze"),
             ("reading_time.repeats", list(self.reading_time.repeats), "gaze"),
             ("multitask.gaze", self.multitask.gaze, "gaze"),
             ("multitask.supertags", [self.multitask.supertags], "supertags"),
-            ("multitask.training_by_corpus", self.multitask.training_by_corpus, "compression"),
+            ("a last_pass", last, "compression"),
         ]
-        for key, names, kind in uses:
+        mentions = [
+            ("compression.by_corpus", list(by_corpus), "compression"),
+            ("multitask.training_by_corpus", [*self.multitask.training_by_corpus], "compression"),
+        ]
+        for key, names, kind in needs + mentions:
             if unknown := sorted(set(names) - set(getattr(self.corpora, kind))):
                 raise ValueError(f"{key} names {unknown[0]}, which is not in corpora.{kind}")
+        for key, names, kind in needs:
+            if skipped := sorted(set(names) - set(self.corpora.used(kind))):
+                raise ValueError(f"{key} needs {skipped[0]}, which has `skip: true`")
         return self

@@ -43,7 +43,7 @@ class Pipeline:
         return f"The pipeline of {os.path.relpath(self.folder / 'params.yaml', PROJECT)}"
 
     def library(self) -> Library:
-        return Library(self.folder, PROJECT / "downloads")
+        return Library(self.folder)
 
     @cached_property
     def vectors(self) -> dict[str, WordVectors]:
@@ -55,7 +55,7 @@ class Pipeline:
     def prepare(self, kind: str) -> dict[str, Dataset]:
         """Read, split and store each corpus of a kind. An optional one may be missing."""
         prepared = {}
-        for name, corpus in getattr(self.params.corpora, kind).items():
+        for name, corpus in self.params.corpora.used(kind).items():
             folder, library = self.data(kind, name), self.library()
             for vectors in self.vectors.values():
                 library.checksums |= vectors.checksums
@@ -80,7 +80,7 @@ class Pipeline:
     def datasets(self, kind: str, experiment: str | None = None) -> dict[str, Dataset]:
         """The prepared corpora of a kind, or those of them that take part in an experiment."""
         found = {}
-        for name, corpus in getattr(self.params.corpora, kind).items():
+        for name, corpus in self.params.corpora.used(kind).items():
             manifest = self.data(kind, name, "manifest.json")
             wanted = experiment is None or experiment in corpus.experiments
             if wanted and (manifest.exists() or not corpus.optional):

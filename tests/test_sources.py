@@ -94,7 +94,7 @@ def test_a_local_folder_replaces_downloads(fetch, server, write, monkeypatch, tm
 def split(write, body=BODY, **ranges):
     folder, left_out = write("a.csv", body).parent, Counter()
     corpus = Corpus(files=["a.csv"], **ranges)
-    splits = read_corpus("compression", "a", corpus, Library(folder, folder), left_out)
+    splits, _ = read_corpus("compression", "a", corpus, Library(folder, folder), left_out)
     return {
         name: [int(row["tokens"][1]) for row in rows] for name, rows in splits.items()
     }, left_out
@@ -130,7 +130,7 @@ def test_bad_ranges(write, test, cause):
 def test_no_text_document_or_pair_of_the_study_is_in_two_splits(corpora, monkeypatch, kind, name):
     monkeypatch.setenv(LOCAL, str(corpora))
     corpus = getattr(read_settings(ROOT / "params.yaml", Params).corpora, kind)[name]
-    splits = read_corpus(kind, name, corpus, Library(ROOT, corpora), Counter())
+    splits, _ = read_corpus(kind, name, corpus, Library(ROOT, corpora), Counter())
     keys = [
         {content(r) for r in rows} | {r.get("document") for r in rows} for rows in splits.values()
     ]

@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from lib.corpora.normalised import RARE
 from lib.corpora.origins import tar_members
 from lib.corpora.settings import Origin
 from lib.corpora.sources import Found
 from lib.datasets import Row
 from lib.errors import InputError
-from lib.reading.lines import blocks, filled_lines, read_lines
+from lib.reading.lines import Lines, blocks, filled_lines, read_lines
 from lib.reading.tables import read_table
 from lib.text import check_limits, straighten
 
@@ -70,12 +71,20 @@ def _aligned(source: str, compression: str, file: object, line: int) -> Row:
     return _row(tokens, keep, file, line)
 
 
-def _table(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    table = read_table(file, ["tokens", "keep"], names=origin.columns, encoding=encoding)
+def _table(file: Path, encoding: str, origin: Origin, lines: Lines | None = None) -> Iterator[Row]:
+    columns = ["tokens", "keep"]
+    table = read_table(file, columns, names=origin.columns, encoding=encoding, lines=lines)
     valid = table["keep"].map(lambda cell: set(cell.split()) <= {"0", "1"})
     table.refuse_value("keep", ~valid, "but should hold a 1 or 0 for each token")
     for line, tokens, keep in table.cells.itertuples():
         yield _row(tokens.split(), [int(label) for label in keep.split()], file, line)
+
+
+def _normalised(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
+    """A first token that was a byte-order mark has left only its space, and still has a label."""
+    lines = read_lines(file, encoding)
+    mended = ((line, re.sub(r"^(?= \S)", RARE, text)) for line, text in lines)
+    return _table(file, encoding, origin, mended)
 
 
 def _conll(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
@@ -160,6 +169,7 @@ def _parallel(found: Found) -> Iterator[Row]:
 
 _READERS = {
     "table": _table,
+    "normalised": _normalised,
     "conll": _conll,
     "google": _google,
     "broadcast": _broadcast,

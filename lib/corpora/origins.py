@@ -17,11 +17,13 @@ from lib.errors import InputError
 from lib.files import checksum
 from lib.reading.lines import Lines, decode
 
+DOWNLOADS = Path(__file__).resolve().parents[2] / "downloads"
+
 
 class Library:
     """Finds files, and remembers the checksum of each one that it hands out."""
 
-    def __init__(self, folder: Path, downloads: Path) -> None:
+    def __init__(self, folder: Path, downloads: Path = DOWNLOADS) -> None:
         self.folder = folder  # a user's own files are named from here
         self.downloads = downloads
         self.checksums: dict[str, str] = {}

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 
 from lib.corpora.compression import compression_rows
 from lib.corpora.gaze import add_tags, gaze_rows
+from lib.corpora.normalised import LookUp, NormalForm
 from lib.corpora.origins import Library
 from lib.corpora.paraphrase import paraphrase_rows
 from lib.corpora.settings import FORMATS, Corpus, Origin
 from lib.corpora.supertags import supertag_rows
-from lib.datasets import SPLITS, Dataset, Row, Vectors, write_dataset
+from lib.datasets import SPLITS, Dataset, Row, write_dataset
 from lib.errors import InputError
 
 READERS = {
@@ -66,13 +67,20 @@ def separate(splits: Splits, left_out: Counter[str]) -> Splits:
 
 def read_corpus(
     kind: str, name: str, corpus: Corpus, library: Library, left_out: Counter[str]
-) -> Splits:
+) -> tuple[Splits, NormalForm | None]:
+    """The splits, and the form of the training text if that is normalised."""
+    natural: list[Row] = []  # every row, in a split or not, that is not normalised
+    formats = set()
+
     def read(origin: Origin, ranges: Mapping[str, list[int | None]]) -> Splits:
         with library.open(name, origin, FORMATS[kind][0]) as found:
             rows = list(READERS[kind](found, origin, left_out))
             if not rows:
                 raise InputError.at(found.files[0], None, "there are no sentences in it")
             splits = split_rows(rows, ranges)
+        formats.add(found.format)
+        if found.format != "normalised":
+            natural.extend(rows)
         left_out["rows in no split"] += len(rows) - sum(map(len, splits.values()))
         return splits
 
@@ -81,7 +89,14 @@ def read_corpus(
     for split, part in corpus.parts.items():
         if isinstance(part, Origin):
             splits |= read(part, {split: [None, None]})
-    return separate(splits, left_out)
+    if "normalised" not in formats:
+        return separate(splits, left_out), None
+    train = splits.get("train", [])
+    form = NormalForm(train)
+    known = {content({"tokens": form(row["tokens"])}) for row in natural}
+    splits["train"] = [row for row in train if content(row) not in known]
+    left_out["train rows that its other files also have"] += len(train) - len(splits["train"])
+    return separate(splits, left_out), form
 
 
 def prepare_corpus(
@@ -89,11 +104,13 @@ def prepare_corpus(
     name: str,
     corpus: Corpus,
     library: Library,
-    vectors: Mapping[str, Callable[[list[str]], Vectors]],
+    vectors: Mapping[str, LookUp],
     folder: Path,
 ) -> Dataset:
     left_out: Counter[str] = Counter()
-    splits = read_corpus(kind, name, corpus, library, left_out)
+    splits, form = read_corpus(kind, name, corpus, library, left_out)
+    if form:
+        vectors = {width: form.before(look_up) for width, look_up in vectors.items()}
     if kind == "gaze":
         add_tags(splits["validation"] + splits["test"])
     about = {"sources": library.checksums, "simulated": corpus.simulated, "left_out": +left_out}

@@ -60,6 +60,7 @@ class Corpus(Origin):
     train: Part | None = None
     validation: Part | None = None
     test: Part | None = None
+    skip: bool = False
     optional: bool = False
     simulated: bool = False
     experiments: list[Literal["compression", "multitask"]] = ["compression", "multitask"]
@@ -93,9 +94,14 @@ class Corpora(Settings):
     paraphrase: Named
     supertags: Named
 
+    def used(self, kind: str) -> dict[str, Corpus]:
+        return {name: corpus for name, corpus in getattr(self, kind).items() if not corpus.skip}
+
     @field_validator("*")
     @classmethod
     def can_be_read(cls, corpora: dict[str, Corpus], info: Any) -> dict[str, Corpus]:
+        if all(corpus.skip for corpus in corpora.values()):
+            raise ValueError("every one of them has `skip: true`")
         known = FORMATS[info.field_name]
         for name, corpus in corpora.items():
             for origin in corpus.origins:

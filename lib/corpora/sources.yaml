@@ -71,6 +71,7 @@ google_train:
   citation: *google
   folder: compression/google
   format: google
+  stand_in: {format: normalised, names: [train.normalised.tsv.gz]}
   files:
     - name: sent-comp.train01.json.gz
       url: https://raw.githubusercontent.com/google-research-datasets/sentence-compression/f03882c806888835822ed9ac57c117b80d17e932/data/sent-comp.train01.json.gz

@@ -78,5 +78,4 @@ def _prepared(
 @cache
 def _word_vectors(origin: str, folder: Path) -> Callable[[list[str]], Vectors]:
     """A file of vectors is named from the working folder, as params.yaml names it from its own."""
-    library = Library(folder, Path(__file__).parents[2] / "downloads")
-    return WordVectors(VectorOrigin.model_validate_json(origin), library)
+    return WordVectors(VectorOrigin.model_validate_json(origin), Library(folder))

@@ -108,6 +108,7 @@ def learning_curves(histories: pd.DataFrame, score: str) -> Figure:
     figure, axes = plt.subplots(1, len(corpora), figsize=size, squeeze=False)
     for ax, (corpus, runs) in zip(axes[0], corpora, strict=True):
         lines = {"hue": "condition", "style": "condition", "markers": True, "dashes": False}
+        lines |= dict.fromkeys(["hue_order", "style_order"], histories["condition"].unique())
         last = ax is axes[0, -1]
         sns.lineplot(runs, x="epoch", y="score", errorbar=None, legend=last, ax=ax, **lines)
         ax.set(ylabel=score, title=corpus if isinstance(corpus, str) else "")

@@ -1,0 +1,127 @@
+"""What `google_200k` needs: a normalised copy, settings of its own, a last pass, and a switch."""
+
+import gzip
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+from conftest import ROOT
+from ruamel.yaml import YAML
+from toys import COMPRESSOR, TSM, do, toy_dataset, toy_row, training, tsm_job, vectors
+
+from lib import InputError
+from lib.corpora.origins import Library
+from lib.corpora.prepare import prepare_corpus, read_corpus
+from lib.corpora.settings import Corpus
+from lib.corpora.sources import LOCAL
+from lib.datasets import write_dataset
+from lib.pipeline import Pipeline
+from lib.tasks.ablation import ablation_jobs, after_last_pass
+from lib.training.checkpoint import load_checkpoint
+
+COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\nran\t1\n"
+NATURAL = "tokens,keep\nAnn has 12 cats,1 1 0 1\nZed has cats,1 1 1\nZed ran,1 1\n"
+
+
+@pytest.fixture
+def normalised(write, tmp_path, monkeypatch):
+    monkeypatch.setenv(LOCAL, str(tmp_path))
+    write("compression/google/train.normalised.tsv.gz", gzip.compress(COPY.encode()))
+    write("natural.csv", NATURAL)
+    parts = {"test": [0, 1], "validation": [1, 2], "train": {"source": "google_train"}}
+    corpus, library = Corpus(files=["natural.csv"], **parts), Library(tmp_path)
+    return prepare_corpus("compression", "a", corpus, library, {"wide": vectors}, tmp_path / "a")
+
+
+def test_normalised_training_rows_lose_those_of_the_other_files(normalised):
+    assert [row["tokens"] for row in normalised["train"]] == [["<unk>", "ann", "ran"], ["ran"]]
+    assert normalised.manifest["left_out"]["train rows that its other files also have"] == 2
+
+
+def test_test_rows_keep_their_tokens_and_get_the_vectors_of_their_normal_form(normalised):
+    assert normalised["test"][0]["tokens"] == ["Ann", "has", "12", "cats"]
+    forms = ["ann", "##", "<unk>"]
+    found = normalised.vectors()[["Ann", "12", "Zed"]]
+    np.testing.assert_allclose(found, vectors(forms)[forms], atol=0.01)
+
+
+def test_the_real_copy_loses_its_five_evaluation_sentences(real, corpora, monkeypatch):
+    real("compression/google/train.normalised.tsv.gz")
+    monkeypatch.setenv(LOCAL, str(corpora))
+    corpus = Pipeline().params.corpora.compression["google_200k"]
+    splits, _ = read_corpus("compression", "a", corpus, Library(ROOT), Counter())
+    assert len(splits["train"]) == 200_000 - 13  # one of the five is there nine times
+
+
+@pytest.fixture
+def pipeline(tmp_path):
+    """A pipeline with a `small` corpus, and a `large` one that has a last pass on it."""
+    yaml = YAML(typ="safe")
+    yaml.sort_base_mapping_type_on_output = False
+    params = yaml.load(ROOT / "pipelines" / "demo" / "params.yaml")
+    shared = {"model": COMPRESSOR.model_dump(), "training": training(epochs=1).model_dump()}
+    last = {"corpus": "small", "training": training(epochs=3, learning_rate=0.005).model_dump()}
+    own = {"seeds": [7], "conditions": ["no_fixation", "ours"], "last_pass": last}
+    params["compression"] |= shared | {"seeds": [0, 1], "by_corpus": {"large": shared | own}}
+    params["saliency"]["model"] = TSM.model_dump()
+    params["compute"]["jobs"] = 1
+
+    def build(small=(), large=()):
+        corpora = {"small": dict(small), "large": dict(large)}
+        params["corpora"]["compression"] = {n: c | {"files": [n]} for n, c in corpora.items()}
+        yaml.dump(params, tmp_path / "params.yaml")
+        return Pipeline(tmp_path)
+
+    first = build()
+    small = toy_dataset(first.data("compression", "small"))
+    rows = [("train", toy_row(["a", "horse"]))] * 20
+    rows += [(split, row) for split in ("validation", "test") for row in small[split]]
+    write_dataset(first.data("compression", "large"), rows, {"wide": vectors}, {})
+    _, tsm = do(tsm_job(small, epochs=1), tmp_path / "models" / "saliency")
+    tsm.rename(first.model_path("saliency", "hybrid"))
+    return build
+
+
+def labels(jobs):
+    return [" ".join(map(str, job.labels.values())) for job in jobs]
+
+
+def test_a_corpus_has_its_own_conditions_and_seeds(pipeline):
+    jobs = ablation_jobs(pipeline(), "compression", ["baseline", "ours"])
+    small = ["small baseline 0", "small baseline 1", "small ours 0", "small ours 1"]
+    assert labels(jobs) == [*small, "large ours 7"]
+
+
+def test_a_skipped_corpus_is_neither_read_nor_trained_on(pipeline, write):
+    skipping = pipeline(large={"skip": True})
+    assert labels(ablation_jobs(skipping, "compression", ["ours"])) == [
+        "small ours 0",
+        "small ours 1",
+    ]
+    write("small", NATURAL)  # and there is no file `large`
+    skipping.vectors = {}
+    assert list(skipping.prepare("compression")) == ["small"]
+
+
+def test_the_corpus_of_a_last_pass_cannot_be_skipped(pipeline):
+    with pytest.raises(InputError, match="a last_pass needs small, which has `skip: true`"):
+        pipeline(small={"skip": True})
+
+
+def test_a_last_pass_goes_on_from_the_trained_model(pipeline):
+    built = pipeline()
+    trained = built.run(ablation_jobs(built, "compression", ["ours"]))
+    *others, last = after_last_pass(built, trained)
+    assert others == trained[:-1] and last.labels == trained[-1].labels
+    assert last["history"][0]["score"] == trained[-1].validation_score < last.validation_score
+    before, after = (load_checkpoint(r.checkpoint, "compressor")[0] for r in (trained[-1], last))
+    assert not torch.equal(before["guide.tsm.output.weight"], after["guide.tsm.output.weight"])
+
+
+def test_a_last_pass_with_other_test_rows_is_refused(pipeline):
+    built = pipeline()
+    toy_dataset(built.data("compression", "small"), seed=1)
+    trained = built.run(ablation_jobs(built, "compression", ["no_fixation"])[-1:])
+    with pytest.raises(InputError, match="needs small to have the same validation and test rows"):
+        after_last_pass(built, trained)
