@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from lib.report.results import labelled, read_result, write_table
+from lib.report.rivals import against_rivals
 from lib.report.statistics import bootstrap, compare, verdict
 
 SENTENCES = 100
@@ -76,3 +77,30 @@ def test_every_seed_is_compared_with_an_untrained_baseline(tmp_path):
 def test_verdicts(low, high, published, seeds, claimed, expected):
     row = {"low_corrected": low, "high_corrected": high, "published": published, "seeds": seeds}
     assert verdict(row, claimed) == expected
+
+
+def test_a_claim_against_a_rival_is_judged_by_its_published_figure():
+    def scored(corpus, share):
+        """Runs that get a share of their sentences all right, and the others all wrong."""
+        rights = (np.arange(1000) < 1000 * share).astype(int)
+        rows = [
+            {"sentences": 1, "both_keep": 2 * n, "both_delete": 0, "wrong": 4 - 4 * n}
+            | {"string_f1": n, "ratio": 1}
+            for n in rights
+        ]
+        runs = [("keep_all", None), ("ours", 0), ("cascaded_first_pass", 0)]
+        labels = [{"corpus": corpus, "condition": name, "seed": seed} for name, seed in runs]
+        return pd.concat(labelled(run, rows) for run in labels)
+
+    counts = {"compression": scored("google_200k", 0.5), "multitask": scored("google", 0.8)}
+    counts["tsm"] = counts["paraphrase"] = counts["multitask"].head(0)
+    rho = [("hybrid", 0.95), ("hybrid", 0.951), ("length", 0.9)]
+    metrics = pd.DataFrame(rho, columns=["condition", "value"])
+    metrics = metrics.assign(experiment="tsm", corpus="ucl", metric="pos_rho")
+    table = against_rivals(counts, metrics, 200)
+    assert table[["corpus", "published", "verdict"]].to_numpy().tolist() == [
+        ["ucl", 0.85, "reproduced"],
+        ["google_200k", 85.1, "not reproduced (one seed)"],
+        ["google_200k", 85.1, "not reproduced (one seed)"],
+        ["google", 80, "too small to tell"],
+    ]
