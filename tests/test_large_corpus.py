@@ -20,7 +20,7 @@ from lib.pipeline import Pipeline
 from lib.tasks.ablation import ablation_jobs, after_last_pass
 from lib.training.checkpoint import load_checkpoint
 
-COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\nran\t1\n"
+COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\n ran\t1\n"
 NATURAL = "tokens,keep\nAnn has 12 cats,1 1 0 1\nZed has cats,1 1 1\nZed ran,1 1\n"
 
 

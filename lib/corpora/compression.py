@@ -82,9 +82,15 @@ def _table(file: Path, encoding: str, origin: Origin, lines: Lines | None = None
 
 def _normalised(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
     """A first token that was a byte-order mark has left only its space, and still has a label."""
-    lines = read_lines(file, encoding)
-    mended = ((line, re.sub(r"^(?= \S)", RARE, text)) for line, text in lines)
-    return _table(file, encoding, origin, mended)
+
+    def mend(text: str) -> str:
+        if not text.startswith(" "):
+            return text
+        tokens, keep, *_ = (cell.split() for cell in f"{text}\t".split("\t"))
+        return RARE + text if len(tokens) + 1 == len(keep) else text
+
+    lines = ((line, mend(text)) for line, text in read_lines(file, encoding))
+    return _table(file, encoding, origin, lines)
 
 
 def _conll(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
