@@ -99,7 +99,7 @@ compression:
       training: {<<: *training, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
       last_pass:
         corpus: google
-        training: {<<: *training, epochs: 2, learning_rate: 5.0e-4}
+        training: {<<: *training, epochs: 3, learning_rate: 4.0e-4}
 
 paraphrase:
   seeds: [0, 1, 2]
