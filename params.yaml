@@ -90,22 +90,22 @@ compression:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
-  training: {<<: *training, epochs: 5, learning_rate: 3.0e-3}
+  training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3, cpu_bfloat16: true}
   by_corpus:
     google_200k:
       seeds: [0]
       conditions: [no_fixation, ours]
       model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
-      training: {<<: *training, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
+      training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
       last_pass:
         corpus: google
-        training: {<<: *training, epochs: 3, learning_rate: 4.0e-4}
+        training: {<<: *task, epochs: 3, learning_rate: 4.0e-4}
 
 paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
   model: {hidden: 256, vocabulary: 3000, tuned_words: 300, dropout: 0.1}
-  training: {<<: *training, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
+  training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
   beams: [1, 4]
 
 multitask:
@@ -120,9 +120,9 @@ multitask:
   gaze: [provo, geco]
   supertags: pmb
   model: {hidden: 50, layers: 3, dropout: 0.1}
-  training: {<<: *training, epochs: 15, patience: null, batch_size: 16, learning_rate: 4.0e-3}
+  training: {<<: *task, epochs: 15, patience: null, batch_size: 16, learning_rate: 4.0e-3}
   training_by_corpus:
-    google: {<<: *training, epochs: 8, patience: null, learning_rate: 6.0e-3}
+    google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
 
 evaluation:
   resamples: 2000

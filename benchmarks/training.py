@@ -60,7 +60,9 @@ def _rates(optimiser: Optimiser, bare: Callable[[Words], torch.Tensor]) -> list[
     def layers() -> int:
         for words in ready:
             task.model.zero_grad()
-            bare(words).log_softmax(-1)[..., 0].mean().backward()
+            with optimiser._precision():
+                loss = bare(words).log_softmax(-1)[..., 0].mean()
+            loss.backward()
         return sum(words.mask.numel() for words in ready)
 
     task.model.train()

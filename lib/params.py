@@ -89,6 +89,7 @@ class Training(Settings):
     learning_rate: PositiveFloat
     schedule: Literal["constant", "one_cycle"]
     clip: PositiveFloat
+    cpu_bfloat16: bool = False
 
 
 class TsmSize(Settings):

@@ -7,7 +7,7 @@ from toys import vectors
 from lib.models.attention import ConcatAttention, GeneralAttention
 from lib.models.beam_search import beam_search
 from lib.models.compressor import Compressor
-from lib.models.layers import Words
+from lib.models.layers import BiLSTM, Dropout, Words
 from lib.models.paraphraser import END, UNKNOWN, Paraphraser
 from lib.models.reading_time import ReadingTimeNetwork
 from lib.models.tagger import MultitaskTagger
@@ -36,6 +36,32 @@ def paraphraser():
 
 def softmax(*scores):
     return [math.exp(score) / sum(map(math.exp, scores)) for score in scores]
+
+
+def test_a_padded_batch_has_the_outputs_and_gradients_of_its_sentences_alone():
+    layer, words = BiLSTM(16, 4), batch([3, 6, 1])
+    together = layer(words.vectors, words.lengths)
+    pairs = zip(words.vectors, words.lengths, strict=True)
+    alone = torch.cat([layer.lstm(row[:length])[0] for row, length in pairs])
+    torch.testing.assert_close(together[words.mask], alone)
+    assert not together[~words.mask].any()
+    gradients = (
+        torch.autograd.grad(states.sin().sum(), list(layer.parameters()))
+        for states in (together, alone)
+    )
+    torch.testing.assert_close(*gradients)
+
+
+@pytest.mark.parametrize("p", [0.0, 0.1, 0.7])
+def test_dropout_drops_its_share_independently_and_keeps_the_mean(p):
+    torch.manual_seed(0)
+    layer, ones = Dropout(p), torch.ones(100_001, 5)
+    output = layer(ones)
+    dropped = (output == 0).float()
+    assert dropped.mean(dim=0).tolist() == pytest.approx([p] * 5, abs=0.01)
+    assert (dropped[:, 0] * dropped[:, 1]).mean() == pytest.approx(p * p, abs=0.01)
+    assert output.mean() == pytest.approx(1, abs=0.01)
+    assert layer.eval()(ones).equal(ones)
 
 
 def test_equation_3_by_hand():

@@ -11,7 +11,7 @@ from lib.metrics.saliency import jsd
 from lib.tasks.decoding import paraphrase_split
 from lib.tasks.saliency import load_tsm, token_saliency
 from lib.training.batches import Examples
-from lib.training.loop import Task, Workspace, fit
+from lib.training.loop import CPU_HAS_BFLOAT16, Task, Workspace, fit
 
 CPU = torch.device("cpu")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
@@ -31,6 +31,15 @@ def test_the_tsm_learns_that_long_words_take_longer(toy, tmp_path, device):
 def test_the_compressor_learns_to_keep_long_words(toy, tmp_path, device):
     result, _ = do(task_job("compression", toy, epochs=4), tmp_path, device)
     assert micro_f1(toy["test"], result["test"]) > 98 > result["history"][0]["score"]
+
+
+def test_bfloat16_learns_too_and_is_used_only_where_the_cpu_has_it(toy, tmp_path):
+    full, mixed = (
+        do(task_job("compression", toy, epochs=4, cpu_bfloat16=on), tmp_path / str(on))[0]
+        for on in (False, True)
+    )
+    assert micro_f1(toy["test"], mixed["test"]) > 98
+    assert (mixed["history"] != full["history"]) == CPU_HAS_BFLOAT16
 
 
 @pytest.mark.parametrize("device", DEVICES)

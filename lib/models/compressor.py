@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from lib.models.attention import ConcatAttention
-from lib.models.layers import BiLSTM, Words
+from lib.models.layers import BiLSTM, Dropout, Words
 from lib.models.tsm import Guide
 
 
@@ -27,7 +27,7 @@ class Compressor(nn.Module):
         self.recurrent = nn.ModuleList(
             BiLSTM(width if layer else inputs, hidden) for layer in range(layers)
         )
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.guide = guide
         self.attention = ConcatAttention(width, attention) if guide else None
         self.dense = nn.Sequential(

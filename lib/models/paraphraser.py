@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from lib.models.attention import GeneralAttention
-from lib.models.layers import Words
+from lib.models.layers import Dropout, Words
 from lib.models.tsm import Guide
 
 END, UNKNOWN = 0, 1  # the first two entries of the output vocabulary
@@ -60,7 +60,7 @@ class Paraphraser(nn.Module):
         self.encoder = nn.GRU(inputs, hidden, batch_first=True)
         self.decoder = nn.GRU(inputs, hidden, batch_first=True)
         self.start = nn.Parameter(torch.zeros(inputs))  # stands for the word before the first
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.output = WordScores(inputs, vocabulary, tuned_words)
         self.guide = guide
         self.attention = GeneralAttention(hidden) if guide else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from torch import Tensor, nn
 
-from lib.models.layers import BiLSTM, Words
+from lib.models.layers import BiLSTM, Dropout, Words
 
 
 class MultitaskTagger(nn.Module):
@@ -22,7 +22,7 @@ class MultitaskTagger(nn.Module):
         self.recurrent = nn.ModuleList(
             BiLSTM(2 * hidden if layer else inputs, hidden) for layer in range(layers)
         )
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.depth = {task: layer for task, (layer, _) in heads.items()}
         self.heads = nn.ModuleDict(
             {task: nn.Linear(2 * hidden, labels) for task, (_, labels) in heads.items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from lib.models.layers import BiLSTM, Words
+from lib.models.layers import BiLSTM, Dropout, Words
 
 
 class TextSaliencyModel(nn.Module):
@@ -13,7 +13,7 @@ class TextSaliencyModel(nn.Module):
 
     def __init__(self, inputs: int, hidden: int, layers: int, heads: int, dropout: float) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.recurrent = BiLSTM(inputs, hidden // 2)
         self.transformer = nn.ModuleList(  # no positional encoding: the BiLSTM carries word order
             nn.TransformerEncoderLayer(hidden, heads, hidden, dropout=0.0, batch_first=True)

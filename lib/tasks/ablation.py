@@ -10,10 +10,9 @@ from typing import Any
 from lib.errors import InputError
 from lib.params import Guidance, SoodCondition
 from lib.pipeline import Pipeline
-from lib.tasks.compression import train_compressor
+from lib.tasks.compression import last_pass, train_compressor
 from lib.tasks.decoding import paraphrase_split
 from lib.tasks.guidance import CONDITIONS
-from lib.tasks.last_pass import last_pass
 from lib.tasks.paraphrase import train_paraphraser
 from lib.training.runs import Job, Run
 

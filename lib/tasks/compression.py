@@ -57,19 +57,38 @@ def train_compressor(
     training: Training,
     seed: int,
 ) -> dict[str, Any]:
-    data.require("train", "validation", "test")
     torch.manual_seed(seed)
     vectors = data.vectors()
     settings = guide_settings(guidance, vectors, seed)
     settings["model"] = {"inputs": vectors.dimensions, **size.model_dump()}
     model = Compressor(**settings["model"], guide=build_guide(settings, guidance.tsm_start))
+    return fit_compressor(workspace, model, settings, data, training, guidance.tsm_learning_rate)
+
+
+def last_pass(
+    workspace: Workspace, start: Path, data: Dataset, training: Training, tsm_rate: float
+) -> dict[str, Any]:
+    """Go on from the checkpoint `start`, with its condition and seed, on other training rows."""
+    return fit_compressor(workspace, *load_compressor(start), data, training, tsm_rate)
+
+
+def fit_compressor(
+    workspace: Workspace,
+    model: Compressor,
+    settings: dict[str, Any],
+    data: Dataset,
+    training: Training,
+    tsm_rate: float,
+) -> dict[str, Any]:
+    data.require("train", "validation", "test")
     model.to(workspace.device)
+    vectors = data.vectors()
     train, validation, test = (
         guided(data[split], vectors, model.guide, settings)
         for split in ("train", "validation", "test")
     )
-    task = compression_task(model, train, validation, training, guidance.tsm_learning_rate)
-    history = fit(task, training, seed, workspace)
+    task = compression_task(model, train, validation, training, tsm_rate)
+    history = fit(task, training, settings["seed"], workspace)
     save_checkpoint(workspace.checkpoint, "compressor", model.state_dict(), settings)
     return {
         "history": history,

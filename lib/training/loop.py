@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from lib.training.batches import Batch, Step
 from lib.training.checkpoint import load_checkpoint, save_checkpoint, under
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 REPORT_EVERY = 100  # steps; only then does the loop wait for a GPU
 WARM_UP = 0.1  # the share of a one-cycle schedule over which the rate rises
+CPU_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 History = list[dict[str, Any]]
 
@@ -47,7 +50,7 @@ class Task:
 
 
 class Optimiser:
-    """Adam with gradient clipping, the schedule and, on CUDA, mixed precision."""
+    """Adam with gradient clipping, the schedule and mixed precision."""
 
     def __init__(self, task: Task, settings: Training, device: torch.device) -> None:
         self.task, self.settings, self.device = task, settings, device
@@ -69,7 +72,7 @@ class Optimiser:
         for group in self.adam.param_groups:
             group["lr"] = group["top"] * share
         self.adam.zero_grad()
-        with torch.autocast(self.device.type, enabled=self.scaler.is_enabled()):
+        with self._precision():
             loss = self.task.loss(batch)
         self.scaler.scale(loss).backward()
         self.scaler.unscale_(self.adam)
@@ -77,6 +80,16 @@ class Optimiser:
         self.scaler.step(self.adam)
         self.scaler.update()
         return loss.detach()
+
+    @contextmanager
+    def _precision(self) -> Iterator[None]:
+        """Mixed on CUDA; on a CPU, only if it is asked for and the CPU has the instructions."""
+        if self.device.type == "cpu" and self.settings.cpu_bfloat16 and CPU_HAS_BFLOAT16:
+            with torch.autocast("cpu"), sdpa_kernel(SDPBackend.MATH):  # the fused one is slower
+                yield
+        else:
+            with torch.autocast(self.device.type, enabled=self.scaler.is_enabled()):
+                yield
 
     def moments(self) -> dict[str, Tensor]:
         state = self.adam.state_dict()["state"]
