@@ -25,7 +25,7 @@ stages:
     deps: [notebooks/03_saliency.ipynb, lib, data/prepared/gaze, data/prepared/ezreader]
     params: [saliency]
     outs:
-      - models/saliency
+      - models/saliency: {cache: false}  # small and in git, since three stages start from it
       - results/saliency: {cache: false}
 
   reading_time:
@@ -44,6 +44,14 @@ stages:
     outs:
       - models/compression
       - results/compression: {cache: false}
+
+  large_corpus:
+    cmd: python -m lib.stage 04b_large_corpus
+    deps: [notebooks/04b_large_corpus.ipynb, lib, data/prepared/compression, models/saliency]
+    params: [corpora.compression, saliency.model, joint, compression]
+    outs:
+      - models/large_corpus
+      - results/large_corpus: {cache: false}
 
   paraphrase:
     cmd: python -m lib.stage 05_paraphrase
@@ -77,7 +85,6 @@ stages:
       - data/prepared/gaze
       - data/prepared/compression
       - data/prepared/supertags
-      - results/compression
     params: [corpora.compression, multitask]
     outs:
       - models/multitask
@@ -91,6 +98,7 @@ stages:
       - results/saliency
       - results/reading_time
       - results/compression
+      - results/large_corpus
       - results/paraphrase
       - results/adaptation
       - results/multitask

@@ -27,7 +27,7 @@ corpora:
       test: [0, 1000]
       validation: [1000, 2000]
       train: {source: google_train}
-      experiments: [compression]
+      experiments: []  # it has a stage of its own: see compression.large_corpus
     broadcast_1: &broadcast
       source: broadcast
       annotator: 1
@@ -91,15 +91,15 @@ compression:
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
   training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3, cpu_bfloat16: true}
-  by_corpus:
-    google_200k:
-      seeds: [0]
-      conditions: [no_fixation, ours]
-      model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
-      training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
-      last_pass:
-        corpus: google
-        training: {<<: *task, epochs: 3, learning_rate: 4.0e-4}
+  large_corpus:
+    corpus: google_200k
+    seeds: [0]
+    conditions: [no_fixation, ours]
+    model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
+    training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
+    last_pass:
+      corpus: google
+      training: {<<: *task, epochs: 3, learning_rate: 4.0e-4}
 
 paraphrase:
   seeds: [0, 1, 2]

@@ -151,10 +151,6 @@ class SoodExperiment(Settings):
             raise ValueError("conditions must include no_fixation and ours")
         return self
 
-    def on(self, corpus: str) -> SoodExperiment:
-        """The settings that hold for one corpus."""
-        return self
-
 
 class CompressorSize(Settings):
     hidden: PositiveInt
@@ -168,17 +164,21 @@ class LastPass(Settings):
     training: Training
 
 
-class CorpusCompression(SoodExperiment):
+class LargeCorpus(SoodExperiment):
+    corpus: str
     model: CompressorSize
     last_pass: LastPass | None = None
+
+    @validator(mode="after")
+    def needs_no_other_task(self) -> Self:
+        if "weight_swap" in self.conditions:
+            raise ValueError("its conditions cannot include weight_swap")
+        return self
 
 
 class Compression(SoodExperiment):
     model: CompressorSize
-    by_corpus: dict[str, CorpusCompression] = {}
-
-    def on(self, corpus: str) -> SoodExperiment:
-        return self.by_corpus.get(corpus, self)
+    large_corpus: LargeCorpus | None = None
 
 
 class ParaphraserSize(Settings):
@@ -229,18 +229,17 @@ class Params(Settings):
 
     @validator(mode="after")
     def names_its_corpora(self) -> Self:
-        by_corpus = self.compression.by_corpus
-        used = [by_corpus[name] for name in self.corpora.used("compression") if name in by_corpus]
-        last = [settings.last_pass.corpus for settings in used if settings.last_pass]
+        large = self.compression.large_corpus
         needs = [
             ("saliency.repeats", list(self.saliency.repeats), "gaze"),
             ("reading_time.repeats", list(self.reading_time.repeats), "gaze"),
             ("multitask.gaze", self.multitask.gaze, "gaze"),
             ("multitask.supertags", [self.multitask.supertags], "supertags"),
-            ("a last_pass", last, "compression"),
         ]
+        if large and large.last_pass and large.corpus in self.corpora.used("compression"):
+            needs.append(("a last_pass", [large.last_pass.corpus], "compression"))
         mentions = [
-            ("compression.by_corpus", list(by_corpus), "compression"),
+            ("compression.large_corpus", [large.corpus] if large else [], "compression"),
             ("multitask.training_by_corpus", [*self.multitask.training_by_corpus], "compression"),
         ]
         for key, names, kind in needs + mentions:
@@ -249,4 +248,6 @@ class Params(Settings):
         for key, names, kind in needs:
             if skipped := sorted(set(names) - set(self.corpora.used(kind))):
                 raise ValueError(f"{key} needs {skipped[0]}, which has `skip: true`")
+        if large and "compression" in self.corpora.compression[large.corpus].experiments:
+            raise ValueError(f"{large.corpus} is the large_corpus, so give it `experiments: []`")
         return self

@@ -1,6 +1,7 @@
 """What `google_200k` needs: a normalised copy, settings of its own, a last pass, and a switch."""
 
 import gzip
+import os
 from collections import Counter
 
 import numpy as np
@@ -17,7 +18,8 @@ from lib.corpora.settings import Corpus
 from lib.corpora.sources import LOCAL
 from lib.datasets import write_dataset
 from lib.pipeline import Pipeline
-from lib.tasks.ablation import ablation_jobs, after_last_pass
+from lib.stage import execute
+from lib.tasks.ablation import ablation_jobs, large_corpus_jobs, last_pass_jobs
 from lib.training.checkpoint import load_checkpoint
 
 COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\n ran\t1\n"
@@ -62,13 +64,14 @@ def pipeline(tmp_path):
     params = yaml.load(ROOT / "pipelines" / "demo" / "params.yaml")
     shared = {"model": COMPRESSOR.model_dump(), "training": training(epochs=1).model_dump()}
     last = {"corpus": "small", "training": training(epochs=3, learning_rate=0.005).model_dump()}
-    own = {"seeds": [7], "conditions": ["no_fixation", "ours"], "last_pass": last}
-    params["compression"] |= shared | {"seeds": [0, 1], "by_corpus": {"large": shared | own}}
+    own = {"corpus": "large", "seeds": [7], "conditions": ["no_fixation", "ours"], **shared}
+    params["compression"] |= shared | {"seeds": [0, 1]}
     params["saliency"]["model"] = TSM.model_dump()
     params["compute"]["jobs"] = 1
 
-    def build(small=(), large=()):
-        corpora = {"small": dict(small), "large": dict(large)}
+    def build(small=(), large=(), **settings):
+        corpora = {"small": dict(small), "large": {"experiments": [], **dict(large)}}
+        params["compression"]["large_corpus"] = own | {"last_pass": last} | settings
         params["corpora"]["compression"] = {n: c | {"files": [n]} for n, c in corpora.items()}
         yaml.dump(params, tmp_path / "params.yaml")
         return Pipeline(tmp_path)
@@ -87,41 +90,56 @@ def labels(jobs):
     return [" ".join(map(str, job.labels.values())) for job in jobs]
 
 
-def test_a_corpus_has_its_own_conditions_and_seeds(pipeline):
-    jobs = ablation_jobs(pipeline(), "compression", ["baseline", "ours"])
-    small = ["small baseline 0", "small baseline 1", "small ours 0", "small ours 1"]
-    assert labels(jobs) == [*small, "large ours 7"]
+def test_the_large_corpus_has_its_own_conditions_and_seeds(pipeline):
+    built = pipeline()
+    assert labels(large_corpus_jobs(built)) == ["large no_fixation 7", "large ours 7"]
+    assert labels(ablation_jobs(built, "compression", ["ours"])) == ["small ours 0", "small ours 1"]
 
 
 def test_a_skipped_corpus_is_neither_read_nor_trained_on(pipeline, write):
     skipping = pipeline(large={"skip": True})
-    assert labels(ablation_jobs(skipping, "compression", ["ours"])) == [
-        "small ours 0",
-        "small ours 1",
-    ]
+    assert large_corpus_jobs(skipping) == []
     write("small", NATURAL)  # and there is no file `large`
     skipping.vectors = {}
     assert list(skipping.prepare("compression")) == ["small"]
 
 
-def test_the_corpus_of_a_last_pass_cannot_be_skipped(pipeline):
-    with pytest.raises(InputError, match="a last_pass needs small, which has `skip: true`"):
-        pipeline(small={"skip": True})
+def test_the_stage_of_a_skipped_corpus_leaves_its_folders_and_no_scores(pipeline, monkeypatch):
+    skipping = pipeline(large={"skip": True})
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    assert "there is nothing to do" in execute("04b_large_corpus", skipping).read_text()
+    assert [file.name for file in skipping.results("large_corpus").iterdir()] == ["sources.json"]
+    assert (skipping.folder / "models" / "large_corpus").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"small": {"skip": True}}, "a last_pass needs small, which has `skip: true`"),
+        ({"large": {"experiments": ["compression"]}}, "large is the large_corpus, so give it"),
+        ({"corpus": "huge"}, "large_corpus names huge, which is not in corpora.compression"),
+        ({"conditions": ["no_fixation", "ours", "weight_swap"]}, "cannot include weight_swap"),
+    ],
+)
+def test_settings_that_cannot_run_are_refused(pipeline, change, cause):
+    with pytest.raises(InputError, match=cause):
+        pipeline(**change)
 
 
 def test_a_last_pass_goes_on_from_the_trained_model(pipeline):
     built = pipeline()
-    trained = built.run(ablation_jobs(built, "compression", ["ours"]))
-    *others, last = after_last_pass(built, trained)
-    assert others == trained[:-1] and last.labels == trained[-1].labels
-    assert last["history"][0]["score"] == trained[-1].validation_score < last.validation_score
-    before, after = (load_checkpoint(r.checkpoint, "compressor")[0] for r in (trained[-1], last))
+    (first,) = built.run(large_corpus_jobs(built)[1:])
+    (last,) = built.run(last_pass_jobs(built, [first]))
+    assert last.labels == first.labels
+    assert last["history"][0]["score"] == first.validation_score < last.validation_score
+    before, after = (load_checkpoint(run.checkpoint, "compressor")[0] for run in (first, last))
     assert not torch.equal(before["guide.tsm.output.weight"], after["guide.tsm.output.weight"])
+    assert last_pass_jobs(pipeline(last_pass=None), [first]) == []
 
 
 def test_a_last_pass_with_other_test_rows_is_refused(pipeline):
     built = pipeline()
     toy_dataset(built.data("compression", "small"), seed=1)
-    trained = built.run(ablation_jobs(built, "compression", ["no_fixation"])[-1:])
+    trained = built.run(large_corpus_jobs(built)[:1])
     with pytest.raises(InputError, match="needs small to have the same validation and test rows"):
-        after_last_pass(built, trained)
+        last_pass_jobs(built, trained)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from lib.datasets import Dataset
 from lib.errors import InputError
-from lib.params import Guidance, SoodCondition
+from lib.params import Compression, Guidance, LargeCorpus, Paraphrase, SoodCondition
 from lib.pipeline import Pipeline
 from lib.tasks.compression import last_pass, train_compressor
 from lib.tasks.decoding import paraphrase_split
@@ -35,48 +36,56 @@ def tsm_start(pipeline: Pipeline, task: str, condition: str) -> Path | None:
 
 
 def ablation_jobs(pipeline: Pipeline, task: str, conditions: Iterable[SoodCondition]) -> list[Job]:
-    """A job for each corpus, each seed, and each of these conditions that the corpus has.
-
-    On one corpus, only the guidance differs between conditions.
-    """
-    params, jobs = pipeline.params, []
+    """A job for each corpus, condition and seed. Only the guidance differs between conditions."""
     corpora = pipeline.datasets(task, "compression")
-    for (corpus, data), condition in product(corpora.items(), conditions):
-        settings = getattr(params, task).on(corpus)
-        if condition not in settings.conditions:
-            continue
+    return _jobs(pipeline, task, getattr(pipeline.params, task), corpora, conditions)
+
+
+def large_corpus(pipeline: Pipeline) -> dict[str, Dataset]:
+    """The corpus of `compression.large_corpus` by its name; nothing if it is unset or left out."""
+    settings, corpora = pipeline.params.compression.large_corpus, pipeline.datasets("compression")
+    return {name: data for name, data in corpora.items() if settings and name == settings.corpus}
+
+
+def large_corpus_jobs(pipeline: Pipeline) -> list[Job]:
+    if not (settings := pipeline.params.compression.large_corpus):
+        return []
+    return _jobs(pipeline, "compression", settings, large_corpus(pipeline), settings.conditions)
+
+
+def _jobs(
+    pipeline: Pipeline,
+    task: str,
+    settings: Compression | LargeCorpus | Paraphrase,
+    corpora: dict[str, Dataset],
+    conditions: Iterable[SoodCondition],
+) -> list[Job]:
+    params, jobs = pipeline.params, []
+    for (corpus, data), condition, seed in product(corpora.items(), conditions, settings.seeds):
         guidance = Guidance(
             **dict(params.joint),
             condition=condition,
             tsm_size=params.saliency.model if CONDITIONS[condition].tsm else None,
             tsm_start=tsm_start(pipeline, task, condition),
         )
-        shared = {"data": data, "size": settings.model, "training": settings.training}
-        for seed in settings.seeds:
-            labels = {"corpus": corpus, "condition": condition, "seed": seed}
-            jobs.append(Job(TRAINERS[task], shared | {"guidance": guidance, "seed": seed}, labels))
+        model = {"size": settings.model, "training": settings.training, "guidance": guidance}
+        labels = {"corpus": corpus, "condition": condition, "seed": seed}
+        jobs.append(Job(TRAINERS[task], {"data": data, **model, "seed": seed}, labels))
     return jobs
 
 
-def after_last_pass(pipeline: Pipeline, runs: list[Run]) -> list[Run]:
-    """The same compressors, each trained further if its corpus has a `last_pass`."""
+def last_pass_jobs(pipeline: Pipeline, runs: Sequence[Run]) -> list[Job]:
+    """A job for each compressor of the large corpus, if that has a `last_pass`."""
     params, corpora = pipeline.params, pipeline.datasets("compression")
-    jobs = {}
-    for run in runs:
-        corpus = run.labels["corpus"]
-        settings = params.compression.by_corpus.get(corpus)
-        if not (settings and (last := settings.last_pass)):
-            continue
-        own, other = corpora[corpus], corpora.get(last.corpus)
-        if not other or any(list(own[s]) != list(other[s]) for s in ("validation", "test")):
-            needed = f"{last.corpus} to have the same validation and test rows"
-            raise InputError(f"the last_pass of {corpus} needs {needed}")
-        rates = {"training": last.training, "tsm_rate": params.joint.tsm_learning_rate}
-        jobs[run.folder] = Job(
-            last_pass, {"start": run.checkpoint, "data": other} | rates, run.labels
-        )
-    further = dict(zip(jobs, pipeline.run(jobs.values()), strict=True))
-    return [further.get(run.folder, run) for run in runs]
+    settings = params.compression.large_corpus
+    if not (runs and settings and (last := settings.last_pass)):
+        return []
+    own, other = corpora[settings.corpus], corpora.get(last.corpus)
+    if not other or any(list(own[s]) != list(other[s]) for s in ("validation", "test")):
+        needed = f"{last.corpus} to have the same validation and test rows"
+        raise InputError(f"the last_pass of {settings.corpus} needs {needed}")
+    shared = {"data": other, "training": last.training, "tsm_rate": params.joint.tsm_learning_rate}
+    return [Job(last_pass, {"start": run.checkpoint} | shared, run.labels) for run in runs]
 
 
 def decoding_jobs(pipeline: Pipeline, runs: Iterable[Run], split: str, beam: int) -> list[Job]:

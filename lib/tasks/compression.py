@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from lib.metrics.compression import micro_f1
 from lib.models.compressor import Compressor
 from lib.tasks.guidance import build_guide, count_parameters, guide_settings, guided, trace
 from lib.tasks.tagging import tag, tagging_loss
-from lib.training.batches import Examples
+from lib.training.batches import Examples, one_pass
 from lib.training.checkpoint import load_checkpoint, save_checkpoint
 from lib.training.loop import Task, Workspace, fit
 
@@ -40,9 +41,7 @@ def compression_task(
 
     return Task(
         model,
-        plan=lambda random: train.shuffled_steps(
-            training.batch_size, training.batch_tokens, random
-        ),
+        plan=partial(one_pass, [train], training),
         loss=lambda batch: tagging_loss(model(batch.words)[0], batch, "keep"),
         validate=validate,
         own_rate=(model.guide, tsm_rate) if model.guide else None,

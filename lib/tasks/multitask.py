@@ -14,7 +14,7 @@ from lib.metrics.compression import micro_f1
 from lib.models.tagger import MultitaskTagger
 from lib.tasks.gaze_labels import BINS, gaze_labels
 from lib.tasks.tagging import PADDING, tag, tagging_loss
-from lib.training.batches import Examples, Step
+from lib.training.batches import Examples, Step, one_pass
 from lib.training.checkpoint import save_checkpoint
 from lib.training.loop import Task, Workspace, fit
 
@@ -52,13 +52,14 @@ def supertag_examples(data: Dataset) -> tuple[Parts, Parts, list[str]]:
     data.require("train")
     categories = sorted({category for row in data["train"] for category in row["supertags"]})
     number = {category: n for n, category in enumerate(categories)}
+    vectors = data.vectors()
 
     def examples(split: str) -> Parts:
         rows = [
             row | {"supertags": [number.get(category, PADDING) for category in row["supertags"]]}
             for row in data[split]
         ]
-        return [Examples(rows, data.vectors(), "supertags")]
+        return [Examples(rows, vectors, "supertags")]
 
     return examples("train"), examples("validation"), categories
 
@@ -74,8 +75,9 @@ def gaze_examples(
             raise InputError(f"corpus {data.name} needs first-pass times of two readers or more")
         if shuffled:
             rows = [row | {"gaze": random.permutation(row["gaze"]).tolist()} for row in rows]
-        train.append(Examples(rows, data.vectors(), "gaze"))
-        development.append(Examples(held_out, data.vectors(), "gaze"))
+        vectors = data.vectors()
+        train.append(Examples(rows, vectors, "gaze"))
+        development.append(Examples(held_out, vectors, "gaze"))
     return train, development
 
 
@@ -84,18 +86,13 @@ def mixed_steps(
 ) -> list[Step]:
     """Draw a task, then a batch of it, until the first task has been gone through once."""
 
-    def one_pass(parts: Parts) -> list[Step]:
-        limits = training.batch_size, training.batch_tokens
-        steps = [step for part in parts for step in part.shuffled_steps(*limits, random)]
-        return [steps[number] for number in random.permutation(len(steps))]
-
     def endless(parts: Parts) -> Iterator[Step]:
         while True:
-            yield from one_pass(parts)
+            yield from one_pass(parts, training, random)
 
     auxiliary = [endless(parts) for parts in tasks[1:]]
     steps = []
-    for main in one_pass(tasks[0]):
+    for main in one_pass(tasks[0], training, random):
         while drawn := random.integers(len(tasks)):
             steps.append(next(auxiliary[drawn - 1]))
         steps.append(main)

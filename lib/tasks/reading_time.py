@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from torch import Tensor
 
 from lib.datasets import Dataset
 from lib.models.reading_time import ReadingTimeNetwork, network_input
-from lib.training.batches import Batch, Examples, Step, predict
+from lib.training.batches import Batch, Examples, one_pass, predict
 from lib.training.checkpoint import save_checkpoint
 from lib.training.loop import Task, Workspace, fit
 
@@ -29,8 +30,9 @@ def train_reading_time(
     train, validation, corpus_ms = [], [], []
     for number, (data, repeats) in enumerate(corpora):
         data.require("train", "validation")
-        train += [Examples(list(data["train"]), data.vectors(), str(number))] * repeats
-        validation.append(Examples(list(data["validation"]), data.vectors(), str(number)))
+        vectors = data.vectors()
+        train += [Examples(list(data["train"]), vectors, str(number))] * repeats
+        validation.append(Examples(list(data["validation"]), vectors, str(number)))
         corpus_ms.append(float(np.concatenate([row["ms"] for row in data["train"]]).mean()))
     torch.manual_seed(seed)
     inputs = len(train[0].rows[0]["features"][0]) + train[0].vectors.dimensions + len(corpora)
@@ -45,11 +47,6 @@ def train_reading_time(
         target = batch.column("ms", np.float32) / corpus_ms[corpus]
         return ((log_time.exp() - target * log_time) * batch.words.mask).sum(dim=1)
 
-    def plan(random: np.random.Generator) -> list[Step]:
-        limits = training.batch_size, training.batch_tokens
-        steps = [step for examples in train for step in examples.shuffled_steps(*limits, random)]
-        return [steps[number] for number in random.permutation(len(steps))]
-
     def validate() -> dict[str, Any]:
         means = [
             sum(predict(model, part, lambda batch: losses(batch).tolist())) / part.lengths.sum()
@@ -57,6 +54,7 @@ def train_reading_time(
         ]
         return {"score": -np.mean(means)}
 
+    plan = partial(one_pass, train, training)
     task = Task(model, plan, lambda batch: losses(batch).sum() / training.batch_tokens, validate)
     history = fit(task, training, seed, workspace)
     settings = {"network": sizes, "corpus_ms": corpus_ms}

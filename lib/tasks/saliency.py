@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from lib.datasets import Dataset
 from lib.models.tsm import TextSaliencyModel
-from lib.training.batches import Batch, Examples, Step, predict, unpad
+from lib.training.batches import Batch, Examples, one_pass, predict, unpad
 from lib.training.checkpoint import load_checkpoint, save_checkpoint, under
 from lib.training.loop import Task, Workspace, fit
 
@@ -60,11 +61,6 @@ def saliency_task(
         train += [Examples(data["train"], vectors)] * repeats
         validation.append(Examples(data["validation"], vectors))
 
-    def plan(random: np.random.Generator) -> list[Step]:
-        limits = training.batch_size, training.batch_tokens
-        steps = [step for examples in train for step in examples.shuffled_steps(*limits, random)]
-        return [steps[number] for number in random.permutation(len(steps))]
-
     def loss(batch: Batch) -> Tensor:
         return squared_error(model, batch, relative).sum() / training.batch_size
 
@@ -74,7 +70,7 @@ def saliency_task(
 
         return {"score": -np.mean([np.mean(predict(model, part, errors)) for part in validation])}
 
-    return Task(model, plan, loss, validate)
+    return Task(model, partial(one_pass, train, training), loss, validate)
 
 
 def train_tsm(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +13,9 @@ from torch import Tensor, nn
 
 from lib.datasets import Row, Split, Vectors
 from lib.models.layers import Words
+
+if TYPE_CHECKING:
+    from lib.params import Training
 
 PREDICTION_BATCH = (256, 4096)  # most sentences, most tokens
 
@@ -89,6 +92,15 @@ class Examples:
         """One epoch: other neighbours in each batch, and the batches in another order."""
         steps = self.steps(size, tokens, ties + random.random(len(self.rows)))
         return [steps[number] for number in random.permutation(len(steps))]
+
+
+def one_pass(
+    parts: Sequence[Examples], training: Training, random: np.random.Generator
+) -> list[Step]:
+    """The batches of several corpora, shuffled together."""
+    limits = training.batch_size, training.batch_tokens
+    steps = [step for part in parts for step in part.shuffled_steps(*limits, random)]
+    return [steps[number] for number in random.permutation(len(steps))]
 
 
 @torch.no_grad()

@@ -15,6 +15,7 @@ corpora:
     unseen: {files: [data/own/simulated_gaze_unseen.csv], simulated: true, test: [0, null]}
   compression:
     sample: {files: [data/own/compression.tsv]}
+    sample_again: {files: [data/own/compression.tsv], experiments: []}  # plays the large corpus
   paraphrase:
     sample: {files: [data/own/paraphrase.csv]}
   supertags:
@@ -62,6 +63,13 @@ compression:
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
   model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
   training: *training
+  large_corpus:
+    corpus: sample_again
+    seeds: [0]
+    conditions: [no_fixation, ours]
+    model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
+    training: *training
+    last_pass: {corpus: sample, training: {<<: *training, epochs: 2, learning_rate: 1.0e-3}}
 
 paraphrase:
   seeds: [0, 1, 2]
