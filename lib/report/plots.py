@@ -121,14 +121,16 @@ def effects(comparisons: pd.DataFrame, unit: str) -> Figure:
     """Each difference with its intervals, and the published one; a panel for each corpus."""
     corpora = comparisons.groupby("corpus", sort=False)
     size = (4.6 + 1.9 * len(corpora), 1.4 + 0.28 * corpora.size().max())
-    figure, axes = plt.subplots(1, len(corpora), figsize=size, sharey=True, squeeze=False)
+    figure = plt.figure(figsize=size)
+    axes = figure.subplots(1, len(corpora), sharex=True, sharey=True, squeeze=False)
     for ax, (corpus, rows) in zip(axes[0], corpora, strict=True):
         y = rows["condition"] + " − " + rows["against"]
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.hlines(y, rows["low_corrected"], rows["high_corrected"], BLUE, label="corrected")
         ax.hlines(y, rows["low"], rows["high"], BLUE, linewidth=4, label="95% interval")
         ax.plot(rows["difference"], y, "o", color="black", label="measured here")
-        ax.plot(rows["published"], y, "x", color=RED, markeredgewidth=1.5, label="published")
+        if comparisons["published"].notna().any():
+            ax.plot(rows["published"], y, "x", color=RED, markeredgewidth=1.5, label="published")
         ax.set(title=corpus, xlabel=f"difference ({unit})")
     axes[0, 0].set_ylim(corpora.size().max() - 0.5, -0.5)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)

@@ -65,7 +65,7 @@ compression:
   training: *training
   large_corpus:
     corpus: sample_again
-    seeds: [0]
+    seeds: [0, 1, 2]
     conditions: [no_fixation, ours]
     model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
     training: *training
