@@ -43,6 +43,7 @@ stages:
     params: [corpora.compression, saliency.model, joint, compression]
     outs:
       - models/compression
+      - models/adapted/compression: {cache: false}
       - results/compression: {cache: false}
 
   large_corpus:
@@ -59,6 +60,7 @@ stages:
     params: [corpora.paraphrase, saliency.model, joint, paraphrase]
     outs:
       - models/paraphrase
+      - models/adapted/paraphrase: {cache: false}
       - results/paraphrase: {cache: false}
 
   adaptation:
@@ -70,8 +72,8 @@ stages:
       - data/prepared/compression
       - data/prepared/paraphrase
       - models/saliency
-      - models/compression
-      - models/paraphrase
+      - models/adapted/compression
+      - models/adapted/paraphrase
       - results/paraphrase
     params: [saliency.model, joint, compression, paraphrase]
     outs:

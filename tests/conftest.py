@@ -4,7 +4,11 @@ from pathlib import Path
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
-from toys import toy_dataset
+from ruamel.yaml import YAML
+from toys import COMPRESSOR, TSM, do, toy_dataset, toy_row, training, tsm_job, vectors
+
+from lib.datasets import write_dataset
+from lib.pipeline import Pipeline
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -50,3 +54,33 @@ def write(tmp_path):
 @pytest.fixture(scope="session")
 def toy(tmp_path_factory):
     return toy_dataset(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture
+def pipeline(tmp_path):
+    """A pipeline with a `small` corpus, and a `large` one that has a last pass on it."""
+    yaml = YAML(typ="safe")
+    yaml.sort_base_mapping_type_on_output = False
+    params = yaml.load(ROOT / "pipelines" / "demo" / "params.yaml")
+    shared = {"model": COMPRESSOR.model_dump(), "training": training(epochs=1).model_dump()}
+    last = {"corpus": "small", "training": training(epochs=3, learning_rate=0.005).model_dump()}
+    own = {"corpus": "large", "seeds": [7], "conditions": ["no_fixation", "ours"], **shared}
+    params["compression"] |= shared | {"seeds": [0, 1]}
+    params["saliency"]["model"] = TSM.model_dump()
+    params["compute"]["jobs"] = 1
+
+    def build(small=(), large=(), **settings):
+        corpora = {"small": dict(small), "large": {"experiments": [], **dict(large)}}
+        params["compression"]["large_corpus"] = own | {"last_pass": last} | settings
+        params["corpora"]["compression"] = {n: c | {"files": [n]} for n, c in corpora.items()}
+        yaml.dump(params, tmp_path / "params.yaml")
+        return Pipeline(tmp_path)
+
+    first = build()
+    small = toy_dataset(first.data("compression", "small"))
+    rows = [("train", toy_row(["a", "horse"]))] * 20
+    rows += [(split, row) for split in ("validation", "test") for row in small[split]]
+    write_dataset(first.data("compression", "large"), rows, {"wide": vectors}, {})
+    _, tsm = do(tsm_job(small, epochs=1), tmp_path / "models" / "saliency")
+    tsm.rename(first.model_path("saliency", "hybrid"))
+    return build

@@ -8,15 +8,13 @@ import numpy as np
 import pytest
 import torch
 from conftest import ROOT
-from ruamel.yaml import YAML
-from toys import COMPRESSOR, TSM, do, toy_dataset, toy_row, training, tsm_job, vectors
+from toys import toy_dataset, vectors
 
 from lib import InputError
 from lib.corpora.origins import Library
 from lib.corpora.prepare import prepare_corpus, read_corpus
 from lib.corpora.settings import Corpus
 from lib.corpora.sources import LOCAL
-from lib.datasets import write_dataset
 from lib.pipeline import Pipeline
 from lib.stage import execute
 from lib.tasks.ablation import ablation_jobs, large_corpus_jobs, last_pass_jobs
@@ -54,36 +52,6 @@ def test_the_real_copy_loses_its_five_evaluation_sentences(real, corpora, monkey
     corpus = Pipeline().params.corpora.compression["google_200k"]
     splits, _ = read_corpus("compression", "a", corpus, Library(ROOT), Counter())
     assert len(splits["train"]) == 200_000 - 13  # one of the five is there nine times
-
-
-@pytest.fixture
-def pipeline(tmp_path):
-    """A pipeline with a `small` corpus, and a `large` one that has a last pass on it."""
-    yaml = YAML(typ="safe")
-    yaml.sort_base_mapping_type_on_output = False
-    params = yaml.load(ROOT / "pipelines" / "demo" / "params.yaml")
-    shared = {"model": COMPRESSOR.model_dump(), "training": training(epochs=1).model_dump()}
-    last = {"corpus": "small", "training": training(epochs=3, learning_rate=0.005).model_dump()}
-    own = {"corpus": "large", "seeds": [7], "conditions": ["no_fixation", "ours"], **shared}
-    params["compression"] |= shared | {"seeds": [0, 1]}
-    params["saliency"]["model"] = TSM.model_dump()
-    params["compute"]["jobs"] = 1
-
-    def build(small=(), large=(), **settings):
-        corpora = {"small": dict(small), "large": {"experiments": [], **dict(large)}}
-        params["compression"]["large_corpus"] = own | {"last_pass": last} | settings
-        params["corpora"]["compression"] = {n: c | {"files": [n]} for n, c in corpora.items()}
-        yaml.dump(params, tmp_path / "params.yaml")
-        return Pipeline(tmp_path)
-
-    first = build()
-    small = toy_dataset(first.data("compression", "small"))
-    rows = [("train", toy_row(["a", "horse"]))] * 20
-    rows += [(split, row) for split in ("validation", "test") for row in small[split]]
-    write_dataset(first.data("compression", "large"), rows, {"wide": vectors}, {})
-    _, tsm = do(tsm_job(small, epochs=1), tmp_path / "models" / "saliency")
-    tsm.rename(first.model_path("saliency", "hybrid"))
-    return build
 
 
 def labels(jobs):

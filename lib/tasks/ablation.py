@@ -15,6 +15,8 @@ from lib.tasks.compression import last_pass, train_compressor
 from lib.tasks.decoding import paraphrase_split
 from lib.tasks.guidance import CONDITIONS
 from lib.tasks.paraphrase import train_paraphraser
+from lib.tasks.saliency import read_tsm
+from lib.training.checkpoint import save_checkpoint
 from lib.training.runs import Job, Run
 
 TRAINERS: dict[str, Callable[..., Any]] = {
@@ -30,9 +32,28 @@ def tsm_start(pipeline: Pipeline, task: str, condition: str) -> Path | None:
         return pipeline.model("saliency", "hybrid")
     if origin == "other task":
         (other,) = set(TRAINERS) - {task}
-        first_corpus = next(iter(pipeline.datasets(other, "compression")))
-        return pipeline.model(other, first_corpus, "ours")
+        return adapted_tsms(pipeline, other)["ours"]
     return None
+
+
+def _adapted_paths(pipeline: Pipeline, task: str) -> dict[str, Path]:
+    listed = getattr(pipeline.params, task).conditions
+    names = [name for name in ("ours", "random_init") if name in listed]
+    return {name: pipeline.model_path(f"adapted/{task}", name) for name in names}
+
+
+def keep_adapted_tsms(pipeline: Pipeline, task: str) -> None:
+    """Take the TSMs out of the kept models of a task's first corpus. Alone, they fit into git."""
+    data = next(iter(pipeline.datasets(task, "compression").values()))
+    for condition, path in _adapted_paths(pipeline, task).items():
+        weights, sizes = read_tsm(pipeline.model(task, data.name, condition))
+        save_checkpoint(path, "tsm", weights, {"tsm": sizes, "vectors": data.vectors().origin})
+
+
+def adapted_tsms(pipeline: Pipeline, task: str) -> dict[str, Path]:
+    """What `keep_adapted_tsms` kept, by condition."""
+    paths = _adapted_paths(pipeline, task)
+    return {condition: pipeline.need(path, task) for condition, path in paths.items()}
 
 
 def ablation_jobs(pipeline: Pipeline, task: str, conditions: Iterable[SoodCondition]) -> list[Job]:
