@@ -1,13 +1,15 @@
 """Copy generated tables into the manual: `make docs`.
 
-A page includes a file between the lines `<!-- results/name.md -->` and `<!-- end -->`.
+A page includes a file between the lines `<!-- results/name.md -->` and `<!-- end -->`. Other pages
+may be named as arguments: `make ship` names the model cards, which change only with their weights.
 """
 
 import re
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("lib/pretrained/*.md")]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 INCLUDE = re.compile(r"(<!-- (\S+\.md) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -19,5 +21,5 @@ def refreshed(page: Path) -> str:
 
 
 if __name__ == "__main__":
-    for page in PAGES:
+    for page in [Path(name) for name in sys.argv[1:]] or PAGES:
         page.write_text(refreshed(page), encoding="utf-8", newline="\n")

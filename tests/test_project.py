@@ -16,6 +16,7 @@ from lib.corpora.sources import SOURCES
 from lib.params import Params
 
 REFRESH = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
+CARDS = list(ROOT.glob("lib/pretrained/*.md"))
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
@@ -24,10 +25,13 @@ def name(path):
 
 
 @pytest.mark.parametrize("page", sorted(REFRESH["PAGES"]), ids=name)
-def test_a_page_has_the_present_results_and_no_dead_link(page):
-    text = page.read_text(encoding="utf-8")
-    assert text == REFRESH["refreshed"](page), "run `make docs`"
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+def test_a_page_has_the_present_results(page):
+    assert page.read_text(encoding="utf-8") == REFRESH["refreshed"](page), "run `make docs`"
+
+
+@pytest.mark.parametrize("page", sorted(REFRESH["PAGES"] + CARDS), ids=name)
+def test_a_page_has_no_dead_link(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

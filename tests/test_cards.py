@@ -1,0 +1,64 @@
+"""The shipped weights score what their model cards say. This needs the real corpora."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from conftest import ROOT
+from sacrebleu import corpus_bleu
+from scipy.stats import spearmanr
+
+from lib.corpora.origins import Library
+from lib.corpora.prepare import read_corpus
+from lib.metrics.compression import micro_f1
+from lib.pipeline import Pipeline
+from lib.pretrained.saliency import ReadingTimes
+from lib.pretrained.weights import shipped
+from lib.tasks.compression import load_compressor, predict_keep
+from lib.tasks.decoding import generate
+from lib.tasks.guidance import guided
+from lib.tasks.paraphrase import load_paraphraser
+
+
+def card(model, row):
+    text = shipped(model).with_suffix(".md").read_text(encoding="utf-8")
+    (line,) = re.findall(rf"^\| {row} .*", text, re.MULTILINE)
+    return [float(number) for number in re.findall(r"\d+\.\d+", line)]
+
+
+@pytest.fixture
+def held_out(corpora):
+    def read(kind, name):
+        corpus = Pipeline().params.corpora.used(kind)[name]
+        return read_corpus(kind, name, corpus, Library(ROOT, corpora), Counter())[0]["test"]
+
+    return read
+
+
+def vectors_for(rows, words=()):
+    return Pipeline().vectors["wide"](sorted({t for row in rows for t in row["tokens"]} | {*words}))
+
+
+@pytest.mark.parametrize("name", ["provo", "ucl"])
+def test_the_reading_time_model(held_out, name):
+    rows = held_out("gaze", name)
+    times = ReadingTimes(shipped("saliency"))(row["words"] for row in rows)
+    rho = spearmanr(np.concatenate(times), np.concatenate([row["ms"] for row in rows])).statistic
+    assert rho == pytest.approx(card("saliency", name)[-1], abs=0.001)
+
+
+def test_the_compressor(held_out):
+    rows = held_out("compression", "google")
+    model, settings = load_compressor(shipped("compressor"))
+    keep = predict_keep(model, guided(rows, vectors_for(rows), model.guide, settings))
+    assert micro_f1(rows, keep) == pytest.approx(card("compressor", "ours")[0], abs=0.05)
+
+
+def test_the_paraphraser(held_out):
+    rows = held_out("paraphrase", "quora_50k")
+    model, settings = load_paraphraser(shipped("paraphraser"))
+    outputs = generate(model, settings, rows, vectors_for(rows, settings["vocabulary"]), beam=4)
+    references = [row["target_text"] for row in rows]
+    bleu = corpus_bleu([output.text for output in outputs], [references], lowercase=True)
+    assert bleu.score == pytest.approx(card("paraphraser", "ours")[0], abs=0.1)
