@@ -20,6 +20,7 @@ from lib.files import atomic
 from lib.params import Compute
 from lib.training import grid
 from lib.training.grid import run_jobs
+from lib.training.runs import Job
 
 ALONE = Compute(device="cpu", jobs=1)
 PATHS = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
@@ -148,6 +149,23 @@ def seeds(toy, tmp_path_factory):
 def test_local_processes_give_the_same_results(seeds, tmp_path):
     jobs, expected = seeds
     assert outcomes(run_jobs(jobs, tmp_path, Compute(device="cpu", jobs=2))) == expected
+
+
+HOARD = []
+
+
+def hoard(workspace, turn):
+    """joblib replaces a worker that has grown by 300 MB, and looks at most once a second."""
+    HOARD.append(b"x" * 320_000_000)
+    time.sleep(1.1)
+    return {"process": os.getpid()}
+
+
+def test_a_worker_that_has_grown_is_replaced_without_a_warning(tmp_path, recwarn):
+    jobs = [Job(hoard, {"turn": turn}) for turn in range(6)]
+    runs = run_jobs(jobs, tmp_path, Compute(device="cpu", jobs=2))
+    assert len({run["process"] for run in runs}) > 2
+    assert not [warning for warning in recwarn if "worker" in str(warning.message)]
 
 
 def test_dask_gives_the_same_results_also_when_a_worker_is_killed(seeds, tmp_path):

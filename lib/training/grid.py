@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -64,7 +65,10 @@ def _backend(compute: Compute, waiting: int) -> Iterator[None]:
     on_gpus = choose_device(compute.device).type == "cuda"
     places = torch.cuda.device_count() if on_gpus else joblib.cpu_count() // compute.threads
     workers = max(1, min(compute.jobs or places, waiting))
-    with joblib.parallel_config("loky", n_jobs=workers, inner_max_num_threads=compute.threads):
+    local = joblib.parallel_config("loky", n_jobs=workers, inner_max_num_threads=compute.threads)
+    with local, warnings.catch_warnings():
+        # joblib replaces a worker that has grown. It does so between two jobs, and loses nothing.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
         yield
 
 
