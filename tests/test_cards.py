@@ -21,9 +21,14 @@ from lib.tasks.guidance import guided
 from lib.tasks.paraphrase import load_paraphraser
 
 
-def card(model, row):
+def stated(model, pattern):
     text = shipped(model).with_suffix(".md").read_text(encoding="utf-8")
-    (line,) = re.findall(rf"^\| {row} .*", text, re.MULTILINE)
+    (found,) = re.findall(pattern, text, re.MULTILINE)
+    return found
+
+
+def card(model, row):
+    line = stated(model, rf"^\| {row} .*")
     return [float(number) for number in re.findall(r"\d+\.\d+", line)]
 
 
@@ -58,7 +63,8 @@ def test_the_compressor(held_out):
 def test_the_paraphraser(held_out):
     rows = held_out("paraphrase", "quora_50k")
     model, settings = load_paraphraser(shipped("paraphraser"))
-    outputs = generate(model, settings, rows, vectors_for(rows, settings["vocabulary"]), beam=4)
+    beam = int(stated("paraphraser", r"`--beam (\d+)`"))
+    outputs = generate(model, settings, rows, vectors_for(rows, settings["vocabulary"]), beam)
     references = [row["target_text"] for row in rows]
     bleu = corpus_bleu([output.text for output in outputs], [references], lowercase=True)
     assert bleu.score == pytest.approx(card("paraphraser", "ours")[0], abs=0.1)
