@@ -87,7 +87,7 @@ joint:
   tsm_learning_rate: 1.0e-4
 
 compression:
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4, 5]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
   training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3, cpu_bfloat16: true}
