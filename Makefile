@@ -27,10 +27,10 @@ repro: $(BUILT)  ## the study, on the real corpora
 	$(RUN) dvc repro
 
 ship: $(BUILT)  ## put the study's small checkpoints and their scores into the package, and run the tour on them
-	install -m 644 models/reading_time/shipped.safetensors lib/pretrained/saliency.safetensors
-	install -m 644 models/compression/shipped.safetensors lib/pretrained/compressor.safetensors
-	install -m 644 models/paraphrase/shipped.safetensors lib/pretrained/paraphraser.safetensors
-	$(RUN) python docs/refresh.py lib/pretrained/*.md
+	install -m 644 models/reading_time/shipped.safetensors lib/tools/reading_time.safetensors
+	install -m 644 models/compression/shipped.safetensors lib/tools/compressor.safetensors
+	install -m 644 models/paraphrase/shipped.safetensors lib/tools/paraphraser.safetensors
+	$(RUN) python docs/refresh.py lib/tools/*.md
 	$(RUN) python -m lib.stage 00_tour
 
 docs: $(BUILT)  ## copy the tables of results/ into the README and the docs

@@ -13,6 +13,7 @@ dependencies:
   - numpy>=2,<3
   - scipy>=1.14,<2
   - scikit-learn>=1.6,<2
+  - cma>=4,<5
   - sacrebleu>=2.4,<3
   # data
   - pandas>=2.2,<4
@@ -29,6 +30,7 @@ dependencies:
   - pygtrie>=2.5,<2.6  # 2.6 breaks `dvc exp` and `dvc push`
   - papermill>=2.6,<3
   - joblib>=1.4,<2
+  - loky>=3.4,<4
   - pydantic>=2.9,<3
   - ruamel.yaml>=0.18,<1
   - tqdm>=4.66,<5

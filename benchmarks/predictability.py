@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lib import simulate
-from lib.datasets import Dataset
+from lib.data.datasets import Dataset
 from lib.pipeline import Pipeline
 from lib.report.gaze import Predictor, evaluate
 

@@ -40,7 +40,7 @@ def _apart(work: Callable[[Path], int], path: Path) -> tuple[int, float, float]:
 
 def _simulate(path: Path, with_vectors: bool = False) -> int:
     from lib.corpora.settings import Origin
-    from lib.ezreader.targets import simulate_news
+    from lib.corpora.simulated import simulate_news
     from lib.pipeline import Pipeline
 
     pipeline = Pipeline("pipelines/demo")
@@ -54,7 +54,7 @@ def _pretrain(folder: Path) -> int:
     """Plan an epoch at the paper's size, and take its first steps."""
     import torch
 
-    from lib.datasets import Dataset
+    from lib.data.datasets import Dataset
     from lib.models.tsm import TextSaliencyModel
     from lib.pipeline import Pipeline
     from lib.tasks.saliency import saliency_task

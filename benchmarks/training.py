@@ -10,7 +10,7 @@ import pandas as pd
 import torch
 
 from benchmarks.text import sentences
-from lib.datasets import Dataset, Vectors, write_dataset
+from lib.data.datasets import Dataset, Vectors, write_dataset
 from lib.models.compressor import Compressor
 from lib.models.layers import Words
 from lib.models.paraphraser import Paraphraser

@@ -6,11 +6,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lib.errors import InputError
-    from lib.ezreader.api import scan_paths, simulate
-    from lib.ezreader.parameters import Parameters
-    from lib.pretrained.rewriting import compress, paraphrase
-    from lib.pretrained.saliency import saliency
+    from .errors import InputError
+    from .ezreader.api import scan_paths, simulate
+    from .ezreader.parameters import Parameters
+    from .tools.reading_time import saliency
+    from .tools.rewriting import compress, paraphrase
 
 __all__ = [
     "InputError",
@@ -23,20 +23,28 @@ __all__ = [
 ]
 
 _MODULES = {  # imported on first use, so that `simulate` and `--help` never wait for torch
+    "GuidedAttention": "tools.modules",
     "InputError": "errors",
     "Parameters": "ezreader.parameters",
-    "compress": "pretrained.rewriting",
-    "paraphrase": "pretrained.rewriting",
-    "saliency": "pretrained.saliency",
+    "TSM": "tools.modules",
+    "compress": "tools.rewriting",
+    "fit": "tools.laboratory",
+    "measures": "tools.laboratory",
+    "paraphrase": "tools.rewriting",
+    "piece_features": "tools.pieces",
+    "plot_scan_path": "tools.scan_path",
+    "saliency": "tools.reading_time",
     "scan_paths": "ezreader.api",
+    "score_gaze": "tools.scoring",
     "simulate": "ezreader.api",
+    "trials": "ezreader.api",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
-        raise AttributeError(f"module 'lib' has no attribute {name!r}")
-    return getattr(import_module(f"lib.{_MODULES[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

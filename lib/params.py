@@ -5,12 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 from pydantic import model_validator as validator
 
-from lib.corpora.settings import Corpora, Origin
-from lib.ezreader.parameters import Parameters
-from lib.reading.settings import Settings
+from .corpora.settings import Corpora, Simulation, VectorOrigin
+from .data.settings import Settings
 
 T = TypeVar("T")
 
@@ -52,33 +51,9 @@ class Compute(Settings):
     scheduler: str | None = None
 
 
-class VectorOrigin(Origin):
-    format: Literal["spacy", "glove", "senna"] | None = None
-    dimensions: PositiveInt
-    length: PositiveFloat
-
-    @validator(mode="after")
-    def names_its_files(self) -> Self:
-        if self.format != "spacy" and not (self.source or (self.files and self.format)):
-            raise ValueError("give `format: spacy`, a `source`, or `files` with their `format`")
-        return self
-
-
 class VectorChoice(Settings):
     wide: VectorOrigin
     narrow: VectorOrigin
-
-
-class Simulation(Settings):
-    news: Origin
-    readers: PositiveInt
-    seed: NonNegativeInt
-    language_model: str | None
-    max_words: PositiveInt
-    max_ms: PositiveFloat
-    validation_every: Annotated[int, Field(ge=2)]
-    schilling: bool
-    parameters: Parameters
 
 
 class Training(Settings):

@@ -9,18 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lib.corpora.origins import Library
-from lib.corpora.prepare import prepare_corpus
-from lib.corpora.sources import LOCAL, MissingCorpusError
-from lib.datasets import Dataset
-from lib.errors import InputError
-from lib.files import atomic
-from lib.params import Params
-from lib.reading.settings import read_settings
-from lib.vectors import WordVectors
+from .corpora.origins import Library
+from .corpora.prepare import prepare_corpus
+from .corpora.sources import LOCAL, MissingCorpusError
+from .corpora.vectors import WordVectors
+from .data.datasets import Dataset
+from .data.files import atomic
+from .data.settings import read_settings
+from .errors import InputError
+from .params import Params
 
 if TYPE_CHECKING:
-    from lib.training.runs import Job, Run
+    from .training.runs import Job, Run
 
 PROJECT = Path(__file__).resolve().parents[1]
 
@@ -92,7 +92,7 @@ class Pipeline:
 
     def run(self, jobs: Iterable[Job]) -> list[Run]:
         """Do the jobs in parallel, or take them from the cache."""
-        from lib.training.grid import run_jobs
+        from .training.grid import run_jobs
 
         return run_jobs(jobs, self.folder / "runs", self.params.compute)
 

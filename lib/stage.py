@@ -15,10 +15,10 @@ import papermill
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
-from lib.errors import InputError
-from lib.files import atomic
-from lib.pipeline import PROJECT, Pipeline
-from lib.progress import STAGE
+from .data.files import atomic
+from .data.progress import STAGE
+from .errors import InputError
+from .pipeline import PROJECT, Pipeline
 
 
 class _Kernel(AsyncKernelManager):

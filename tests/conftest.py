@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from ruamel.yaml import YAML
 from toys import COMPRESSOR, TSM, do, toy_dataset, toy_row, training, tsm_job, vectors
 
-from lib.datasets import write_dataset
+from lib.data.datasets import write_dataset
 from lib.pipeline import Pipeline
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -13,12 +13,12 @@ from lib.corpora.origins import Library
 from lib.corpora.prepare import read_corpus
 from lib.metrics.compression import micro_f1
 from lib.pipeline import Pipeline
-from lib.pretrained.saliency import ReadingTimes
-from lib.pretrained.weights import shipped
 from lib.tasks.compression import load_compressor, predict_keep
 from lib.tasks.decoding import generate
 from lib.tasks.guidance import guided
 from lib.tasks.paraphrase import load_paraphraser
+from lib.tools.reading_time import ReadingTimes
+from lib.tools.weights import shipped
 
 
 def stated(model, pattern):
@@ -48,9 +48,9 @@ def vectors_for(rows, words=()):
 @pytest.mark.parametrize("name", ["provo", "ucl"])
 def test_the_reading_time_model(held_out, name):
     rows = held_out("gaze", name)
-    times = ReadingTimes(shipped("saliency"))(row["words"] for row in rows)
+    times = ReadingTimes(shipped("reading_time"))(row["words"] for row in rows)
     rho = spearmanr(np.concatenate(times), np.concatenate([row["ms"] for row in rows])).statistic
-    assert rho == pytest.approx(card("saliency", name)[-1], abs=0.001)
+    assert rho == pytest.approx(card("reading_time", name)[-1], abs=0.001)
 
 
 def test_the_compressor(held_out):

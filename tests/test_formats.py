@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lib import InputError, datasets, saliency
-from lib.datasets import Dataset
+from lib import InputError, saliency
+from lib.data import datasets
+from lib.data.datasets import Dataset
 from lib.tasks.compression import load_compressor, predict_keep
 from lib.tasks.decoding import generate
 from lib.tasks.paraphrase import load_paraphraser

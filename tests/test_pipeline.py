@@ -12,7 +12,7 @@ from conftest import ROOT
 from toys import toy_row, vectors
 
 from lib import InputError
-from lib.datasets import Dataset, Vectors, write_dataset
+from lib.data.datasets import Dataset, Vectors, write_dataset
 from lib.params import Guidance
 from lib.pipeline import Pipeline
 from lib.tasks.compression import train_compressor

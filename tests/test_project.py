@@ -16,7 +16,7 @@ from lib.corpora.sources import SOURCES
 from lib.params import Params
 
 REFRESH = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
-CARDS = list(ROOT.glob("lib/pretrained/*.md"))
+CARDS = list(ROOT.glob("lib/tools/*.md"))
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
@@ -61,7 +61,7 @@ def test_the_wheel_works_without_the_checkout_or_spacy(tmp_path):
     install = "install --quiet --no-deps --no-build-isolation --no-index --target"
     subprocess.run([sys.executable, "-m", "pip", *install.split(), site, source], check=True)
     (site / "spacy.py").write_text("raise ImportError")
-    weights = list(site.glob("lib/pretrained/*.safetensors"))
+    weights = list(site.glob("lib/tools/*.safetensors"))
     assert len(weights) == 3 and all(file.stat().st_size < 10**7 for file in weights)
     assert all(file.with_suffix(".md").exists() for file in weights)
 

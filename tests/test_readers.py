@@ -21,10 +21,9 @@ from lib.corpora.gaze_formats import read_gaze
 from lib.corpora.news import read_articles
 from lib.corpora.origins import Library
 from lib.corpora.prepare import READERS
-from lib.corpora.settings import Origin
+from lib.corpora.settings import Origin, VectorOrigin
 from lib.corpora.sources import Found
-from lib.params import VectorOrigin
-from lib.vectors import WordVectors
+from lib.corpora.vectors import WordVectors
 
 
 def rows(kind, layout, *files, left_out=None, **options):

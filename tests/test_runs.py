@@ -16,7 +16,7 @@ from conftest import ROOT
 from toys import task_job, toy_dataset, tsm_job
 
 from lib import InputError
-from lib.files import atomic
+from lib.data.files import atomic
 from lib.params import Compute
 from lib.training import grid
 from lib.training.grid import run_jobs
@@ -53,7 +53,7 @@ def two_jobs(data):
 
 def test_a_killed_stage_goes_on_to_the_same_result(toy, tmp_path, monkeypatch):
     cache = tmp_path / "killed"
-    code = "from test_runs import *; from lib.datasets import Dataset; "
+    code = "from test_runs import *; from lib.data.datasets import Dataset; "
     code += f"run_jobs(two_jobs(Dataset(Path({str(toy.folder)!r}))), Path({str(cache)!r}), ALONE)"
     first, second = (job.folder(cache) for job in two_jobs(toy))
     with process(sys.executable, "-c", code) as stage:

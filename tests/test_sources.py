@@ -14,8 +14,8 @@ from lib.corpora.origins import Library
 from lib.corpora.prepare import content, read_corpus
 from lib.corpora.settings import Corpus
 from lib.corpora.sources import LOCAL, SOURCES, Download, Source
+from lib.data.settings import read_settings
 from lib.params import Params
-from lib.reading.settings import read_settings
 
 BODY = ("tokens,keep\n" + "".join(f"word {n},1 0\n" for n in range(20))).encode()
 SHA256 = hashlib.sha256(BODY).hexdigest()

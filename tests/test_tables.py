@@ -13,7 +13,7 @@ from lib import InputError
 from lib.corpora.gaze_formats import read_gaze
 from lib.corpora.settings import Origin
 from lib.corpora.sources import Found
-from lib.reading.tables import read_table
+from lib.data.tables import read_table
 
 CLEAN = """reader,text,position,word,first_pass,total
 a,1,1,NA,100.5,200

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lib import InputError
-from lib.detokenize import detokenize
-from lib.pretrained.kept_text import kept_text
-from lib.text import MAX_SENTENCE, MAX_WORD, sentences_of, split_words, straighten, tokens_of
+from lib.data.detokenize import detokenize
+from lib.data.text import MAX_SENTENCE, MAX_WORD, sentences_of, split_words, straighten, tokens_of
+from lib.tools.kept_text import kept_text
 
 CLEAN = "Dr. Smith didn't see the café. It was 5 p.m. on Monday! Was it?"
 TEXT = st.text(max_size=80) | st.text("ab A.,'\"’“”()!?$1-\n", max_size=60)

@@ -13,12 +13,13 @@ from conftest import ROOT
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 import lib
-from lib.cli import as_text, main
-from lib.pretrained.ensemble import tree_module
-from lib.pretrained.weights import shipped
+from lib.cli import main
+from lib.cli.common import as_text
+from lib.corpora.vectors import spacy_model
+from lib.models.trees import tree_module
 from lib.report import plots
+from lib.tools.weights import shipped
 from lib.training.checkpoint import load_checkpoint, save_checkpoint
-from lib.vectors import spacy_model
 
 TEXT = "After a long debate, the council approved a controversial bridge on Tuesday. None came."
 COMMANDS = ["simulate", "saliency", "compress", "paraphrase"]

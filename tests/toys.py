@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import torch
 
-from lib.datasets import Vectors, write_dataset
+from lib.data.datasets import Vectors, write_dataset
 from lib.params import CompressorSize, Guidance, ParaphraserSize, Training, TsmSize
 from lib.tasks.compression import train_compressor
 from lib.tasks.guidance import CONDITIONS

@@ -9,15 +9,15 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from lib.corpora.normalised import RARE
-from lib.corpora.origins import tar_members
-from lib.corpora.settings import Origin
-from lib.corpora.sources import Found
-from lib.datasets import Row
-from lib.errors import InputError
-from lib.reading.lines import Lines, blocks, filled_lines, read_lines
-from lib.reading.tables import read_table
-from lib.text import check_limits, straighten
+from ..data.datasets import Row
+from ..data.lines import Lines, blocks, filled_lines, read_lines
+from ..data.tables import read_table
+from ..data.text import check_limits, straighten
+from ..errors import InputError
+from .normalised import RARE
+from .origins import tar_members
+from .settings import Origin
+from .sources import Found
 
 _CONLL_KEEP = {"del": 0, "delete": 0, "1": 0, "keep": 1, "0": 1}  # Klerke et al.'s 1 is "delete"
 _BROADCAST_LINE = re.compile(r"<(original|compressed) id=([^>]+)>(.*)</\1>")

@@ -10,11 +10,11 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from lib.corpora.gaze_formats import read_gaze
-from lib.corpora.settings import Origin
-from lib.corpora.sources import Found
-from lib.datasets import Row
-from lib.text import check_limits, split_sentences, tokenize, tokens_of
+from ..data.datasets import Row
+from ..data.text import check_limits, split_sentences, tokenize, tokens_of
+from .gaze_formats import read_gaze
+from .settings import Origin
+from .sources import Found
 
 _IN_PART = "readings of a sentence with a word of unknown time (they count only in the mean)"
 
@@ -84,7 +84,7 @@ def add_tags(rows: list[Row]) -> None:
     """Give each word the universal part of speech of its first token that is not punctuation."""
     from spacy.tokens import Doc
 
-    from lib.vectors import spacy_model
+    from .vectors import spacy_model
 
     tagger = spacy_model(("tok2vec", "tagger", "attribute_ruler"))
     documents = tagger.pipe(Doc(tagger.vocab, words=row["tokens"]) for row in rows)

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from lib.corpora.origins import unzipped
-from lib.corpora.settings import Origin
-from lib.corpora.sources import Found
-from lib.errors import InputError
-from lib.reading.lines import File, filled_lines
-from lib.reading.tables import Table, read_table
-from lib.text import MAX_WORD
+from ..data.lines import File, filled_lines
+from ..data.tables import Table, read_table
+from ..data.text import MAX_WORD
+from ..errors import InputError
+from .origins import unzipped
+from .settings import Origin
+from .sources import Found
 
 KEY = ["reader", "text", "position"]
 _EYELINK = {

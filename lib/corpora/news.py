@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
-from lib.corpora.origins import tar_members
-from lib.corpora.sources import Found
-from lib.errors import InputError
-from lib.reading.lines import blocks
-from lib.reading.tables import read_table
+from ..data.lines import blocks
+from ..data.tables import read_table
+from ..errors import InputError
+from .origins import tar_members
+from .sources import Found
 
 _DATELINE = re.compile(r"^.{0,80}?\(CNN\)\s*(?:--)?")
 

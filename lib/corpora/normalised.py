@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from lib.datasets import Row, Vectors
+from ..data.datasets import Row, Vectors
 
 NUMBER, RARE = "##", "<unk>"
 

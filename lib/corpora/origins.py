@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lib.corpora.settings import Origin
-from lib.corpora.sources import SOURCES, Found, MissingCorpusError
-from lib.errors import InputError
-from lib.files import checksum
-from lib.reading.lines import Lines, decode
+from ..data.files import checksum
+from ..data.lines import Lines, decode
+from ..errors import InputError
+from .settings import Origin
+from .sources import SOURCES, Found, MissingCorpusError
 
 DOWNLOADS = Path(__file__).resolve().parents[2] / "downloads"
 

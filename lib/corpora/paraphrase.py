@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from lib.corpora.settings import Origin
-from lib.corpora.sources import Found
-from lib.datasets import Row
-from lib.errors import InputError
-from lib.reading.tables import Table, read_table
-from lib.text import check_limits, split_words, straighten, tokens_of
+from ..data.datasets import Row
+from ..data.tables import Table, read_table
+from ..data.text import check_limits, split_words, straighten, tokens_of
+from ..errors import InputError
+from .settings import Origin
+from .sources import Found
 
 _QUORA = {"source": "question1", "target": "question2"}
 

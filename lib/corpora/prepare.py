@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 
-from lib.corpora.compression import compression_rows
-from lib.corpora.gaze import add_tags, gaze_rows
-from lib.corpora.normalised import LookUp, NormalForm
-from lib.corpora.origins import Library
-from lib.corpora.paraphrase import paraphrase_rows
-from lib.corpora.settings import FORMATS, Corpus, Origin
-from lib.corpora.supertags import supertag_rows
-from lib.datasets import SPLITS, Dataset, Row, write_dataset
-from lib.errors import InputError
+from ..data.datasets import SPLITS, Dataset, Row, write_dataset
+from ..errors import InputError
+from .compression import compression_rows
+from .gaze import add_tags, gaze_rows
+from .normalised import LookUp, NormalForm
+from .origins import Library
+from .paraphrase import paraphrase_rows
+from .settings import FORMATS, Corpus, Origin
+from .supertags import supertag_rows
 
 READERS = {
     "gaze": gaze_rows,

@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, field_validator
+from pydantic import (
+    Discriminator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    Tag,
+    field_validator,
+)
 from pydantic import model_validator as validator
 
-from lib.corpora.sources import SOURCES
-from lib.reading.settings import Settings
+from ..data.settings import Settings
+from ..ezreader.parameters import Parameters
+from .sources import SOURCES
 
 FORMATS = {
     "gaze": ("table", "eyelink", "provo", "onestop", "geco", "ucl", "dundee", "mqa"),
@@ -109,3 +118,27 @@ class Corpora(Settings):
                 if layout not in (None, *known):
                     raise ValueError(f"{name} has format {layout}, not one of {', '.join(known)}")
         return corpora
+
+
+class VectorOrigin(Origin):
+    format: Literal["spacy", "glove", "senna"] | None = None
+    dimensions: PositiveInt
+    length: PositiveFloat
+
+    @validator(mode="after")
+    def names_its_files(self) -> Self:
+        if self.format != "spacy" and not (self.source or (self.files and self.format)):
+            raise ValueError("give `format: spacy`, a `source`, or `files` with their `format`")
+        return self
+
+
+class Simulation(Settings):
+    news: Origin
+    readers: PositiveInt
+    seed: NonNegativeInt
+    language_model: str | None
+    max_words: PositiveInt
+    max_ms: PositiveFloat
+    validation_every: Annotated[int, Field(ge=2)]
+    schilling: bool
+    parameters: Parameters

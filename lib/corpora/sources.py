@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from lib.errors import InputError
-from lib.files import checksum
-from lib.progress import progress_bar
-from lib.reading.settings import Settings, read_settings
+from ..data.files import checksum
+from ..data.progress import progress_bar
+from ..data.settings import Settings, read_settings
+from ..errors import InputError
 
 LOCAL = "GAZENLP_CORPORA"  # names a folder to take corpora from; nothing is then downloaded
 

@@ -4,7 +4,7 @@
 provo:
   title: Provo Corpus
   licence: CC BY 4.0
-  citation: "Luke and Christianson 2018, The Provo Corpus: A large eye-tracking corpus with predictability norms, Behavior Research Methods 50"
+  citation: &provo "Luke and Christianson 2018, The Provo Corpus: A large eye-tracking corpus with predictability norms, Behavior Research Methods 50"
   folder: gaze
   format: provo
   encoding: mac_roman
@@ -14,6 +14,20 @@ provo:
       url: https://osf.io/download/a32be/
       checksum: sha256:38aedcb29bc9171009916eb2bcc2375729f104a2a1005c64a563da94b611b9e7
       bytes: 70000000
+
+provo_fixations:
+  title: Provo Corpus, fixations
+  licence: CC BY 4.0
+  citation: *provo
+  folder: gaze
+  format: fixations
+  encoding: mac_roman
+  stand_in: {format: fixations, names: [provo_fixations.csv.gz]}
+  files:
+    - name: Provo_Corpus-Additional_Eyetracking_Data-Fixation_Report.csv
+      url: https://osf.io/download/z3eh6/
+      checksum: sha256:0d961a6508ed6caafdb4bc1025c067ecc97a0be07b13d3de0acafb5ef6c4fb7e
+      bytes: null
 
 geco:
   title: GECO, English monolingual readers

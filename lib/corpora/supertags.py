@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from lib.corpora.settings import Origin
-from lib.corpora.sources import Found
-from lib.datasets import Row
-from lib.errors import InputError
-from lib.reading.lines import blocks, filled_lines
-from lib.text import check_limits
+from ..data.datasets import Row
+from ..data.lines import blocks, filled_lines
+from ..data.text import check_limits
+from ..errors import InputError
+from .settings import Origin
+from .sources import Found
 
 Sentences = Iterator[tuple[int, list[tuple[str, str]]]]  # the line, and (token, category) pairs
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
-from lib.errors import InputError
-from lib.ezreader.inputs import file_passages, frame_passage, text_passages
-from lib.ezreader.parameters import Parameters
-from lib.ezreader.passage import Passage
-from lib.ezreader.predictability import word_probabilities
-from lib.ezreader.simulator import Simulator, word_measures
-from lib.reading.settings import first_problem
-from lib.text import sentences_of
+from ..data.settings import first_problem
+from ..data.text import sentences_of
+from ..errors import InputError
+from .inputs import file_passages, frame_passage, text_passages
+from .parameters import Parameters
+from .passage import Passage
+from .predictability import word_probabilities
+from .simulator import Simulator, word_measures
 
 
 def simulate(

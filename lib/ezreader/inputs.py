@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lib.errors import InputError
-from lib.ezreader.passage import Passage
-from lib.reading.lines import Lines, name_of, read_lines
-from lib.reading.tables import Table, read_table
-from lib.text import MAX_SENTENCE, MAX_WORD, in_chunks, read_sentences
+from ..data.lines import Lines, name_of, read_lines
+from ..data.tables import Table, read_table
+from ..data.text import MAX_SENTENCE, MAX_WORD, in_chunks, read_sentences
+from ..errors import InputError
+from .passage import Passage
 
 REQUIRED = ["sentence", "position", "word"]
 OPTIONAL = ["length", "frequency", "predictability"]

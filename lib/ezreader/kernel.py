@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from lib.ezreader.parameters import Parameters
+from .parameters import Parameters
 
 Constants = namedtuple("Constants", list(Parameters.model_fields))  # type: ignore[misc]
 
@@ -35,7 +35,8 @@ L1, L2, SHIFT = 0, 1, 2
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 FAST = {"nnan", "nsz", "arcp", "contract"}  # liberties with floats that keep infinity
-compiled = njit(cache=True, nogil=True, forceinline=True, error_model="numpy", fastmath=FAST)
+CACHE = __name__.startswith("lib.")  # numba's cache names the module; see gazenlp/__init__.py
+compiled = njit(cache=CACHE, nogil=True, forceinline=True, error_model="numpy", fastmath=FAST)
 
 
 class Saccade(NamedTuple):

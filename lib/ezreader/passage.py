@@ -4,21 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
+from ..data.features import frequency
+
 RAREST = 1.0  # per million; the corpus that the model was fitted to gives this to unattested words
 LONGEST = 49  # characters, as in Reichle's program; an address or a formula counts as this long
-
-
-@lru_cache(maxsize=2**18)
-def frequency(word: str) -> float:
-    """Occurrences per million words of English, by wordfreq. Case and punctuation are ignored."""
-    from wordfreq import word_frequency
-
-    return float(word_frequency(word, "en")) * 1e6
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.errors import InputError
+from ..errors import InputError
 
 
 @cache

@@ -13,10 +13,10 @@ import numpy as np
 from numba import config
 from scipy.special import gammaincinv, ndtri
 
-from lib.errors import InputError
-from lib.ezreader import kernel
-from lib.ezreader.parameters import Parameters
-from lib.ezreader.passage import Passage
+from ..errors import InputError
+from . import kernel
+from .parameters import Parameters
+from .passage import Passage
 
 WORDS_A_TASK = 200_000  # simulated words that a thread takes at a time
 

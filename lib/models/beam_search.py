@@ -7,8 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from lib.models.layers import Words
-from lib.models.paraphraser import END, UNKNOWN, Paraphraser, Source
+from .layers import Words
+from .paraphraser import END, UNKNOWN, Paraphraser, Source
 
 
 class Decoded(NamedTuple):

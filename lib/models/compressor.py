@@ -5,9 +5,9 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from lib.models.attention import ConcatAttention
-from lib.models.layers import BiLSTM, Dropout, Words
-from lib.models.tsm import Guide
+from .attention import ConcatAttention
+from .layers import BiLSTM, Dropout, Words
+from .tsm import Guide
 
 
 class Compressor(nn.Module):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from lib.models.attention import GeneralAttention
-from lib.models.layers import Dropout, Words
-from lib.models.tsm import Guide
+from .attention import GeneralAttention
+from .layers import Dropout, Words
+from .tsm import Guide
 
 END, UNKNOWN = 0, 1  # the first two entries of the output vocabulary
 OUTPUT_LENGTH = (

@@ -7,7 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lib.models.layers import BiLSTM, Words
+from .layers import BiLSTM, Words
+from .trees import Trees
 
 VECTOR_SCALE = 0.3  # keeps the many numbers of a word vector from drowning the few features
 
@@ -28,34 +29,6 @@ class ReadingTimeNetwork(nn.Module):
         alone = self.word(words.vectors)  # (batch, length, hidden)
         states = torch.cat([alone, self.context(alone, words.lengths)], dim=-1)
         return (self.output(states) + self.direct(words.vectors)).squeeze(-1)
-
-
-class Trees(nn.Module):
-    """Fitted regression trees as tensors. A leaf is a node whose children are itself."""
-
-    feature: Tensor
-    threshold: Tensor
-    child: Tensor
-    value: Tensor
-
-    def __init__(self, trees: int, nodes: int, depth: int) -> None:
-        super().__init__()
-        self.depth = depth
-        self.register_buffer("feature", torch.zeros(trees, nodes, dtype=torch.long))
-        self.register_buffer("threshold", torch.zeros(trees, nodes, dtype=torch.double))
-        self.register_buffer("child", torch.zeros(trees, nodes, 2, dtype=torch.long))
-        self.register_buffer("value", torch.zeros(trees, nodes))
-
-    def forward(self, features: Tensor) -> Tensor:
-        """The sum over the trees, for each row of (rows, features)."""
-        trees, nodes = self.value.shape
-        roots = torch.arange(trees) * nodes
-        child = self.child + roots[:, None, None]
-        node = roots.expand(len(features), -1)
-        for _ in range(self.depth):
-            right = features.gather(1, self.feature.take(node)) > self.threshold.take(node)
-            node = child.take(2 * node + right)
-        return self.value.take(node).sum(dim=1)
 
 
 class ReadingTimeEnsemble(nn.Module):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from torch import Tensor, nn
 
-from lib.models.layers import BiLSTM, Dropout, Words
+from .layers import BiLSTM, Dropout, Words
 
 
 class MultitaskTagger(nn.Module):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from lib.models.layers import BiLSTM, Dropout, Words
+from .layers import BiLSTM, Dropout, Words
 
 
 class TextSaliencyModel(nn.Module):

@@ -9,14 +9,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
-from lib.datasets import Dataset, Row, Vectors
-from lib.report.plots import word_map
-from lib.tasks.compression import load_compressor
-from lib.tasks.decoding import generate
-from lib.tasks.guidance import TRACED, guided
-from lib.tasks.paraphrase import load_paraphraser
-from lib.training.batches import Batch, predict
-from lib.training.runs import Run
+from ..data.datasets import Dataset, Row, Vectors
+from ..tasks.compression import load_compressor
+from ..tasks.decoding import generate
+from ..tasks.guidance import TRACED, guided
+from ..tasks.paraphrase import load_paraphraser
+from ..training.batches import Batch, predict
+from ..training.runs import Run
+from .plots import word_map
 
 EXAMPLE_LENGTH = 12  # tokens
 

@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lib.report.plots import BLUE, GREY, ORANGE
+from .plots import BLUE, GREY, ORANGE
 
 Boxes = Mapping[str, tuple[float, float, tuple[float, ...]]]  # text: (x, y, colour)
 

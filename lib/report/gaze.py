@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-from lib.corpora.gaze import word_sums
-from lib.datasets import Dataset
-from lib.features import word_features
-from lib.metrics.saliency import jsd, saliency_scores
-from lib.report.results import labelled
-from lib.tasks.saliency import load_tsm, token_saliency
-from lib.training.batches import Examples
+from ..corpora.gaze import word_sums
+from ..data.datasets import Dataset
+from ..data.features import word_features
+from ..metrics.saliency import jsd, saliency_scores
+from ..models import trees
+from ..tasks.saliency import load_tsm, token_saliency
+from ..training.batches import Examples
+from .results import labelled
 
 Predictor = Callable[[Dataset, str], list[np.ndarray]]  # of a corpus and one of its splits
 
@@ -36,11 +37,7 @@ length = by_words(lambda words: [len(word) for word in words])
 def fit_trees(corpora: Iterable[tuple[Dataset, int]]) -> HistGradientBoostingRegressor:
     """Boosted trees from a word's features to its ms. Each corpus comes with its weight."""
     rows = [(row, weight) for data, weight in corpora for row in data["train"]]
-    shape = {"max_iter": 150, "max_depth": 8, "min_samples_leaf": 60, "max_features": 0.5}
-    trees = HistGradientBoostingRegressor(
-        learning_rate=0.05, early_stopping=False, random_state=0, **shape
-    )
-    return trees.fit(
+    return trees.fit_trees(
         np.vstack([word_features(row["words"]) for row, _ in rows]),
         np.concatenate([row["ms"] for row, _ in rows]),
         np.concatenate([[weight] * len(row["ms"]) for row, weight in rows]),

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import Markdown
 
-from lib.files import atomic
+from ..data.files import atomic
 
 
 def source(*definitions: Any) -> Markdown:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lib.metrics.compression import compression_scores
-from lib.metrics.paraphrase import paraphrase_scores
-from lib.report.results import published
-from lib.report.statistics import Estimate, Scorer, compare, verdict
+from ..metrics.compression import compression_scores
+from ..metrics.paraphrase import paraphrase_scores
+from .results import published
+from .statistics import Estimate, Scorer, compare, verdict
 
 Pairs = list[tuple[str, str]]  # the first of each is supposed to be the better
 

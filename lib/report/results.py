@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from lib.datasets import Dataset
-from lib.files import atomic, write_json
-from lib.report.statistics import LABELS, Scorer
+from ..data.datasets import Dataset
+from ..data.files import atomic, write_json
+from .statistics import LABELS, Scorer
 
 COLUMNS = ["experiment", *LABELS, "metric", "value"]
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lib.report.questions import EXPERIMENTS
-from lib.report.results import published
-from lib.report.statistics import Estimate, bootstrap, verdict
+from .questions import EXPERIMENTS
+from .results import published
+from .statistics import Estimate, bootstrap, verdict
 
 
 class Claim(NamedTuple):

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from lib.datasets import Dataset
-from lib.metrics import compression, paraphrase
-from lib.report.results import labelled, scores_of
-from lib.report.statistics import LABELS
-from lib.training.runs import Run
+from ..data.datasets import Dataset
+from ..metrics import compression, paraphrase
+from ..training.runs import Run
+from .results import labelled, scores_of
+from .statistics import LABELS
 
 
 def compression_counts(runs: Iterable[Run], corpora: Mapping[str, Dataset]) -> pd.DataFrame:

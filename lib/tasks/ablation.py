@@ -7,17 +7,17 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from lib.datasets import Dataset
-from lib.errors import InputError
-from lib.params import Compression, Guidance, LargeCorpus, Paraphrase, SoodCondition
-from lib.pipeline import Pipeline
-from lib.tasks.compression import last_pass, train_compressor
-from lib.tasks.decoding import paraphrase_split
-from lib.tasks.guidance import CONDITIONS
-from lib.tasks.paraphrase import train_paraphraser
-from lib.tasks.saliency import read_tsm
-from lib.training.checkpoint import save_checkpoint
-from lib.training.runs import Job, Run
+from ..data.datasets import Dataset
+from ..errors import InputError
+from ..params import Compression, Guidance, LargeCorpus, Paraphrase, SoodCondition
+from ..pipeline import Pipeline
+from ..training.checkpoint import save_checkpoint
+from ..training.runs import Job, Run
+from .compression import last_pass, train_compressor
+from .decoding import paraphrase_split
+from .guidance import CONDITIONS
+from .paraphrase import train_paraphraser
+from .saliency import read_tsm
 
 TRAINERS: dict[str, Callable[..., Any]] = {
     "compression": train_compressor,

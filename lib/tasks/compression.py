@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from lib.datasets import Dataset
-from lib.metrics.compression import micro_f1
-from lib.models.compressor import Compressor
-from lib.tasks.guidance import build_guide, count_parameters, guide_settings, guided, trace
-from lib.tasks.tagging import tag, tagging_loss
-from lib.training.batches import Examples, one_pass
-from lib.training.checkpoint import load_checkpoint, save_checkpoint
-from lib.training.loop import Task, Workspace, fit
+from ..data.datasets import Dataset
+from ..metrics.compression import micro_f1
+from ..models.compressor import Compressor
+from ..training.batches import Examples, one_pass
+from ..training.checkpoint import load_checkpoint, save_checkpoint
+from ..training.loop import Task, Workspace, fit
+from .guidance import build_guide, count_parameters, guide_settings, guided, trace
+from .tagging import tag, tagging_loss
 
 if TYPE_CHECKING:
-    from lib.params import CompressorSize, Guidance, Training
+    from ..params import CompressorSize, Guidance, Training
 
 
 def load_compressor(path: Path) -> tuple[Compressor, dict[str, Any]]:

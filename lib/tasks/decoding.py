@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from lib.datasets import Dataset, Row, Split, Vectors
-from lib.detokenize import capitalize, detokenize
-from lib.models.beam_search import beam_search
-from lib.models.paraphraser import END, UNKNOWN, Paraphraser
-from lib.tasks.guidance import guided
-from lib.tasks.paraphrase import Vocabulary, load_paraphraser
-from lib.training.batches import Batch, pad, predict
-from lib.training.loop import Workspace
+from ..data.datasets import Dataset, Row, Split, Vectors
+from ..data.detokenize import capitalize, detokenize
+from ..models.beam_search import beam_search
+from ..models.paraphraser import END, UNKNOWN, Paraphraser
+from ..training.batches import Batch, pad, predict
+from ..training.loop import Workspace
+from .guidance import guided
+from .paraphrase import Vocabulary, load_paraphraser
 
 
 class Paraphrase(NamedTuple):

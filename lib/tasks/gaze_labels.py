@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lib.datasets import SPLITS, Dataset, Row
+from ..data.datasets import SPLITS, Dataset, Row
 
 BINS = 6
 CUTS = np.array([-1, -0.5, 0.5, 1])  # standard deviations from the reader's mean

@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from lib.datasets import Row, Split, Vectors
-from lib.models.tsm import Guide, TextSaliencyModel
-from lib.tasks.saliency import read_tsm, token_saliency
-from lib.training.batches import Examples
+from ..data.datasets import Row, Split, Vectors
+from ..models.tsm import Guide, TextSaliencyModel
+from ..training.batches import Examples
+from .saliency import read_tsm, token_saliency
 
 if TYPE_CHECKING:
-    from lib.params import Guidance
+    from ..params import Guidance
 
 TRACED = 12  # the first validation sentences, whose u is recorded after each epoch
 

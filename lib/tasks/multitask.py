@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import torch
 
-from lib.datasets import Dataset, Row
-from lib.errors import InputError
-from lib.metrics.compression import micro_f1
-from lib.models.tagger import MultitaskTagger
-from lib.tasks.gaze_labels import BINS, gaze_labels
-from lib.tasks.tagging import PADDING, tag, tagging_loss
-from lib.training.batches import Examples, Step, one_pass
-from lib.training.checkpoint import save_checkpoint
-from lib.training.loop import Task, Workspace, fit
+from ..data.datasets import Dataset, Row
+from ..errors import InputError
+from ..metrics.compression import micro_f1
+from ..models.tagger import MultitaskTagger
+from ..training.batches import Examples, Step, one_pass
+from ..training.checkpoint import save_checkpoint
+from ..training.loop import Task, Workspace, fit
+from .gaze_labels import BINS, gaze_labels
+from .tagging import PADDING, tag, tagging_loss
 
 if TYPE_CHECKING:
-    from lib.params import TaggerSize, Training
+    from ..params import TaggerSize, Training
 
 Parts = list[Examples]  # of one task, whose name is also that of its column of labels
 

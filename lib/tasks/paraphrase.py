@@ -12,15 +12,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lib.datasets import Dataset, Row, Vectors
-from lib.models.paraphraser import END, UNKNOWN, Paraphraser
-from lib.tasks.guidance import build_guide, count_parameters, guide_settings, guided, trace
-from lib.training.batches import Batch, Examples, Step, pad, predict
-from lib.training.checkpoint import load_checkpoint, save_checkpoint
-from lib.training.loop import Task, Workspace, fit
+from ..data.datasets import Dataset, Row, Vectors
+from ..models.paraphraser import END, UNKNOWN, Paraphraser
+from ..training.batches import Batch, Examples, Step, pad, predict
+from ..training.checkpoint import load_checkpoint, save_checkpoint
+from ..training.loop import Task, Workspace, fit
+from .guidance import build_guide, count_parameters, guide_settings, guided, trace
 
 if TYPE_CHECKING:
-    from lib.params import Guidance, ParaphraserSize, Training
+    from ..params import Guidance, ParaphraserSize, Training
 
 
 class Vocabulary:

@@ -1,22 +1,27 @@
-"""Training one network of the shipped reading-time model."""
+"""Making the reading-time model: its data, its networks, and one checkpoint of all its parts."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from wordfreq import top_n_list
 
-from lib.datasets import Dataset
-from lib.models.reading_time import ReadingTimeNetwork, network_input
-from lib.training.batches import Batch, Examples, one_pass, predict
-from lib.training.checkpoint import save_checkpoint
-from lib.training.loop import Task, Workspace, fit
+from ..data.datasets import Dataset, Vectors, write_dataset
+from ..data.features import word_row
+from ..models.reading_time import ReadingTimeNetwork, network_input
+from ..models.trees import tree_module
+from ..training.batches import Batch, Examples, one_pass, predict
+from ..training.checkpoint import load_checkpoint, save_checkpoint
+from ..training.loop import Task, Workspace, fit
 
 if TYPE_CHECKING:
-    from lib.params import ReadingTimeSize, Training
+    from ..params import ReadingTimeSize, Training
 
 
 def train_reading_time(
@@ -60,3 +65,32 @@ def train_reading_time(
     settings = {"network": sizes, "corpus_ms": corpus_ms}
     save_checkpoint(workspace.checkpoint, "reading-time network", model.state_dict(), settings)
     return {"history": history}
+
+
+def common_vectors(look_up: Callable[[list[str]], Vectors], size: int) -> Vectors:
+    """The lexicon that ships: vectors of the commonest English words."""
+    return look_up(top_n_list("en", size))
+
+
+def with_features(data: Dataset, lexicon: Vectors, folder: Path) -> Dataset:
+    """The training and validation rows of a gaze corpus, with what the model sees of them."""
+    rows = []
+    for split in ("train", "validation"):
+        for row in data[split]:
+            seen = word_row(row["words"])
+            features = seen["features"].astype(float).round(4).tolist()
+            rows.append((split, seen | {"features": features, "ms": row["ms"]}))
+    vectors = {"wide": lambda words: Vectors(words, lexicon[words], lexicon.origin)}
+    return write_dataset(folder, rows, vectors, {"sources": data.manifest["sources"]})
+
+
+def save_ensemble(path: Path, networks: Sequence[Path], fitted: Any, lexicon: Vectors) -> None:
+    trees = tree_module(fitted)
+    weights = trees.state_dict(prefix="trees.")
+    weights["lexicon"] = torch.from_numpy(lexicon[lexicon.words]).half()
+    for number, checkpoint in enumerate(networks):
+        own, settings = load_checkpoint(checkpoint, "reading-time network")
+        weights |= {f"networks.{number}.{name}": value for name, value in own.items()}
+    sizes = dict(zip(("trees", "nodes", "depth"), (*trees.value.shape, trees.depth), strict=True))
+    model = settings | {"members": len(networks), "trees": sizes}
+    save_checkpoint(path, "reading-time model", weights, {"model": model, "words": lexicon.words})

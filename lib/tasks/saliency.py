@@ -10,14 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lib.datasets import Dataset
-from lib.models.tsm import TextSaliencyModel
-from lib.training.batches import Batch, Examples, one_pass, predict, unpad
-from lib.training.checkpoint import load_checkpoint, save_checkpoint, under
-from lib.training.loop import Task, Workspace, fit
+from ..data.datasets import Dataset
+from ..models.tsm import TextSaliencyModel
+from ..training.batches import Batch, Examples, one_pass, predict, unpad
+from ..training.checkpoint import load_checkpoint, save_checkpoint, under
+from ..training.loop import Task, Workspace, fit
 
 if TYPE_CHECKING:
-    from lib.params import Training, TsmSize
+    from ..params import Training, TsmSize
 
 
 def read_tsm(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

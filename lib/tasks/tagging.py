@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from torch import Tensor, nn
 
-from lib.training.batches import Batch, Examples, predict, unpad
+from ..training.batches import Batch, Examples, predict, unpad
 
 PADDING = -100
 

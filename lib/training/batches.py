@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lib.datasets import Row, Split, Vectors
-from lib.models.layers import Words
+from ..data.datasets import Row, Split, Vectors
+from ..models.layers import Words
 
 if TYPE_CHECKING:
-    from lib.params import Training
+    from ..params import Training
 
 PREDICTION_BATCH = (256, 4096)  # most sentences, most tokens
 

@@ -11,8 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from lib.errors import InputError
-from lib.files import atomic, parse_versioned
+from ..data.files import atomic, parse_versioned
+from ..errors import InputError
 
 FORMAT = 1
 

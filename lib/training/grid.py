@@ -11,10 +11,10 @@ from pathlib import Path
 import joblib
 import torch
 
-from lib.errors import InputError
-from lib.params import Compute
-from lib.progress import progress_bar
-from lib.training.runs import Job, Run, execute, is_finished
+from ..data.progress import progress_bar
+from ..errors import InputError
+from ..params import Compute
+from .runs import Job, Run, execute, is_finished
 
 
 def choose_device(choice: str, slot: int = 0) -> torch.device:

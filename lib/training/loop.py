@@ -14,11 +14,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from lib.training.batches import Batch, Step
-from lib.training.checkpoint import load_checkpoint, save_checkpoint, under
+from .batches import Batch, Step
+from .checkpoint import load_checkpoint, save_checkpoint, under
 
 if TYPE_CHECKING:
-    from lib.params import Training
+    from ..params import Training
 
 REPORT_EVERY = 100  # steps; only then does the loop wait for a GPU
 WARM_UP = 0.1  # the share of a one-cycle schedule over which the rate rises

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,10 @@ import torch
 from filelock import FileLock
 from pydantic import BaseModel
 
-from lib.datasets import Dataset
-from lib.errors import InputError
-from lib.files import checksum, parse_versioned, write_json
-from lib.training.loop import Workspace
+from ..data.datasets import Dataset
+from ..data.files import checksum, parse_versioned, write_json
+from ..errors import InputError
+from .loop import Workspace
 
 FORMAT = 1
 
@@ -43,7 +43,11 @@ def _parse(module: str) -> tuple[str, list[str]]:
         documented = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
         if documented and ast.get_docstring(node) is not None:  # type: ignore[arg-type]
             del node.body[0]  # type: ignore[attr-defined]
-    imports = [node.module or "" for node in tree.body if isinstance(node, ast.ImportFrom)]
+    imports = [
+        resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+        for node in tree.body
+        if isinstance(node, ast.ImportFrom)
+    ]
     return ast.dump(tree), [name for name in imports if name.startswith("lib.")]
 
 

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from lib.errors import InputError
-from lib.reading.lines import File, Lines, clean, name_of, read_lines
+from ..errors import InputError
+from .lines import File, Lines, clean, name_of, read_lines
 
 MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})  # as numbers, never as words
 DELIMITERS = ",\t;|"

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from lib.corpora.origins import Library, tar_members, unzipped
-from lib.corpora.sources import Found
-from lib.datasets import Vectors
-from lib.errors import InputError
-from lib.params import VectorOrigin
-from lib.reading.lines import File, filled_lines
-from lib.text import straighten
+from ..data.datasets import Vectors
+from ..data.lines import File, filled_lines
+from ..data.text import straighten
+from ..errors import InputError
+from .origins import Library, tar_members, unzipped
+from .settings import VectorOrigin
+from .sources import Found
 
 SPACY_MODEL = "en_core_web_lg"
 COMMON = 20_000  # the commonest words fix the axes along which vectors are narrowed

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from lib.errors import InputError
+from ..errors import InputError
 
 File = Path | zipfile.Path
 Lines = Iterator[tuple[int, str]]  # with their numbers, from 1

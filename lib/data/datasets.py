@@ -21,8 +21,8 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from lib.errors import InputError
-from lib.files import atomic, checksum, parse_versioned, write_json
+from ..errors import InputError
+from .files import atomic, checksum, parse_versioned, write_json
 
 FORMAT = 1
 SPLITS = ("train", "validation", "test")

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from lib.errors import InputError
-from lib.training.checkpoint import load_checkpoint, save_checkpoint
+from ..errors import InputError
+from ..training.checkpoint import load_checkpoint, save_checkpoint
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lib.detokenize import capitalize
-from lib.text import straighten, tokens_of
+from ..data.detokenize import capitalize
+from ..data.text import straighten, tokens_of
 
 _CORE = re.compile(r"[$£€#@]?\w(?:\S*\w)?%?")  # a word without the punctuation around it
 _CLOSING = {"(": ")", "[": "]", "{": "}", '"': '"', "'": "'"}

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.ezreader.passage import frequency
-from lib.text import straighten, tokenize
+from .text import straighten, tokenize
 
 LONGEST = 20  # characters; the gaze corpora say little about longer words
 _SHAPES = [
@@ -27,6 +26,14 @@ _SHAPES = [
         r"\w'\w",
     )
 ]
+
+
+@lru_cache(maxsize=2**18)
+def frequency(word: str) -> float:
+    """Occurrences per million words of English, by wordfreq. Case and punctuation are ignored."""
+    from wordfreq import word_frequency
+
+    return float(word_frequency(word, "en")) * 1e6
 
 
 @lru_cache(maxsize=2**16)

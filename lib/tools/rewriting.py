@@ -7,18 +7,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lib.corpora.origins import Library
-from lib.datasets import Row, Vectors
-from lib.errors import InputError
-from lib.params import VectorOrigin
-from lib.pretrained.kept_text import kept_text
-from lib.pretrained.weights import load
-from lib.tasks.compression import load_compressor, predict_keep
-from lib.tasks.decoding import Paraphrase, generate
-from lib.tasks.guidance import guided
-from lib.tasks.paraphrase import load_paraphraser
-from lib.text import in_chunks, sentences_of, tokens_of
-from lib.vectors import WordVectors
+from ..corpora.origins import Library
+from ..corpora.settings import VectorOrigin
+from ..corpora.vectors import WordVectors
+from ..data.datasets import Row, Vectors
+from ..data.text import in_chunks, sentences_of, tokens_of
+from ..errors import InputError
+from ..tasks.compression import load_compressor, predict_keep
+from ..tasks.decoding import Paraphrase, generate
+from ..tasks.guidance import guided
+from ..tasks.paraphrase import load_paraphraser
+from .kept_text import kept_text
+from .weights import load
 
 WIDEST_BEAM = 64
 

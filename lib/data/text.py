@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from lib.errors import InputError
-from lib.reading.lines import clean, name_of, read_lines
+from ..errors import InputError
+from .lines import clean, name_of, read_lines
 
 MAX_WORD = 500  # characters
 MAX_SENTENCE = 2000  # words

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from lib.errors import InputError
-from lib.files import atomic
+from ..data.files import atomic
+from ..errors import InputError
 
 WHITE_MS, DARKEST_MS = 50, 450  # one scale for all texts, so that their maps can be compared
 SHOWN = 50  # sentences, in a notebook

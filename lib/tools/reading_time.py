@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lib.datasets import Vectors
-from lib.features import word_row
-from lib.models.reading_time import ReadingTimeEnsemble
-from lib.pretrained.heat_map import Saliency
-from lib.pretrained.weights import load
-from lib.text import in_chunks, sentences_of
-from lib.training.batches import Batch, Examples, predict, unpad
-from lib.training.checkpoint import load_checkpoint
+from ..data.datasets import Vectors
+from ..data.features import word_row
+from ..data.text import in_chunks, sentences_of
+from ..models.reading_time import ReadingTimeEnsemble
+from ..training.batches import Batch, Examples, predict, unpad
+from ..training.checkpoint import load_checkpoint
+from .heat_map import Saliency
+from .weights import load
 
 
 def saliency(
@@ -54,7 +54,7 @@ class ReadingTimes:
 def saliency_tables(
     sentences: Iterable[list[str]], checkpoint: str | Path | None
 ) -> Iterator[pd.DataFrame]:
-    reading_times, first = load(ReadingTimes, checkpoint, "saliency"), 0
+    reading_times, first = load(ReadingTimes, checkpoint, "reading_time"), 0
     for chunk in in_chunks(sentences):
         times = [ms.astype(float) for ms in reading_times(chunk)]
         yield pd.DataFrame(

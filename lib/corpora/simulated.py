@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import tee
 from pathlib import Path
 
-from lib.corpora.gaze import timed_tokens
-from lib.corpora.news import read_articles
-from lib.corpora.origins import Library
-from lib.datasets import Dataset, Row, Vectors, write_dataset
-from lib.ezreader.api import predicted
-from lib.ezreader.inputs import text_passages
-from lib.ezreader.simulator import Simulator
-from lib.params import Simulation
-from lib.text import MAX_WORD, split_sentences, split_words
+from ..data.datasets import Dataset, Row, Vectors, write_dataset
+from ..data.text import MAX_WORD, split_sentences, split_words
+from ..ezreader.api import predicted
+from ..ezreader.inputs import text_passages
+from ..ezreader.simulator import Simulator
+from .gaze import timed_tokens
+from .news import read_articles
+from .origins import Library
+from .settings import Simulation
 
 
 def _sentences(

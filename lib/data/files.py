@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lib.errors import InputError
+from ..errors import InputError
 
 
 @contextmanager

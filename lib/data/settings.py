@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from lib.errors import InputError
-from lib.reading.lines import read_lines
+from ..errors import InputError
+from .lines import read_lines
 
 S = TypeVar("S", bound=BaseModel)
 

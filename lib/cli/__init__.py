@@ -1,0 +1,38 @@
+"""The `gazenlp` command. Each subcommand imports what it needs, so that --help answers at once."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from ..errors import InputError
+from . import ezreader, reading_time, rewriting
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gazenlp", description="Gaze-guided NLP on English text.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (ezreader, reading_time, rewriting):
+        module.add_commands(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as in `gazenlp ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        print(f"gazenlp: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

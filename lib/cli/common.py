@@ -1,0 +1,76 @@
+"""What the commands share: their input, their options and their CSV output."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Run = Callable[[argparse.Namespace], None]
+AddOption = Callable[..., Any]
+
+# What a spreadsheet would run. A number such as -5, and marks alone such as --, are no formula.
+_FORMULA = re.compile(r"(?![-+][\d.,]+%?\W*$)[-+=@]\W*\w")
+
+
+def as_text(cell: object) -> object:
+    """An apostrophe before a cell makes a spreadsheet show it and not run it."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def print_csv(tables: Iterable[pd.DataFrame]) -> None:
+    for number, table in enumerate(tables):
+        texts = table.select_dtypes(exclude=["number", "bool"])
+        safe = table.assign(**{name: texts[name].map(as_text) for name in texts})
+        safe.rename(columns=as_text).to_csv(
+            sys.stdout, header=not number, index=False, float_format="%.7g", lineterminator="\n"
+        )
+
+
+def command(commands: Any, run: Run, summary: str) -> AddOption:
+    """Add the command that is named like the function `run`."""
+    parser = commands.add_parser(run.__name__, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    parser.add_argument("--encoding", default="utf-8", help="of FILE (default: utf-8)")
+    return parser.add_argument
+
+
+def text_command(commands: Any, run: Run, summary: str) -> AddOption:
+    option = command(commands, run, summary)
+    option("file", type=Path, metavar="FILE", help="the text, or - for standard input")
+    option("--lines", action="store_true", help="take each line as one sentence")
+    return option
+
+
+def column_option(option: AddOption) -> None:
+    """`dict(options.column)` is then what the file calls each of our columns."""
+
+    def pair(text: str) -> tuple[str, str]:
+        ours, _, theirs = text.partition("=")
+        if not (ours and theirs):
+            raise argparse.ArgumentTypeError(f"{text!r} is not of the form OURS=THEIRS")
+        return ours, theirs
+
+    about = "what the file calls one of our columns; may be given several times"
+    option("--column", type=pair, action="append", default=[], metavar="OURS=THEIRS", help=about)
+
+
+def sentences(options: argparse.Namespace) -> Iterator[list[str]]:
+    """Those of a `text_command`'s file."""
+    from ..data.lines import name_of, read_lines
+    from ..data.text import read_sentences
+
+    lines = read_lines(options.file, options.encoding)
+    return read_sentences(lines, name_of(options.file), options.lines)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)

@@ -1,0 +1,1 @@
+"""Files, tables, settings, text and prepared data. It knows no corpus and no model."""

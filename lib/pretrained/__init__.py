@@ -1,1 +1,0 @@
-"""The trained models that ship with the package, and running them on raw text."""

@@ -1,1 +1,0 @@
-"""Reading text, tables and settings as people save them."""
