@@ -30,7 +30,6 @@ dependencies:
   - pygtrie>=2.5,<2.6  # 2.6 breaks `dvc exp` and `dvc push`
   - papermill>=2.6,<3
   - joblib>=1.4,<2
-  - loky>=3.4,<4
   - pydantic>=2.9,<3
   - ruamel.yaml>=0.18,<1
   - tqdm>=4.66,<5

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lib.report.questions import EXPERIMENTS, answer
 from lib.report.results import labelled, read_result, write_table
 from lib.report.rivals import against_rivals
 from lib.report.statistics import bootstrap, compare, verdict
@@ -104,3 +105,24 @@ def test_a_claim_against_a_rival_is_judged_by_its_published_figure():
         ["google_200k", 85.1, "not reproduced (one seed)"],
         ["google", 80, "too small to tell"],
     ]
+
+
+def answers(name, corpus, counts):
+    runs = [
+        labelled({"corpus": corpus, "condition": condition, "seed": seed}, [row] * 4)
+        for condition, row in counts.items()
+        for seed in (0, 1)
+    ]
+    experiment = EXPERIMENTS[name]
+    return answer(name, bootstrap(pd.concat(runs), experiment.scorer, experiment.metric, 100))
+
+
+def test_the_published_gain_is_that_of_gaze_over_no_gaze():
+    row = {"sentences": 1, "both_keep": 2, "both_delete": 0, "wrong": 1, "string_f1": 1, "ratio": 1}
+    table = answers("compression", "google", {"ours": row, "no_fixation": row})
+    assert table["published"].tolist() == [pytest.approx(85.0 - 83.4)]
+
+
+def test_the_tsm_with_the_lower_divergence_is_the_better():
+    counts = {"hybrid": {"sentences": 1, "jsd": 0.01}, "length": {"sentences": 1, "jsd": 0.03}}
+    assert answers("tsm", "provo", counts)["difference"].tolist() == [pytest.approx(20)]

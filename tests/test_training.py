@@ -1,17 +1,19 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from toys import do, task_job, training, tsm_job
+from toys import do, task_job, toy_row, training, tsm_job, vectors
 
+from lib.data.datasets import write_dataset
 from lib.metrics.compression import micro_f1
 from lib.metrics.saliency import jsd
 from lib.tasks.decoding import paraphrase_split
 from lib.tasks.saliency import load_tsm, token_saliency
 from lib.training.batches import Examples
-from lib.training.loop import CPU_HAS_BFLOAT16, Task, Workspace, fit
+from lib.training.loop import CPU_HAS_BFLOAT16, Optimiser, Task, Workspace, fit
 
 CPU = torch.device("cpu")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
@@ -57,8 +59,6 @@ def test_the_paraphraser_learns_to_swap_a_word(toy, tmp_path, device):
 @needs_gpu
 @pytest.mark.parametrize("task", ["compression", "paraphrase"])
 def test_a_step_does_not_wait_for_the_gpu(toy, tmp_path, monkeypatch, task):
-    from lib.training.loop import Optimiser
-
     step, calls = Optimiser.step, []
 
     def watched(*arguments):
@@ -108,6 +108,29 @@ def test_early_stopping_returns_to_the_best_epoch(toy, tmp_path):
     history = fit(task, training(epochs=9, patience=2), 0, Workspace(tmp_path, CPU))
     assert [epoch["score"] for epoch in history] == [9, 1, 5, 4, 5]
     assert model.weight.item() == weights[2] != weights[4]
+
+
+@pytest.mark.parametrize(
+    ("schedule", "shares"), [("constant", [1, 1, 1, 1]), ("one_cycle", [0.5, 1, 0.5, 0.1])]
+)
+def test_each_part_moves_at_its_own_rate_times_the_schedule(schedule, shares):
+    model = torch.nn.ModuleList(torch.nn.Linear(1, 1, bias=False) for _ in range(2))
+    task = Task(model, None, lambda _: sum(model.parameters()).sum(), None, (model[1], 0.001))
+    optimiser = Optimiser(task, training(schedule=schedule), CPU)
+    for progress, share in zip([0.05, 0.1, 0.55, 0.91], shares, strict=True):
+        before = [part.weight.item() for part in model]
+        optimiser.step(None, progress)  # with a constant gradient, Adam moves by its rate
+        moved = np.subtract(before, [part.weight.item() for part in model])
+        assert moved == pytest.approx([0.02 * share, 0.001 * share], rel=0.01)
+
+
+def test_the_relative_loss_is_in_units_of_the_even_share(tmp_path):
+    rows = [(split, toy_row(["a", "cat", "horse"])) for split in ("train", "validation")]
+    job = tsm_job(write_dataset(tmp_path / "data", rows, {"wide": vectors}, {}), epochs=1)
+    plain = replace(job, arguments=job.arguments | {"relative_loss": False})
+    first, second = (do(j, tmp_path / str(n))[0]["history"] for n, j in enumerate([job, plain]))
+    assert first[0]["score"] == pytest.approx(9 * second[0]["score"])
+    assert first[1]["loss"] == pytest.approx(9 * second[1]["loss"])
 
 
 def test_training_needs_none_of_the_pipeline_tools():

@@ -6,10 +6,20 @@ import numpy as np
 import torch
 
 from lib.data.datasets import Vectors, write_dataset
-from lib.params import CompressorSize, Guidance, ParaphraserSize, Training, TsmSize
+from lib.params import (
+    CompressorSize,
+    Guidance,
+    ParaphraserSize,
+    ReadingTimeSize,
+    TaggerSize,
+    Training,
+    TsmSize,
+)
 from lib.tasks.compression import train_compressor
 from lib.tasks.guidance import CONDITIONS
+from lib.tasks.multitask import train_tagger
 from lib.tasks.paraphrase import train_paraphraser
+from lib.tasks.reading_time import train_reading_time
 from lib.tasks.saliency import train_tsm
 from lib.training.loop import Workspace
 from lib.training.runs import Job
@@ -78,6 +88,24 @@ def task_job(task, data, condition="random_init", start=None, seed=0, **changes)
     arguments = {"data": data, "size": size, "guidance": guidance(condition, start)}
     arguments |= {"training": training(**changes), "seed": seed}
     return Job(function, arguments, {"condition": condition, "seed": seed})
+
+
+def tagger_job(data, condition, **changes):
+    arguments = {"data": data, "supertags": data, "gaze": [data], "condition": condition}
+    arguments |= {"size": TaggerSize(hidden=12, layers=3, dropout=0.0), "seed": 0}
+    return Job(train_tagger, arguments | {"training": training(**changes)})
+
+
+def reading_time_job(folder):
+    rows = [
+        (split, row | {"ms": row["token_ms"], "features": [[len(t)] for t in row["tokens"]]})
+        for split in ("train", "validation")
+        for row in toy_dataset(folder / "plain", train=48)[split]
+    ]
+    corpora = [(write_dataset(folder, rows, {"wide": vectors}, {}), 1)]
+    size = ReadingTimeSize(hidden=8, dropout=0.1)
+    arguments = {"corpora": corpora, "size": size, "training": training(), "seed": 0}
+    return Job(train_reading_time, arguments)
 
 
 def do(job, folder, device="cpu"):

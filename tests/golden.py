@@ -1,0 +1,53 @@
+"""What each training function gives on toy data. golden.json has it for each version.
+
+A change of these numbers needs a new `@version` on the function, or kept runs would be taken for
+its work. Then `python tests/golden.py` adds the new version's. It never replaces a number.
+"""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job
+
+from lib.tasks import compression, guidance, multitask
+from lib.training.runs import Job
+
+FILE = Path(__file__).with_suffix(".json")
+
+
+def cases(folder):
+    """Each job by its name. Later ones start from the checkpoints of earlier ones."""
+    data = toy_dataset(folder / "data", train=48)
+    tsm = do(tsm_job(data), folder / "tsm")[1]
+    found = {"pretrain": tsm_job(data), "finetune": tsm_job(data, seed=1, start=tsm)}
+    for task in ("compression", "paraphrase"):
+        for name, condition in guidance.CONDITIONS.items():
+            start = tsm if condition.tsm in ("gaze", "other task") else None
+            found[f"{task} {name}"] = task_job(task, data, name, start)
+    trained = do(found["compression ours"], folder / "compressor")[1]
+    last = {"start": trained, "data": data, "training": training(), "tsm_rate": 0.01}
+    found["last pass"] = Job(compression.last_pass, last)
+    found |= {f"tagger {name}": tagger_job(data, name) for name in multitask.CONDITIONS}
+    return found | {"reading time": reading_time_job(folder / "features")}
+
+
+def entry(name, job):
+    return f"{job.function.__name__} {getattr(job.function, 'version', 1)}: {name}"
+
+
+def numbers(job, folder):
+    return [epoch["loss"] for epoch in do(job, folder)[0]["history"][1:]]
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    recorded = json.loads(FILE.read_text()) if FILE.exists() else {}
+    with TemporaryDirectory() as scratch:
+        for name, job in cases(Path(scratch)).items():
+            if entry(name, job) not in recorded:
+                values = numbers(job, Path(scratch, name))
+                recorded[entry(name, job)] = [float(f"{value:.6g}") for value in values]
+    lines = (f" {json.dumps(key)}: {json.dumps(recorded[key])}" for key in sorted(recorded))
+    FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
