@@ -129,6 +129,13 @@ def test_sentences_of_unknown_time_are_counted(write):
     assert (row["ms"], row["total"], left_out.total()) == ([9], {"a": [9]}, 2)
 
 
+def test_a_reading_without_any_fixation_is_missing_and_not_skipped(write):
+    table = "reader,text,position,word,total\na,1,1,Go,0\na,1,2,on.,200\nb,1,1,Go,0\nb,1,2,on.,0\n"
+    left_out = Counter()
+    (row,) = rows("gaze", "table", write("a.csv", table), left_out=left_out)
+    assert row["ms"] == [0, 200] and +left_out == {"readings without any fixation": 1}
+
+
 @given(st.lists(st.tuples(st.text("ab'.,nt", min_size=1), st.integers(0, 999))))
 def test_a_words_time_survives_the_way_to_tokens_and_back(pairs):
     words, ms = zip(("word", 5), *pairs, strict=True)
@@ -201,6 +208,20 @@ def test_quora_keeps_the_duplicates_in_range_and_counts_the_rest(write):
     (row,) = rows("paraphrase", "quora", write("q.tsv", table), left_out=left_out, ids=[1, None])
     assert row["source_text"] == 'Is "it" so?' and row["target"] == ["Is", "n't", "it", "?"]
     assert list(left_out.values()) == [1, 1]
+
+
+def test_quoras_listed_ids_give_the_same_pairs_from_any_copy(write):
+    def read(ids):
+        table = "id\tquestion1\tquestion2\tis_duplicate\n"
+        table += "".join(f"{n}\tIs it {n}?\tIs it?\t1\n" for n in ids)
+        found = rows("paraphrase", "quora", write("q.tsv", table), ids=[0, end], listed_ids=True)
+        return [int(row["tokens"][2]) for row in found]
+
+    end = 216_800
+    listed = read(range(216_600, 216_900))
+    assert listed[0] == 216_675 and len(listed) < end - 216_675 and read(listed[::-1]) == listed
+    with pytest.raises(InputError, match="listed ids; set `listed_ids: false`"):
+        read(listed[1:])
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,23 @@
 """Downloads, against a server on this machine, and the splits of what was downloaded."""
 
 import hashlib
+import json
 import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from itertools import combinations
+from itertools import chain, combinations
 
 import pytest
 from conftest import ROOT
 
 from lib import InputError
+from lib.corpora.news import read_articles
 from lib.corpora.origins import Library
 from lib.corpora.prepare import content, read_corpus
 from lib.corpora.settings import Corpus
-from lib.corpora.sources import LOCAL, SOURCES, Download, Source
+from lib.corpora.sources import LOCAL, SOURCES, Download, Found, Source
 from lib.data.settings import read_settings
+from lib.data.text import split_sentences, split_words
 from lib.params import Params
 
 BODY = ("tokens,keep\n" + "".join(f"word {n},1 0\n" for n in range(20))).encode()
@@ -91,6 +94,15 @@ def test_a_local_folder_replaces_downloads(fetch, server, write, monkeypatch, tm
     assert fetch("whole") == {"toy.csv": SHA256} and server.requests == 0
 
 
+def test_a_library_lists_the_files_that_it_found_and_missed(fetch, write, tmp_path):
+    library, own = Library(tmp_path, tmp_path), write("a.csv", BODY)
+    read_corpus("compression", "a", Corpus(files=["a.*"]), library, Counter())
+    for missing in Corpus(files=["b.csv"]), Corpus(source="zuco"):
+        with pytest.raises(InputError):
+            read_corpus("gaze", "b", missing, library, Counter())
+    assert library.paths == [own, tmp_path / "b.csv", tmp_path / "gaze" / "zuco.csv.gz"]
+
+
 def split(write, body=BODY, **ranges):
     folder, left_out = write("a.csv", body).parent, Counter()
     corpus = Corpus(files=["a.csv"], **ranges)
@@ -117,22 +129,46 @@ def test_bad_ranges(write, test, cause):
         split(write, train=[0, 10], test=test)
 
 
+def digest(rows):
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]
+
+
+# Trained runs are kept by the bytes of their data: whatever changes a checksum here retrains them.
 @pytest.mark.parametrize(
-    ("kind", "name"),
+    ("kind", "name", "pinned"),
     [
-        ("gaze", "provo"),
-        ("gaze", "geco"),
-        ("compression", "google"),
-        ("compression", "broadcast_1"),
-        ("paraphrase", "quora_50k"),
+        ("gaze", "provo", "e42b90ea5460"),
+        ("gaze", "geco", "7a8b4703af14"),
+        ("gaze", "ucl", "3a4c646795e1"),
+        ("gaze", "zuco", "c5bcfdbf5c8a"),
+        ("compression", "google", "7858bc9d532a"),
+        ("compression", "broadcast_1", "458b98953d04"),
+        ("compression", "broadcast_2", "c5e88bf39c30"),
+        ("compression", "broadcast_3", "6bc52d0bf341"),
+        ("paraphrase", "quora_50k", "9efdf1fe5b8b"),
+        ("supertags", "pmb", "56cce122644a"),
     ],
 )
-def test_no_text_document_or_pair_of_the_study_is_in_two_splits(corpora, monkeypatch, kind, name):
+def test_the_studys_rows_are_as_pinned_and_none_is_in_two_splits(
+    real, corpora, monkeypatch, kind, name, pinned
+):
     monkeypatch.setenv(LOCAL, str(corpora))
     corpus = getattr(read_settings(ROOT / "params.yaml", Params).corpora, kind)[name]
-    splits, _ = read_corpus(kind, name, corpus, Library(ROOT, corpora), Counter())
+    source, library = SOURCES[corpus.origins[0].source], Library(ROOT)
+    stand_in = real(f"{source.folder}/{source.stand_in.names[0]}")
+    splits, _ = read_corpus(kind, name, corpus, library, Counter())
     keys = [
         {content(r) for r in rows} | {r.get("document") for r in rows} for rows in splits.values()
     ]
-    assert all(splits.values())
+    assert all(splits[split] for split in corpus.parts or splits)
     assert all(first & second <= {None} for first, second in combinations(keys, 2))
+    if stand_in.name in library.checksums:  # the official files give other gaze and labels
+        assert digest(splits) == pinned
+
+
+def test_the_studys_news_sentences_are_as_pinned(real):
+    found = Found([real("news/cnn_dailymail/validation_first1000.csv.gz")], "articles", "utf-8")
+    paragraphs = chain.from_iterable(read_articles(found))
+    assert (
+        digest([s for p in paragraphs for s in split_sentences(split_words(p))]) == "fb527b205c80"
+    )

@@ -23,6 +23,10 @@ def split(text, **options):
         ["She moved to the U.S.", "The rest stayed."],
         ['"Stop!" he said.', "“Why?”", "Nobody knew."],
         ["Pi is 3.14, e.g. in Fig. 2.", "No.", "It is not."],
+        ["See Lee et al. (2016) or Acme Inc. [3] for more.", "Ask Acme Inc.", "“Why?”"],
+        ["It shut on Jun. 3 and Sep. 9.", "Rain can mar.", "We agree."],
+        ["Eyes jump.[1]", "They rest.[2][3]", "“Why?”[4–6]", "Lee et al.[7] know.²", "So do we."],
+        ["1. Mix it . . .", "2. Bake it for 20.", "Eat."],
     ],
 )
 def test_sentence_ends(sentences):

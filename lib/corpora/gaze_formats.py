@@ -1,6 +1,7 @@
 """Readers of eye-tracking files. Each gives the gaze table: a row for each reader and word.
 
-`first_pass` and `total` are in ms; 0 means never fixated and NaN means not known.
+`first_pass` and `total` are in ms; 0 means never fixated and NaN means not known. A reading,
+which is one reader's rows for one text, is missing data if it has no fixation at all.
 """
 
 from __future__ import annotations
@@ -20,7 +21,8 @@ from .origins import unzipped
 from .settings import Origin
 from .sources import Found
 
-KEY = ["reader", "text", "position"]
+READING = ["reader", "text"]
+KEY = [*READING, "position"]
 _EYELINK = {
     "reader": "RECORDING_SESSION_LABEL",
     "position": "IA_ID",
@@ -56,7 +58,9 @@ def read_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.DataFr
         parts = [_word_table(file, found, origin.columns) for file in files]
     gaze = pd.concat(parts, ignore_index=True)
     _check(gaze)
-    return gaze[[*KEY, "word", "first_pass", "total"]]
+    read = gaze.groupby(READING)["total"].transform("max") > 0
+    left_out["readings without any fixation"] += len(gaze.loc[~read, READING].drop_duplicates())
+    return gaze.loc[read, [*KEY, "word", "first_pass", "total"]].reset_index(drop=True)
 
 
 def _check(gaze: pd.DataFrame) -> None:

@@ -9,13 +9,14 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from ..data.files import checksum
 from ..data.lines import Lines, decode
 from ..errors import InputError
 from .settings import Origin
-from .sources import SOURCES, Found, MissingCorpusError
+from .sources import SOURCES, Found, MissingCorpusError, Source
 
 DOWNLOADS = Path(__file__).resolve().parents[2] / "downloads"
 
@@ -27,6 +28,7 @@ class Library:
         self.folder = folder  # a user's own files are named from here
         self.downloads = downloads
         self.checksums: dict[str, str] = {}
+        self.paths: list[Path] = []  # those files, and the ones that it looked for in vain
 
     @contextmanager
     def open(self, name: str, origin: Origin, default_format: str) -> Iterator[Found]:
@@ -34,10 +36,11 @@ class Library:
         source = SOURCES[origin.source] if origin.source else None
         try:
             if source:
-                found = source.fetch(self.downloads)
+                found = self._fetch(source)
             else:
                 files = [path for pattern in origin.files for path in self._match(pattern)]
                 found = Found(files, origin.format or default_format, origin.encoding)
+            self.paths += found.files
             for path in found.files:  # by name, and by folder too where a name is taken
                 value = checksum(path)
                 taken = self.checksums.get(path.name, value) != value
@@ -47,11 +50,19 @@ class Library:
             remedy = f". {source.remedy(self.downloads)}" if source else ""
             raise type(error)(f"corpus {name}: {error}{remedy}") from None
 
+    def _fetch(self, source: Source) -> Found:
+        try:
+            return source.fetch(self.downloads)
+        except InputError:
+            self.paths += chain(*source.paths(self.downloads))
+            raise
+
     def _match(self, pattern: str) -> list[Path]:
         path = self.folder / Path(pattern).expanduser()
         names = [path] if path.is_file() else sorted(glob.glob(pattern, root_dir=self.folder))
         if files := [self.folder / name for name in names if (self.folder / name).is_file()]:
             return files
+        self.paths.append(path)
         raise MissingCorpusError(f"there is no file {path}")
 
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
 
 from ..data.datasets import Row
 from ..data.tables import Table, read_table
@@ -13,16 +16,26 @@ from .settings import Origin
 from .sources import Found
 
 _QUORA = {"source": "question1", "target": "question2"}
+_LISTED_IDS = Path(__file__).with_name("quora_ids.txt.gz")
 
 
 def _duplicates(table: Table, origin: Origin, left_out: Counter[str]) -> None:
-    """Keep Quora's duplicates whose row ids are in the range."""
+    """Keep Quora's duplicates whose row ids are in the range, and on the list if it is used."""
     duplicate = table.integers("is_duplicate") == 1
-    ids, (first, end) = table.integers("id"), origin.ids
-    inside = (ids >= (first or 0)) & (ids < (end or float("inf")))
+    ids, first, end = table.integers("id"), origin.ids[0] or 0, origin.ids[1] or np.inf
+    inside = (ids >= first) & (ids < end)
     left_out["pairs that are not duplicates"] += int((~duplicate).sum())
     left_out["pairs outside the range of ids"] += int((duplicate & ~inside).sum())
-    table.cells = table.cells[duplicate & inside]
+    ids = ids[duplicate & inside]
+    if origin.listed_ids:
+        listed = np.loadtxt(_LISTED_IDS, dtype=int).cumsum()
+        listed = listed[(listed >= first) & (listed < end)]
+        left_out["pairs whose ids are not listed"] += int((~ids.isin(listed)).sum())
+        ids = ids[ids.isin(listed)].sort_values()
+        if not np.array_equal(ids, listed):  # one pair less would shift every split
+            has = f"it has {len(ids)} duplicates for the {len(listed)} listed ids"
+            raise InputError.at(table.file, None, f"{has}; set `listed_ids: false` to use it")
+    table.cells = table.cells.loc[ids.index]
 
 
 def paraphrase_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:

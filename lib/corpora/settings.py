@@ -39,6 +39,7 @@ class Origin(Settings):
     columns: dict[str, str] = {}
     annotator: Literal[1, 2, 3] = 1
     ids: Range = [None, None]
+    listed_ids: bool = False
 
     @field_validator("source")
     @classmethod

@@ -52,6 +52,12 @@ class Source(Settings):
     def place(self, downloads: Path) -> Path:
         return Path(os.environ.get(LOCAL) or downloads) / self.folder
 
+    def paths(self, downloads: Path) -> tuple[list[Path], list[Path]]:
+        """Where its official files are looked for, and where its stand-in's."""
+        place, names = self.place(downloads), self.stand_in.names if self.stand_in else []
+        stand_in = [Path(os.path.normpath(place / name)) for name in names]
+        return [place / file.name for file in self.files], stand_in
+
     def remedy(self, downloads: Path) -> str:
         names = [file.name for file in self.files] or (self.stand_in.names if self.stand_in else [])
         addresses = ", ".join(file.url for file in self.files) or self.page
@@ -60,13 +66,10 @@ class Source(Settings):
 
     def fetch(self, downloads: Path) -> Found:
         """The official files if they are there, else the stand-in, else a download."""
-        place = self.place(downloads)
-        official = [place / file.name for file in self.files]
+        official, stand_in = self.paths(downloads)
         if not (official and all(path.exists() for path in official)):
-            if self.stand_in:
-                paths = [Path(os.path.normpath(place / name)) for name in self.stand_in.names]
-                if all(path.exists() for path in paths):
-                    return Found(paths, self.stand_in.format, "utf-8")
+            if self.stand_in and all(path.exists() for path in stand_in):
+                return Found(stand_in, self.stand_in.format, "utf-8")
             if os.environ.get(LOCAL) or not official:
                 raise MissingCorpusError("it is missing")
         for file, path in zip(self.files, official, strict=True):

@@ -133,13 +133,14 @@ broadcast:
   licence: none stated
   citation: "Clarke and Lapata 2008, Global inference for sentence compression: An integer linear programming approach, JAIR 31"
   folder: compression/broadcast
-  format: broadcast
+  page: https://www.jamesclarke.net/research/resources
+  format: broadcast_jsonl
   stand_in: {format: broadcast_jsonl, names: [broadcast.jsonl.gz]}
-  files:
-    - name: broadcastnews-compressions.tar.gz
-      url: https://www.jamesclarke.net/media/data/broadcastnews-compressions.tar.gz
-      checksum: null
-      bytes: null
+  files:  # a pinned copy; the authors' archive has no checksum, and is read by `format: broadcast`
+    - name: broadcast.jsonl
+      url: https://raw.githubusercontent.com/complementizer/rl-sentence-compression/c319cd03c26bc848426cc440438a7d18927d730b/data/test-data/broadcast.jsonl
+      checksum: sha256:595a59a49d41fda16b1a13c7e0b69f9ecc3f3e97b273a2dc2d1d43b6b2cf32e1
+      bytes: 555854
 
 quora:
   title: Quora Question Pairs

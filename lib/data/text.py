@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from ..errors import InputError
@@ -19,7 +20,8 @@ MAX_SENTENCE = 2000  # words
 
 _TITLES = """mr mrs ms messrs dr prof rev fr st mt gen gov sen rep lt col sgt capt cpl maj adm
     cmdr det insp supt pres hon mme mlle vs v cf e.g i.e approx""".split()
-_BEFORE_NUMBERS = "no nos fig figs eq vol p pp ch sec art".split()
+_BEFORE_NUMBERS = """no nos fig figs eq eqs eqn vol vols p pp ch chap sec sect art para pt ref refs
+    tab exp ed est ca tel ext apt mar apr jun jul sep mon tue tues wed thu thur thurs fri""".split()
 _OTHER_ABBREVIATIONS = """etc al inc corp co ltd bros jr sr dept univ ave blvd rd ft lb lbs oz ph.d
     jan feb aug sept oct nov dec calif fla conn mich minn tenn ariz colo okla""".split()
 _OPENERS = """a after also an and as at but for he her his how however i if in it its many most my
@@ -31,7 +33,10 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")  # the soft hyphen and zer
 _ENDS = frozenset(".!?…")
 _CLOSING = "\"'”’»)]"
 _OPENING = "\"'“‘«([`"
-_LAST_CHARACTERS = _ENDS | set(_CLOSING)
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_FOOTNOTES = re.compile(rf"(?:\[(?:\d[\d,–-]*|[a-z])\]|[{_RAISED}])+$")
+_LIST_NUMBER = re.compile(r"\d{1,2}\.")
+_LAST_CHARACTERS = _ENDS | set(_CLOSING + _RAISED)
 _STRAIGHT = str.maketrans("‘’‚`´“”„«»", "'''''\"\"\"\"\"")
 _TOKEN = re.compile(
     rf"""(?i:{"|".join(map(re.escape, _TITLES + _OTHER_ABBREVIATIONS))})\.(?![.\w])
@@ -48,8 +53,9 @@ def split_words(text: str) -> list[str]:
 
 
 def ends_sentence(word: str, following: str) -> bool:
+    word = _FOOTNOTES.sub("", word[-MAX_WORD:])
     bare = word.rstrip(_CLOSING)
-    if bare[-1:] not in _ENDS:
+    if bare[-1:] not in _ENDS or following.rstrip(_CLOSING) == ".":  # as in: Well . . .
         return False
     after = following.lstrip(_OPENING)
     if bare != word or bare.endswith(("!", "..", "…")):  # as in: "Stop!" he said
@@ -60,19 +66,18 @@ def ends_sentence(word: str, following: str) -> bool:
     if stem.lower() in _TITLES or (stem.lower() in _BEFORE_NUMBERS and after[:1].isdigit()):
         return False
     if stem.lower() in _OTHER_ABBREVIATIONS or _INITIALS.fullmatch(stem):
-        opens = after[:1].isupper() and re.split("[,'’]", after.lower())[0] in _OPENERS
-        return opens or after != following
+        quoted = after != following and following[0] not in "(["
+        return after[:1].isupper() and (quoted or re.split("[,'’]", after.lower())[0] in _OPENERS)
     return True
 
 
 def split_sentences(words: Sequence[str]) -> list[list[str]]:
-    ends = [
-        place
-        for place, word in enumerate(words[:-1], start=1)
-        if word[-1:] in _LAST_CHARACTERS and ends_sentence(word, words[place])
-    ]
-    bounds = zip([0, *ends], [*ends, len(words)], strict=True)
-    return [list(words[start:end]) for start, end in bounds if end]
+    bounds = [0]
+    for place, word in enumerate(words[:-1], start=1):
+        ends = word[-1:] in _LAST_CHARACTERS and ends_sentence(word, words[place])
+        if ends and not (place == bounds[-1] + 1 and _LIST_NUMBER.fullmatch(word)):
+            bounds.append(place)
+    return [list(words[start:end]) for start, end in pairwise([*bounds, len(words)]) if end]
 
 
 def check_limits(words: Sequence[str], file: object, line: object) -> None:
