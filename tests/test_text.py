@@ -99,6 +99,9 @@ def test_detokenising_undoes_tokenising():
         ('They call it "very bad" now!', "very now !", 'They call it "bad"!'),
         ("It costs $5 today.", "$ today", "It costs $5."),
         ("An iPhone broke.", "An", "iPhone broke."),
+        ("It was -80 °C or (−.5°) then.", "- ° − . then", "It was -80 °C or (−.5°)."),
+        ("It is -$400, +3.2% or <5 now.", "- $ + % < now", "It is -$400, +3.2% or <5."),
+        ("It fell--5 said so - 6 too.", "- 6", "It fell--5 said so too."),
         ("Oh, well.", "Oh well", "Oh, well."),
     ],
 )

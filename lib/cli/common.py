@@ -35,15 +35,19 @@ def print_csv(tables: Iterable[pd.DataFrame]) -> None:
 
 def command(commands: Any, run: Run, summary: str) -> AddOption:
     """Add the command that is named like the function `run`."""
-    parser = commands.add_parser(run.__name__, help=summary, description=summary)
+    parser = commands.add_parser(
+        run.__name__, help=summary, description=summary, conflict_handler="resolve"
+    )
     parser.set_defaults(run=run)
     parser.add_argument("--encoding", default="utf-8", help="of FILE (default: utf-8)")
     return parser.add_argument
 
 
 def text_command(commands: Any, run: Run, summary: str) -> AddOption:
+    """A command that reads more formats than these adds its own `--format`."""
     option = command(commands, run, summary)
-    option("file", type=Path, metavar="FILE", help="the text, or - for standard input")
+    option("file", type=Path, metavar="FILE", help="prose or a word table; - is standard input")
+    option("--format", choices=("text", "table"), help="default: by its name and top lines")
     option("--lines", action="store_true", help="take each line as one sentence")
     return option
 
@@ -61,13 +65,11 @@ def column_option(option: AddOption) -> None:
     option("--column", type=pair, action="append", default=[], metavar="OURS=THEIRS", help=about)
 
 
-def sentences(options: argparse.Namespace) -> Iterator[list[str]]:
+def sentences(options: argparse.Namespace, blanks: bool = False) -> Iterator[list[str]]:
     """Those of a `text_command`'s file."""
-    from ..data.lines import name_of, read_lines
-    from ..data.text import read_sentences
+    from ..data.text import file_sentences
 
-    lines = read_lines(options.file, options.encoding)
-    return read_sentences(lines, name_of(options.file), options.lines)
+    return file_sentences(options.file, options.format, options.encoding, options.lines, blanks)
 
 
 def positive(text: str) -> int:

@@ -12,14 +12,14 @@ from .common import positive, sentences, text_command
 def compress(options: argparse.Namespace) -> None:
     from ..tools.rewriting import compressions
 
-    for text in compressions(sentences(options), options.model):
+    for text in compressions(sentences(options, blanks=True), options.model):
         print(text)
 
 
 def paraphrase(options: argparse.Namespace) -> None:
     from ..tools.rewriting import paraphrases
 
-    for output in paraphrases(sentences(options), options.model, options.beam):
+    for output in paraphrases(sentences(options, blanks=True), options.model, options.beam):
         print(output.text)
 
 

@@ -13,7 +13,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..errors import InputError
+from .english import expect_english
 from .lines import clean, name_of, read_lines
+from .tables import read_table
+from .word_table import COLUMNS, layout_of, table_sentences
 
 MAX_WORD = 500  # characters
 MAX_SENTENCE = 2000  # words
@@ -88,9 +91,17 @@ def check_limits(words: Sequence[str], file: object, line: object) -> None:
 
 
 def read_sentences(
-    lines: Iterable[tuple[int, str]], file: str, one_a_line: bool = False
+    lines: Iterable[tuple[int, str]], file: str, one_a_line: bool = False, blanks: bool = False
 ) -> Iterator[list[str]]:
-    """Stream the sentences of running text. A line break is a space; a blank line ends one."""
+    """Stream the sentences of running text. A line break is a space; a blank line ends one.
+
+    With `one_a_line` and `blanks`, a blank line is a sentence of no words.
+    """
+    sentences = expect_english(_prose(lines, file, one_a_line), file)
+    return sentences if one_a_line and blanks else filter(None, sentences)
+
+
+def _prose(lines: Iterable[tuple[int, str]], file: str, one_a_line: bool) -> Iterator[list[str]]:
     unfinished: list[str] = []
     found = False
     for number, line in lines:
@@ -100,18 +111,42 @@ def read_sentences(
         for sentence in sentences:
             check_limits(sentence, file, number)
         unfinished = sentences.pop() if words and not one_a_line else []
-        yield from filter(None, sentences)
+        yield from sentences
     if not found:
         raise InputError.at(file, None, "there is no text in it")
     if unfinished:
         yield unfinished
 
 
-def sentences_of(text: str | Path, one_a_line: bool = False) -> Iterator[list[str]]:
+def file_sentences(
+    file: Path,
+    layout: str | None = None,
+    encoding: str = "utf-8",
+    one_a_line: bool = False,
+    blanks: bool = False,
+) -> Iterator[list[str]]:
+    """Those of prose (`text`) or of a word `table`. Without a `layout`, the file says which."""
+    name, lines = name_of(file), read_lines(file, encoding)
+    if layout is None:
+        layout, lines = layout_of(file, lines, one_a_line)
+    if layout == "text":
+        return read_sentences(lines, name, one_a_line, blanks)
+    table = read_table(file, COLUMNS, encoding=encoding, lines=lines)
+    table.cells["word"] = [" ".join(split_words(word)) for word in table["word"]]
+    sentences = table_sentences(table)
+    for line, words in sentences:
+        check_limits(words, name, line)
+    return expect_english((words for _, words in sentences), name)
+
+
+def sentences_of(
+    text: str | Path, one_a_line: bool = False, blanks: bool = False
+) -> Iterator[list[str]]:
     """The sentences of a string, or of the UTF-8 file at a `Path`."""
     if isinstance(text, Path):
-        return read_sentences(read_lines(text), name_of(text), one_a_line)
-    return read_sentences(enumerate(clean(text).splitlines(), start=1), "the text", one_a_line)
+        return file_sentences(text, one_a_line=one_a_line, blanks=blanks)
+    lines = enumerate(clean(text).splitlines(), start=1)
+    return read_sentences(lines, "the text", one_a_line, blanks)
 
 
 def in_chunks(sentences: Iterable[list[str]], words: int = 20_000) -> Iterator[list[list[str]]]:

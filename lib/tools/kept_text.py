@@ -10,7 +10,8 @@ import numpy as np
 from ..data.detokenize import capitalize
 from ..data.text import straighten, tokens_of
 
-_CORE = re.compile(r"[$£€#@]?\w(?:\S*\w)?%?")  # a word without the punctuation around it
+_SIGNS = r"(?<![\w.-])[<>≤≥~≈]?[-+−–±]?[$£€¥]?[-−]?\.?(?=\d)(?<!--)"  # they belong to a number
+_CORE = re.compile(rf"(?:{_SIGNS}|[$£€#@°]?)\w(?:\S*\w)?[%°]?")  # a word without its punctuation
 _CLOSING = {"(": ")", "[": "]", "{": "}", '"': '"', "'": "'"}
 _FULL_STOP = re.compile(r"[.!?…]+(?=[\"')\]]*$)")
 _STRANDED = re.compile(r"^[,;:\s]+|[,;:\s]+(?=[,;:.!?][\"'”’)]*$|[,;:] |$)")

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import tee
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from ..corpora.origins import Library
 from ..corpora.settings import VectorOrigin
@@ -22,6 +25,8 @@ from .weights import load
 
 WIDEST_BEAM = 64
 
+T = TypeVar("T")
+
 
 def compress(
     text: str | Path, *, model: str | Path | None = None, lines: bool = False
@@ -31,9 +36,9 @@ def compress(
     Args:
         text: Running text, or the `Path` of a UTF-8 file.
         model: A compressor's checkpoint, in place of the shipped one.
-        lines: Take each line as one sentence.
+        lines: Take each line as one sentence. A blank line gives an empty string.
     """
-    return list(compressions(sentences_of(text, lines), model))
+    return list(compressions(sentences_of(text, lines, blanks=True), model))
 
 
 def paraphrase(
@@ -43,14 +48,19 @@ def paraphrase(
 
     The arguments are those of `compress`, and the width of the beam; 1 is greedy decoding.
     """
-    return [output.text for output in paraphrases(sentences_of(text, lines), model, beam)]
+    sentences = sentences_of(text, lines, blanks=True)
+    return [output.text for output in paraphrases(sentences, model, beam)]
 
 
 def compressions(sentences: Iterable[list[str]], checkpoint: str | Path | None) -> Iterator[str]:
     model, settings = load(load_compressor, checkpoint, "compressor")
-    for chunk, rows, vectors in _prepared(sentences, settings):
-        examples = guided(rows, vectors, model.guide, settings)
-        yield from map(kept_text, chunk, predict_keep(model, examples))
+
+    def rewrite(filled: Iterable[list[str]]) -> Iterator[str]:
+        for chunk, rows, vectors in _prepared(filled, settings):
+            examples = guided(rows, vectors, model.guide, settings)
+            yield from map(kept_text, chunk, predict_keep(model, examples))
+
+    return _line_for_line(rewrite, sentences, "")
 
 
 def paraphrases(
@@ -59,8 +69,24 @@ def paraphrases(
     if not isinstance(beam, int) or not 1 <= beam <= WIDEST_BEAM:
         raise InputError(f"beam must be a whole number from 1 to {WIDEST_BEAM}, not {beam!r}")
     model, settings = load(load_paraphraser, checkpoint, "paraphraser")
-    for _, rows, vectors in _prepared(sentences, settings):
-        yield from generate(model, settings, rows, vectors, beam)
+
+    def rewrite(filled: Iterable[list[str]]) -> Iterator[Paraphrase]:
+        for _, rows, vectors in _prepared(filled, settings):
+            yield from generate(model, settings, rows, vectors, beam)
+
+    return _line_for_line(rewrite, sentences, Paraphrase([], np.zeros((0, 0))))
+
+
+def _line_for_line(
+    rewrite: Callable[[Iterable[list[str]]], Iterator[T]], sentences: Iterable[list[str]], blank: T
+) -> Iterator[T]:
+    """A sentence of no words, which is a blank line, passes the model by."""
+    ahead, behind = tee(sentences)
+    for output in rewrite(filter(None, ahead)):
+        while not next(behind):
+            yield blank
+        yield output
+    yield from (blank for _ in behind)
 
 
 def _prepared(
