@@ -1,112 +1,180 @@
 # One stage for each notebook. pipelines/demo and pipelines/paper link to this file.
-# Finished runs are cached in runs/, so a stage that runs again retrains only what has changed.
+# A stage that runs again reads its finished runs from results/runs/, and trains only what is new.
+# It depends on the parts of lib that its notebook imports; tests/test_layout.py checks the lists.
 stages:
   corpora:
     cmd: python -m lib.stage 01_corpora
-    deps: [notebooks/01_corpora.ipynb, lib, data/own]
+    deps: [
+      notebooks/01_corpora.ipynb, data/own,
+      lib/corpora, lib/data, lib/errors.py, lib/params.py, lib/pipeline.py, lib/preparation.py,
+      lib/stage.py, lib/training, lib/ezreader/parameters.py, lib/metrics/intervals.py,
+      lib/metrics/paraphrase.py, lib/metrics/saliency.py, lib/models/layers.py, lib/models/trees.py,
+      lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
+      lib/tasks/baselines.py,
+    ]
     params: [sample, vectors, corpora]
     outs:
       - data/prepared/gaze
       - data/prepared/compression
       - data/prepared/paraphrase
       - data/prepared/supertags
-      - results/corpora: {cache: false}
+      - data/links_safe_to_delete/corpora: {cache: false}
+      - results/corpora: &kept {cache: false, persist: true}
 
   ezreader:
     cmd: python -m lib.stage 02_ezreader
-    deps: [notebooks/02_ezreader.ipynb, lib, data/own]
+    deps: [
+      notebooks/02_ezreader.ipynb, data/own,
+      lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/params.py, lib/pipeline.py,
+      lib/preparation.py, lib/stage.py, lib/training, lib/metrics/intervals.py,
+      lib/models/layers.py, lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
+      lib/report/results.py,
+    ]
     params: [vectors.wide, ezreader]
     outs:
       - data/prepared/ezreader
-      - results/ezreader: {cache: false}
+      - data/links_safe_to_delete/ezreader: {cache: false}
+      - results/ezreader: *kept
 
   saliency:
     cmd: python -m lib.stage 03_saliency
-    deps: [notebooks/03_saliency.ipynb, lib, data/prepared/gaze, data/prepared/ezreader]
+    deps: [
+      notebooks/03_saliency.ipynb, data/prepared/gaze, data/prepared/ezreader,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
+      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
+      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
+      lib/tasks/saliency.py,
+    ]
     params: [saliency]
     outs:
-      - models/saliency: {cache: false}  # small and in git, since three stages start from it
-      - results/saliency: {cache: false}
+      - results/runs/saliency: *kept
+      - results/saliency: *kept
 
   reading_time:
     cmd: python -m lib.stage 03b_reading_time
-    deps: [notebooks/03b_reading_time.ipynb, lib, data/prepared/gaze]
+    deps: [
+      notebooks/03b_reading_time.ipynb, data/prepared/gaze,
+      lib/corpora, lib/data, lib/errors.py, lib/params.py, lib/pipeline.py, lib/preparation.py,
+      lib/stage.py, lib/training, lib/ezreader/parameters.py, lib/metrics/intervals.py,
+      lib/metrics/saliency.py, lib/models/layers.py, lib/models/reading_time.py,
+      lib/models/trees.py, lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py,
+      lib/report/results.py, lib/tasks/baselines.py, lib/tasks/reading_time.py,
+      lib/tools/heat_map.py, lib/tools/reading_time.py, lib/tools/weights.py,
+    ]
     params: [vectors.narrow, reading_time]
     outs:
       - data/prepared/reading_time
-      - models/reading_time
-      - results/reading_time: {cache: false}
+      - results/runs/reading_time: *kept
+      - results/reading_time: *kept
 
   compression:
     cmd: python -m lib.stage 04_compression
-    deps: [notebooks/04_compression.ipynb, lib, data/prepared/compression, models/saliency]
-    params: [corpora.compression, saliency.model, joint, compression]
+    deps: [
+      notebooks/04_compression.ipynb, data/prepared/compression, results/runs/saliency,
+      lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
+      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
+      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/decoding.py,
+      lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
+    ]
+    params: [corpora.compression, joint,
+      compression.seeds, compression.conditions, compression.model, compression.training]
     outs:
-      - models/compression
-      - models/adapted/compression: {cache: false}
-      - results/compression: {cache: false}
+      - results/runs/compression: *kept
+      - results/compression: *kept
 
   large_corpus:
     cmd: python -m lib.stage 04b_large_corpus
-    deps: [notebooks/04b_large_corpus.ipynb, lib, data/prepared/compression, models/saliency]
-    params: [corpora.compression, saliency.model, joint, compression]
+    deps: [
+      notebooks/04b_large_corpus.ipynb, data/prepared/compression, results/runs/saliency,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py, lib/corpora/normalised.py,
+      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
+      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/models/attention.py, lib/models/compressor.py, lib/models/layers.py, lib/models/trees.py,
+      lib/models/tsm.py, lib/report/diagrams.py, lib/report/markdown.py, lib/report/plots.py,
+      lib/report/published.csv, lib/report/results.py, lib/report/scoring.py,
+      lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py,
+    ]
+    params: [corpora.compression, joint, compression.large_corpus]
     outs:
-      - models/large_corpus
-      - results/large_corpus: {cache: false}
+      - results/runs/large_corpus: *kept
+      - results/large_corpus: *kept
 
   paraphrase:
     cmd: python -m lib.stage 05_paraphrase
-    deps: [notebooks/05_paraphrase.ipynb, lib, data/prepared/paraphrase, models/saliency]
-    params: [corpora.paraphrase, saliency.model, joint, paraphrase]
+    deps: [
+      notebooks/05_paraphrase.ipynb, data/prepared/paraphrase, results/runs/saliency,
+      lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
+      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
+      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/tasks/baselines.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/paraphrase.py, lib/tasks/saliency.py,
+    ]
+    params: [corpora.paraphrase, joint, paraphrase]
     outs:
-      - models/paraphrase
-      - models/adapted/paraphrase: {cache: false}
-      - results/paraphrase: {cache: false}
+      - results/runs/paraphrase: *kept
+      - results/paraphrase: *kept
 
   adaptation:
     cmd: python -m lib.stage 05b_adaptation
-    deps:
-      - notebooks/05b_adaptation.ipynb
-      - lib
-      - data/prepared/gaze
-      - data/prepared/compression
-      - data/prepared/paraphrase
-      - models/saliency
-      - models/adapted/compression
-      - models/adapted/paraphrase
-      - results/paraphrase
-    params: [saliency.model, joint, compression, paraphrase]
+    deps: [
+      notebooks/05b_adaptation.ipynb, data/prepared/gaze, data/prepared/compression,
+      data/prepared/paraphrase, results/runs/saliency, results/runs/compression,
+      results/runs/paraphrase, results/paraphrase,
+      lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
+      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
+      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/tasks/adaptation.py, lib/tasks/baselines.py, lib/tasks/compression.py,
+      lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py,
+    ]
+    params: [corpora.compression, corpora.paraphrase, joint, paraphrase,
+      compression.seeds, compression.conditions, compression.model, compression.training]
     outs:
-      - results/adaptation: {cache: false}
+      - results/runs/adaptation: *kept
+      - results/adaptation: *kept
 
   multitask:
     cmd: python -m lib.stage 06_multitask
-    deps:
-      - notebooks/06_multitask.ipynb
-      - lib
-      - data/prepared/gaze
-      - data/prepared/compression
-      - data/prepared/supertags
+    deps: [
+      notebooks/06_multitask.ipynb, data/prepared/gaze, data/prepared/compression,
+      data/prepared/supertags,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
+      lib/stage.py, lib/training, lib/corpora/settings.py, lib/corpora/sources.py,
+      lib/corpora/sources.yaml, lib/ezreader/parameters.py, lib/models/layers.py,
+      lib/models/tagger.py, lib/models/trees.py, lib/tasks/baselines.py, lib/tasks/gaze_labels.py,
+      lib/tasks/multitask.py, lib/tasks/tagging.py,
+    ]
     params: [corpora.compression, multitask]
     outs:
-      - models/multitask
-      - results/multitask: {cache: false}
+      - results/runs/multitask: *kept
+      - results/multitask: *kept
 
   evaluation:
     cmd: python -m lib.stage 07_evaluation
-    deps:
-      - notebooks/07_evaluation.ipynb
-      - lib
-      - results/saliency
-      - results/reading_time
-      - results/compression
-      - results/large_corpus
-      - results/paraphrase
-      - results/adaptation
-      - results/multitask
-    params: [evaluation]
+    deps: [
+      notebooks/07_evaluation.ipynb, results/saliency, results/reading_time, results/compression,
+      results/large_corpus, results/paraphrase, results/adaptation, results/multitask,
+      lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
+      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
+      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
+      lib/report/questions.py, lib/report/results.py, lib/report/rivals.py, lib/tasks/baselines.py,
+      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/gaze_labels.py,
+      lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/multitask.py, lib/tasks/paraphrase.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py,
+    ]
+    params: [sample, evaluation]
     outs:
-      - results/metrics.csv: {cache: false}
-      - results/evaluation: {cache: false}
+      - results/metrics.csv: *kept
+      - results/evaluation: *kept
     metrics:
-      - results/summary.json: {cache: false}
+      - results/summary.json: *kept

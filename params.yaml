@@ -74,6 +74,7 @@ saliency:
     learning_rate: 1.0e-3
     schedule: one_cycle
     clip: 1.0
+    precision: float32  # of the whole study, since every `training` below takes it from here
   finetuning: {<<: *training, epochs: 6, learning_rate: 5.0e-4}
 
 reading_time:
@@ -89,12 +90,12 @@ joint:
 
 compression:
   seeds: [0, 1, 2, 3, 4, 5]
-  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, ours_one_rate, shuffled, uniform, length, oracle]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
-  training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3, cpu_bfloat16: true}
+  training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3}
   large_corpus:
     corpus: google_200k
-    seeds: [0]
+    seeds: [0, 1, 2]
     conditions: [no_fixation, ours]
     model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
     training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
@@ -104,7 +105,8 @@ compression:
 
 paraphrase:
   seeds: [0, 1, 2]
-  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform]
+  seeds_by_condition: {no_fixation: &six [0, 1, 2, 3, 4, 5], frozen: *six, ours: *six}
   model: {hidden: 256, vocabulary: 3000, tuned_words: 300, dropout: 0.1}
   training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
   beams: [1, 4]

@@ -15,16 +15,18 @@ from lib.models.compressor import Compressor
 from lib.models.layers import Words
 from lib.models.paraphraser import Paraphraser
 from lib.models.tsm import Guide, TextSaliencyModel
-from lib.params import Compute, Guidance
 from lib.pipeline import Pipeline
 from lib.report.results import published
 from lib.tasks.compression import compression_task, train_compressor
-from lib.tasks.paraphrase import Vocabulary, paraphrase_task
+from lib.tasks.decoding import Vocabulary
+from lib.tasks.guidance import Condition, Guidance
+from lib.tasks.paraphrase import paraphrase_task
 from lib.tasks.saliency import saliency_task
 from lib.training.batches import Examples, Step
-from lib.training.grid import run_jobs
+from lib.training.jobs import Job
 from lib.training.loop import Optimiser, Task
-from lib.training.runs import Job
+from lib.training.settings import Compute
+from lib.training.store import Store
 
 CPU, WIDTH, STEPS = torch.device("cpu"), 300, 25
 
@@ -113,13 +115,13 @@ def grid() -> pd.DataFrame:
         arguments = {
             "data": _corpus(Path(name, "data"), 2000, 27),
             "size": p.compression.model,
-            "guidance": Guidance(**dict(p.joint), condition="no_fixation"),
+            "guidance": Guidance(condition=Condition()),
             "training": p.compression.training.model_copy(update={"epochs": 2}),
         }
         jobs = [Job(train_compressor, arguments | {"seed": seed}) for seed in range(4)]
         for workers in (1, 2):
             start = time.perf_counter()
-            run_jobs(jobs, Path(name, str(workers)), Compute(device="cpu", jobs=workers))
+            Store(Path(name, str(workers)), compute=Compute(device="cpu", jobs=workers)).run(jobs)
             seconds[workers] = time.perf_counter() - start
     rows = [(n, f"{s:.0f}", f"{seconds[1] / s:.2f}") for n, s in seconds.items()]
     return pd.DataFrame(rows, columns=["processes", "seconds", "against one"])

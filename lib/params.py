@@ -1,187 +1,29 @@
-"""The schema of params.yaml. A misspelt key or a bad value is refused before any work starts."""
+"""The schema of params.yaml. A misspelt key or a bad value is refused before any work starts.
+
+A task declares its own section, as the class `Section` of its module in tasks/.
+"""
 
 from __future__ import annotations
 
+import pkgutil
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar
+from types import ModuleType
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
-from pydantic import model_validator as validator
+import torch
+from pydantic import BaseModel, Field, create_model, model_validator
 
 from .corpora.settings import Corpora, Simulation, VectorOrigin
 from .data.settings import Settings
-
-T = TypeVar("T")
-
-
-def _distinct(values: list[T]) -> list[T]:
-    if not values or len(set(values)) < len(values):
-        raise ValueError("it needs at least one entry, and each only once")
-    return values
-
-
-Distinct = Annotated[list[T], AfterValidator(_distinct)]
-Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
-Dropout = Annotated[float, Field(ge=0, lt=1)]
-SoodCondition = Literal[
-    "baseline",
-    "no_fixation",
-    "random_init",
-    "weight_swap",
-    "frozen",
-    "ours",
-    "shuffled",
-    "uniform",
-    "length",
-]
-KlerkeCondition = Literal[
-    "baseline",
-    "multitask_first_pass",
-    "multitask_regression",
-    "cascaded_first_pass",
-    "cascaded_regression",
-    "cascaded_shuffled",
-]
-
-
-class Compute(Settings):
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    jobs: PositiveInt | None = None
-    threads: PositiveInt = 1
-    scheduler: str | None = None
+from .training.settings import Compute, Precision, Training
 
 
 class VectorChoice(Settings):
     wide: VectorOrigin
     narrow: VectorOrigin
-
-
-class Training(Settings):
-    epochs: PositiveInt
-    patience: PositiveInt | None
-    batch_size: PositiveInt
-    batch_tokens: PositiveInt
-    learning_rate: PositiveFloat
-    schedule: Literal["constant", "one_cycle"]
-    clip: PositiveFloat
-    cpu_bfloat16: bool = False
-
-
-class TsmSize(Settings):
-    hidden: PositiveInt
-    layers: PositiveInt
-    heads: PositiveInt
-    dropout: Dropout
-
-    @validator(mode="after")
-    def divides(self) -> Self:
-        if self.hidden % 2 or self.hidden % self.heads:
-            raise ValueError("hidden must be even and a multiple of heads")
-        return self
-
-
-class Saliency(Settings):
-    seeds: Seeds
-    repeats: Annotated[dict[str, PositiveInt], Field(min_length=1)]
-    model: TsmSize
-    relative_loss: bool
-    pretraining: Training
-    finetuning: Training
-
-
-class ReadingTimeSize(Settings):
-    hidden: PositiveInt
-    dropout: Dropout
-
-
-class ReadingTime(Settings):
-    seeds: Seeds
-    lexicon: PositiveInt
-    repeats: Annotated[dict[str, PositiveInt], Field(min_length=1)]
-    model: ReadingTimeSize
-    training: Training
-
-
-class Joint(Settings):
-    mean_one: bool
-    tsm_learning_rate: PositiveFloat
-
-
-class Guidance(Joint):
-    """Where one run gets its saliency. It is worked out from the settings, not written in them."""
-
-    condition: SoodCondition
-    tsm_size: TsmSize | None = None
-    tsm_start: Path | None = None
-
-
-class SoodExperiment(Settings):
-    seeds: Seeds
-    conditions: Distinct[SoodCondition]
-    training: Training
-
-    @validator(mode="after")
-    def has_the_pair(self) -> Self:
-        if not {"no_fixation", "ours"} <= set(self.conditions):
-            raise ValueError("conditions must include no_fixation and ours")
-        return self
-
-
-class CompressorSize(Settings):
-    hidden: PositiveInt
-    layers: PositiveInt
-    attention: PositiveInt
-    dropout: Dropout
-
-
-class LastPass(Settings):
-    corpus: str
-    training: Training
-
-
-class LargeCorpus(SoodExperiment):
-    corpus: str
-    model: CompressorSize
-    last_pass: LastPass | None = None
-
-    @validator(mode="after")
-    def needs_no_other_task(self) -> Self:
-        if "weight_swap" in self.conditions:
-            raise ValueError("its conditions cannot include weight_swap")
-        return self
-
-
-class Compression(SoodExperiment):
-    model: CompressorSize
-    large_corpus: LargeCorpus | None = None
-
-
-class ParaphraserSize(Settings):
-    hidden: PositiveInt
-    vocabulary: Annotated[int, Field(ge=3)]
-    tuned_words: Annotated[int, Field(ge=2)]
-    dropout: Dropout
-
-
-class Paraphrase(SoodExperiment):
-    model: ParaphraserSize
-    beams: Distinct[PositiveInt]
-
-
-class TaggerSize(Settings):
-    hidden: PositiveInt
-    layers: PositiveInt
-    dropout: Dropout
-
-
-class Multitask(Settings):
-    seeds: Seeds
-    conditions: Distinct[KlerkeCondition]
-    gaze: Distinct[str]
-    supertags: str
-    model: TaggerSize
-    training: Training
-    training_by_corpus: dict[str, Training] = {}
 
 
 class Evaluation(Settings):
@@ -194,35 +36,55 @@ class Params(Settings):
     vectors: VectorChoice
     corpora: Corpora
     ezreader: Simulation
-    saliency: Saliency
-    reading_time: ReadingTime
-    joint: Joint
-    compression: Compression
-    paraphrase: Paraphrase
-    multitask: Multitask
     evaluation: Evaluation
 
-    @validator(mode="after")
-    def names_its_corpora(self) -> Self:
-        large = self.compression.large_corpus
-        needs = [
-            ("saliency.repeats", list(self.saliency.repeats), "gaze"),
-            ("reading_time.repeats", list(self.reading_time.repeats), "gaze"),
-            ("multitask.gaze", self.multitask.gaze, "gaze"),
-            ("multitask.supertags", [self.multitask.supertags], "supertags"),
-        ]
-        if large and large.last_pass and large.corpus in self.corpora.used("compression"):
-            needs.append(("a last_pass", [large.last_pass.corpus], "compression"))
-        mentions = [
-            ("compression.large_corpus", [large.corpus] if large else [], "compression"),
-            ("multitask.training_by_corpus", [*self.multitask.training_by_corpus], "compression"),
-        ]
-        for key, names, kind in needs + mentions:
-            if unknown := sorted(set(names) - set(getattr(self.corpora, kind))):
-                raise ValueError(f"{key} names {unknown[0]}, which is not in corpora.{kind}")
-        for key, names, kind in needs:
-            if skipped := sorted(set(names) - set(self.corpora.used(kind))):
-                raise ValueError(f"{key} needs {skipped[0]}, which has `skip: true`")
-        if large and "compression" in self.corpora.compression[large.corpus].experiments:
-            raise ValueError(f"{large.corpus} is the large_corpus, so give it `experiments: []`")
+    @property
+    def precision(self) -> Precision:
+        """If no `training` gives one, `cpu_bfloat16` asks for bfloat16 where the CPU has it."""
+        if given := [training.precision for training in _trainings(self) if training.precision]:
+            return given[0]
+        has: Any = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch lacks it
+        asked = any(training.cpu_bfloat16 for training in _trainings(self))
+        return "bfloat16" if asked and has.get("avx512_bf16") else "float32"
+
+    @model_validator(mode="after")
+    def sections_agree(self) -> Self:
+        if len(given := {training.precision for training in _trainings(self)} - {None}) > 1:
+            raise ValueError(
+                f"a study has one precision, not {' and '.join(sorted(map(str, given)))}"
+            )
+        for _, section in self:
+            if hasattr(section, "check"):
+                section.check(self.corpora)
         return self
+
+
+def _trainings(value: Any) -> list[Training]:
+    if isinstance(value, Training):
+        return [value]
+    parts = dict(value).values() if isinstance(value, BaseModel | dict) else []
+    return [training for part in parts for training in _trainings(part)]
+
+
+def check_names(
+    key: str, names: Iterable[str], corpora: Corpora, kind: str, needed: bool = True
+) -> None:
+    """For a section's `check`: the corpora that `key` names exist, and are not skipped."""
+    for name in names:
+        if name not in getattr(corpora, kind):
+            raise ValueError(f"{key} names {name}, which is not in corpora.{kind}")
+        if needed and name not in corpora.used(kind):
+            raise ValueError(f"{key} needs {name}, which has `skip: true`")
+
+
+def task_modules() -> dict[str, ModuleType]:
+    found = pkgutil.iter_modules([str(Path(__file__).with_name("tasks"))])
+    return {module.name: import_module(f".tasks.{module.name}", __package__) for module in found}
+
+
+@cache
+def schema() -> type[Params]:
+    """`Params` with each task's section. A pipeline needs only those of the stages that it runs."""
+    modules = {name: m for name, m in task_modules().items() if hasattr(m, "Section")}
+    sections: Any = {name: (module.Section | None, None) for name, module in modules.items()}
+    return create_model("Params", __base__=Params, **sections)

@@ -1,13 +1,17 @@
 """Run a notebook as a pipeline stage: `python -m lib.stage 03_saliency`, in the pipeline's folder.
 
 The root pipeline's notebooks are executed in place. The others' go to their own `executed/`.
+Neither the notebook nor results/ changes unless the stage succeeds.
 """
 
 from __future__ import annotations
 
 import logging
 import os
+import shutil
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -15,48 +19,51 @@ import papermill
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
-from .data.files import atomic
-from .data.progress import STAGE
-from .errors import InputError
-from .pipeline import PROJECT, Pipeline
+from .data.files import PROJECT, atomic
+from .data.progress import STAGE, leave_with_parent
 
 
 class _Kernel(AsyncKernelManager):
     async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
-        """Without the usual interrupt, to which a kernel that has just finished answers noisily."""
-        await self.request_shutdown()
+        """End its whole process group, which has the workers. Every file is written atomically."""
+        with suppress(RuntimeError):  # it has gone already
+            await self.signal_kernel(signal.SIGTERM)
         await self.finish_shutdown()
         await self.cleanup_resources()
 
 
-def execute(name: str, pipeline: Pipeline) -> Path:
+def execute(name: str, folder: Path) -> Path:
     source = PROJECT / "notebooks" / f"{name}.ipynb"
-    copy = pipeline.folder / "executed" / source.name
-    copy.parent.mkdir(exist_ok=True)
-    in_place = pipeline.folder == PROJECT
+    outputs, in_place = folder / "executed" / name, folder == PROJECT
+    copy = outputs.with_name(source.name)
+    shutil.rmtree(outputs, ignore_errors=True)
+    outputs.mkdir(parents=True)
     # An editable install may point at another clone, so name this one.
     os.environ |= {STAGE: name, "PYTHONPATH": str(PROJECT)}
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # joblib tidying up after it
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # loky tidying up after it
     notebook = papermill.execute_notebook(
         source,
         copy,
-        parameters=None if in_place else {"folder": os.path.relpath(pipeline.folder, PROJECT)},
+        parameters=None if in_place else {"folder": os.path.relpath(folder, PROJECT)},
         kernel_name="python3",
         kernel_manager_class=_Kernel,
         cwd=source.parent,
         progress_bar=False,
         request_save_on_cell_execute=False,
-        extra_arguments=[
-            "--IPKernelApp.capture_fd_output=False",
-            "--log-level=ERROR",
-            # else the kernel reports its own shutdown as a task cut short
-            "--IPKernelApp.exec_lines=__import__('logging').getLogger('asyncio').setLevel(50)",
-        ],
+        coalesce_streams=True,  # as JupyterLab would save them
+        extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=ERROR"],
     )
     notebook.metadata.pop("papermill")
     for cell in notebook.cells:  # times and dates would only clutter a diff
         tags = cell.metadata.get("tags")
         cell.metadata = {"tags": tags} if tags else {}
+    for made in list(outputs.iterdir()):
+        (folder / "results").mkdir(exist_ok=True)
+        shutil.rmtree(folder / "results" / made.name, ignore_errors=True)
+        made.replace(folder / "results" / made.name)
+    outputs.rmdir()
+    if stage := os.environ.get("DVC_STAGE"):  # DVC wants the folder even if nothing was trained
+        (folder / "results" / "runs" / stage).mkdir(parents=True, exist_ok=True)
     target = source if in_place else copy
     with atomic(target) as partial:
         nbformat.write(notebook, partial)
@@ -67,15 +74,16 @@ def execute(name: str, pipeline: Pipeline) -> Path:
 
 def main(name: str) -> str | None:
     """Returns what went wrong."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if "DVC_STAGE" in os.environ:  # DVC does not hand a SIGTERM on
+        leave_with_parent()
     try:
-        print(f"Wrote {os.path.relpath(execute(name, Pipeline(Path.cwd())))}")
-    except InputError as error:
-        return f"{name}: {error}"
+        print(f"Wrote {os.path.relpath(execute(name, Path.cwd().resolve()))}")
     except (DeadKernelError, KeyboardInterrupt):
         logging.disable()  # asyncio would report the cell that was cut short
         return f"{name} was stopped, or ran out of memory. Run it again to go on from there."
     except papermill.PapermillExecutionError as error:
-        if error.ename in ("InputError", "MissingCorpusError"):
+        if error.ename in ("InputError", "MissingCorpusError", "DamagedFileError"):
             return f"{name}: {error.evalue}"
         return f"{error}\nexecuted/{name}.ipynb has the notebook up to there."
     return None

@@ -5,7 +5,7 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 from ruamel.yaml import YAML
-from toys import COMPRESSOR, TSM, do, toy_dataset, toy_row, training, tsm_job, vectors
+from toys import COMPRESSOR, TSM, toy_dataset, toy_row, training, vectors
 
 from lib.data.datasets import write_dataset
 from lib.pipeline import Pipeline
@@ -67,6 +67,8 @@ def pipeline(tmp_path):
     own = {"corpus": "large", "seeds": [7], "conditions": ["no_fixation", "ours"], **shared}
     params["compression"] |= shared | {"seeds": [0, 1]}
     params["saliency"]["model"] = TSM.model_dump()
+    params["saliency"] |= dict.fromkeys(["pretraining", "finetuning"], shared["training"])
+    params["paraphrase"] |= {"seeds": [0], "training": shared["training"]}
     params["compute"]["jobs"] = 1
 
     def build(small=(), large=(), **settings):
@@ -81,6 +83,11 @@ def pipeline(tmp_path):
     rows = [("train", toy_row(["a", "horse"]))] * 20
     rows += [(split, row) for split in ("validation", "test") for row in small[split]]
     write_dataset(first.data("compression", "large"), rows, {"wide": vectors}, {})
-    _, tsm = do(tsm_job(small, epochs=1), tmp_path / "models" / "saliency")
-    tsm.rename(first.model_path("saliency", "hybrid"))
+    for folder in (
+        first.data("ezreader"),
+        first.data("gaze", "sample"),
+        first.data("gaze", "unseen"),
+    ):
+        toy_dataset(folder, train=32)
+    toy_dataset(first.data("paraphrase", "sample"), train=32)
     return build

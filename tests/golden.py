@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import torch
 from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job
 
-from lib.tasks import compression, guidance, multitask
-from lib.training.runs import Job
+from lib.tasks import compression, guidance, multitask, paraphrase, saliency
+from lib.training.jobs import Job
 
 FILE = Path(__file__).with_suffix(".json")
 
@@ -26,6 +26,11 @@ def cases(folder):
         for name, condition in guidance.CONDITIONS.items():
             start = tsm if condition.tsm in ("gaze", "other task") else None
             found[f"{task} {name}"] = task_job(task, data, name, start)
+    del found["paraphrase oracle"]
+    writer = do(task_job("paraphrase", data, "no_fixation", epochs=8), folder / "paraphraser")[1]
+    split = {"start": writer, "data": data, "split": "test", "beam": 2}
+    found["decoding"] = Job(paraphrase.paraphrase_split, split)
+    found["scoring"] = Job(saliency.score_tsm, {"start": tsm, "corpora": [data]})
     trained = do(found["compression ours"], folder / "compressor")[1]
     last = {"start": trained, "data": data, "training": training(), "tsm_rate": 0.01}
     found["last pass"] = Job(compression.last_pass, last)
@@ -33,12 +38,25 @@ def cases(folder):
     return found | {"reading time": reading_time_job(folder / "features")}
 
 
-def entry(name, job):
-    return f"{job.function.__name__} {getattr(job.function, 'version', 1)}: {name}"
+def numbers(name, job, folder):
+    """The losses and the test scores, each under a key that has the version."""
+    result = do(job, folder / name)[0]
+    found = {
+        "": [epoch["loss"] for epoch in result.get("history", [])[1:]],
+        ", scores": list(result.get("scores", {}).values()),
+    }
+    if name.startswith("compression") and "example" in result:
+        # The losses barely depend on u, so also take how far the attention is from uniform.
+        found[", unevenness"] = [unevenness(folder / name, job)]
+    key = f"{job.function.__name__} {job.function.version}: {name}"
+    return {key + part: values for part, values in found.items() if values}
 
 
-def numbers(job, folder):
-    return [epoch["loss"] for epoch in do(job, folder)[0]["history"][1:]]
+def unevenness(folder, job):
+    model, settings = compression.load_compressor(folder / "model.safetensors")
+    data = job.arguments["data"]
+    examples = guidance.guided(data["test"], data.vectors(), model.guide, settings)
+    return float(sum(weights.std() for _, weights in compression.look_inside(model, examples)))
 
 
 if __name__ == "__main__":
@@ -46,8 +64,7 @@ if __name__ == "__main__":
     recorded = json.loads(FILE.read_text()) if FILE.exists() else {}
     with TemporaryDirectory() as scratch:
         for name, job in cases(Path(scratch)).items():
-            if entry(name, job) not in recorded:
-                values = numbers(job, Path(scratch, name))
-                recorded[entry(name, job)] = [float(f"{value:.6g}") for value in values]
+            for key, values in numbers(name, job, Path(scratch)).items():
+                recorded.setdefault(key, [float(f"{value:.6g}") for value in values])
     lines = (f" {json.dumps(key)}: {json.dumps(recorded[key])}" for key in sorted(recorded))
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -6,23 +6,15 @@ import numpy as np
 import torch
 
 from lib.data.datasets import Vectors, write_dataset
-from lib.params import (
-    CompressorSize,
-    Guidance,
-    ParaphraserSize,
-    ReadingTimeSize,
-    TaggerSize,
-    Training,
-    TsmSize,
-)
-from lib.tasks.compression import train_compressor
-from lib.tasks.guidance import CONDITIONS
-from lib.tasks.multitask import train_tagger
-from lib.tasks.paraphrase import train_paraphraser
-from lib.tasks.reading_time import train_reading_time
-from lib.tasks.saliency import train_tsm
+from lib.tasks import multitask
+from lib.tasks.compression import CompressorSize, train_compressor
+from lib.tasks.guidance import CONDITIONS, Guidance
+from lib.tasks.paraphrase import ParaphraserSize, train_paraphraser
+from lib.tasks.reading_time import ReadingTimeSize, train_reading_time
+from lib.tasks.saliency import TsmSize, train_tsm
+from lib.training.jobs import Job
 from lib.training.loop import Workspace
-from lib.training.runs import Job
+from lib.training.settings import Training
 
 WORDS = "a to the cat dog bird horse rabbit giraffe elephant".split()
 TSM = TsmSize(hidden=16, layers=1, heads=2, dropout=0.1)
@@ -42,7 +34,9 @@ def toy_row(tokens):
     return {
         "tokens": tokens,
         "words": tokens,
+        "ms": ms,
         "token_ms": ms,
+        "tags": ["NOUN" if len(token) > 3 else f"X{len(token)}" for token in tokens],
         "keep": [int(len(token) > 3) for token in tokens],
         "target": target,
         "source_text": " ".join(tokens),
@@ -69,10 +63,10 @@ def training(**changes):
     return Training(**usual | changes)
 
 
-def guidance(condition, start=None, **changes):
-    size = TSM if CONDITIONS[condition].tsm else None
-    usual = {"mean_one": False, "tsm_learning_rate": 0.01} | changes
-    return Guidance(condition=condition, tsm_size=size, tsm_start=start, **usual)
+def guidance(condition):
+    condition = CONDITIONS[condition] if isinstance(condition, str) else condition
+    rate = 0.02 if condition.one_rate else 0.01
+    return Guidance(condition=condition, tsm_size=TSM if condition.tsm else None, tsm_rate=rate)
 
 
 def tsm_job(data, seed=0, start=None, **changes):
@@ -85,20 +79,21 @@ def task_job(task, data, condition="random_init", start=None, seed=0, **changes)
         "compression": (train_compressor, COMPRESSOR),
         "paraphrase": (train_paraphraser, PARAPHRASER),
     }[task]
-    arguments = {"data": data, "size": size, "guidance": guidance(condition, start)}
+    arguments = {"data": data, "size": size, "guidance": guidance(condition), "start": start}
     arguments |= {"training": training(**changes), "seed": seed}
-    return Job(function, arguments, {"condition": condition, "seed": seed})
+    return Job(function, arguments, {"corpus": "toy", "condition": condition, "seed": seed}, task)
 
 
 def tagger_job(data, condition, **changes):
-    arguments = {"data": data, "supertags": data, "gaze": [data], "condition": condition}
-    arguments |= {"size": TaggerSize(hidden=12, layers=3, dropout=0.0), "seed": 0}
-    return Job(train_tagger, arguments | {"training": training(**changes)})
+    arguments = {"data": data, "supertags": data, "gaze": [data]}
+    arguments["condition"] = multitask.CONDITIONS[condition]
+    arguments |= {"size": multitask.TaggerSize(hidden=12, layers=3, dropout=0.0), "seed": 0}
+    return Job(multitask.train_tagger, arguments | {"training": training(**changes)})
 
 
 def reading_time_job(folder):
     rows = [
-        (split, row | {"ms": row["token_ms"], "features": [[len(t)] for t in row["tokens"]]})
+        (split, row | {"features": [[len(t)] for t in row["tokens"]]})
         for split in ("train", "validation")
         for row in toy_dataset(folder / "plain", train=48)[split]
     ]
@@ -108,8 +103,8 @@ def reading_time_job(folder):
     return Job(train_reading_time, arguments)
 
 
-def do(job, folder, device="cpu"):
+def do(job, folder, device="cpu", precision="float32"):
     """Run a job without the cache. Returns its result and its checkpoint."""
     folder.mkdir(parents=True, exist_ok=True)
-    workspace = Workspace(folder, torch.device(device))
+    workspace = Workspace(folder, torch.device(device), precision)
     return job.function(workspace, **job.arguments), workspace.checkpoint

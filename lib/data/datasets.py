@@ -7,15 +7,16 @@ larger than memory.
 
 from __future__ import annotations
 
+import hashlib
 import json
 import mmap
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from safetensors import safe_open
@@ -66,7 +67,13 @@ class Split:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def __getitem__(self, number: int) -> Row:
+    @overload
+    def __getitem__(self, number: int | np.integer) -> Row: ...
+    @overload
+    def __getitem__(self, number: slice) -> list[Row]: ...
+    def __getitem__(self, number: Any) -> Any:
+        if isinstance(number, slice):
+            return [self[n] for n in range(len(self))[number]]
         start = self._ends[number - 1] if number % len(self) else 0
         row: Row = json.loads(self._text[start : self._ends[number]])
         return row
@@ -106,7 +113,18 @@ class Dataset:
     def checksums(self) -> list[str]:
         """Of all that a model can see of it."""
         names = [f"{split}.jsonl" for split in SPLITS] + [f"{self.width}.safetensors"]
-        return [checksum(self.folder / name) for name in names]
+        paths = [self.folder / name for name in names]
+        return [_content_checksum(path, path.stat().st_ctime_ns) for path in paths]
+
+
+@cache
+def _content_checksum(path: Path, changed: int) -> str:
+    """Vectors count by their words and numbers, however safetensors lays them out."""
+    if path.suffix != ".safetensors":
+        return checksum(path)
+    vectors = Vectors.load(path)
+    table = vectors[vectors.words].tobytes()
+    return hashlib.sha256(json.dumps(vectors.words).encode() + table).hexdigest()
 
 
 def write_dataset(

@@ -12,6 +12,12 @@ from typing import Any
 
 from ..errors import InputError
 
+PROJECT = Path(__file__).resolve().parents[2]
+
+
+class DamagedFileError(InputError):
+    """A file of ours that cannot be read, as opposed to one of a later release."""
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
@@ -44,7 +50,9 @@ def parse_versioned(text: str, file: Path, newest: int) -> dict[str, Any]:
         content: dict[str, Any] = json.loads(text)
         too_new = content["format"] > newest
     except (ValueError, KeyError, TypeError):
-        raise InputError.at(file, None, "it is damaged, or gazenlp did not write it") from None
+        raise DamagedFileError.at(
+            file, None, "it is damaged, or gazenlp did not write it"
+        ) from None
     if too_new:
         cause = f"it has format {content['format']} and this release reads up to {newest}"
         raise InputError.at(file, None, f"{cause}; upgrade gazenlp")

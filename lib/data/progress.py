@@ -1,9 +1,12 @@
-"""Progress bars that show in JupyterLab and in the terminal, and stay out of saved notebooks."""
+"""Long work as its user meets it. Its progress shows, and stays out of saved notebooks."""
 
 from __future__ import annotations
 
 import os
+import signal
 import sys
+import threading
+import time
 from typing import Any
 
 import tqdm
@@ -19,3 +22,19 @@ def progress_bar(*arguments: Any, **options: Any) -> Any:
     from tqdm.auto import tqdm as fitting
 
     return fitting(*arguments, leave=False, **options)
+
+
+def say(text: str) -> None:
+    """Tell of something that depends on this machine, and so is no result."""
+    print(text, file=sys.__stderr__ if os.environ.get(STAGE) else sys.stdout, flush=True)
+
+
+def leave_with_parent() -> None:
+    """End this process once the one that started it has ended, however it did."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()

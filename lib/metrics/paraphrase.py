@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from sacrebleu.metrics import BLEU
+import pandas as pd
 
 ALPHA = 0.8  # iBLEU = ALPHA * BLEU - (1 - ALPHA) * self-BLEU (Sun and Zhou 2012)
 ORDERS = (1, 2, 3, 4)
@@ -17,15 +17,21 @@ ORDERS = (1, 2, 3, 4)
 Rows = Iterable[Mapping[str, Any]]  # with `source_text` and `target_text`
 
 
+def _sacrebleu(**options: Any) -> Any:
+    from sacrebleu.metrics import BLEU  # here, so that training and the tools do not need it
+
+    return BLEU(lowercase=True, **options)
+
+
 def signature() -> str:
-    bleu = BLEU(lowercase=True)
+    bleu = _sacrebleu()
     bleu.corpus_score(["a"], [["a"]])  # it counts the references only when it scores
     return str(bleu.get_signature())
 
 
 def sentence_counts(rows: Rows, outputs: Iterable[str]) -> list[dict[str, int]]:
     """Each output's length, and its matching n-grams against the target and against the source."""
-    bleu = BLEU(lowercase=True, effective_order=True)
+    bleu = _sacrebleu(effective_order=True)
     counts = []
     for row, output in zip(rows, outputs, strict=True):
         sentence: dict[str, int] = {}
@@ -38,10 +44,12 @@ def sentence_counts(rows: Rows, outputs: Iterable[str]) -> list[dict[str, int]]:
 
 
 def _bleu(sums: Mapping[str, Any], side: str) -> Any:
+    bleu = _sacrebleu()
+
     def one(*sums: float) -> float:
         reference_length, *counts = map(round, sums)
         matches, totals = counts[:4], counts[4:]
-        return BLEU.compute_bleu(matches, totals, totals[0], reference_length, "exp").score
+        return bleu.compute_bleu(matches, totals, totals[0], reference_length, "exp").score
 
     counts = [sums[f"{name}_{n}"] for name in (side, "output") for n in ORDERS]
     return np.vectorize(one, otypes=[float])(sums[f"{side}_length"], *counts)[()]
@@ -61,3 +69,9 @@ def unseen(train: Rows, test: Rows) -> list[bool]:
 
     seen = {question for row in train for question in questions(row)}
     return [seen.isdisjoint(questions(row)) for row in test]
+
+
+def pair_counts(train: Rows, rows: Rows, outputs: Iterable[str]) -> pd.DataFrame:
+    """The counts of each pair, and whether it is `unseen`."""
+    counts = pd.DataFrame(sentence_counts(rows, outputs))
+    return counts.assign(unseen=np.array(unseen(train, rows), int))

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
 
 Rows = Sequence[Mapping[str, Any]]  # with `ms`, `total` and `tags`, as the gaze corpora have them
 
@@ -25,6 +24,8 @@ def shares(times: Any) -> np.ndarray:
 
 def jsd(first: Any, second: Any) -> Any:
     """The Jensen-Shannon divergence in bits between two sets of times: 0 to 1."""
+    from scipy import special
+
     p, q = shares(first), shares(second)
     middle = (p + q) / 2
     return (special.rel_entr(p, middle) + special.rel_entr(q, middle)).sum(-1) / (2 * np.log(2))
@@ -32,6 +33,17 @@ def jsd(first: Any, second: Any) -> Any:
 
 def mse(first: Any, second: Any) -> Any:
     return np.square(shares(first) - shares(second)).mean(axis=-1)
+
+
+def divergences(rows: Rows, predictions: Sequence[np.ndarray]) -> pd.DataFrame:
+    """Each sentence's JSD from the readers' mean, as counts for `closeness`."""
+    values = [jsd(row["ms"], times) for row, times in zip(rows, predictions, strict=True)]
+    return pd.DataFrame({"sentences": 1, "jsd": values}).round(6)
+
+
+def closeness(sums: Mapping[str, Any]) -> dict[str, Any]:
+    """In millibits, and with the sign by which more is better."""
+    return {"closeness": -1000 * sums["jsd"] / sums["sentences"]}
 
 
 def word_table(rows: Rows, predictions: Sequence[np.ndarray]) -> pd.DataFrame:
@@ -47,6 +59,8 @@ def word_table(rows: Rows, predictions: Sequence[np.ndarray]) -> pd.DataFrame:
 
 def saliency_scores(rows: Rows, predictions: Sequence[np.ndarray]) -> dict[str, float]:
     """`mse` and `jsd` are against the readers' mean, and `*_readers` against each reader alone."""
+    from scipy import stats
+
     pairs = list(zip(rows, predictions, strict=True))
     alone = [
         (np.array(readers), times)

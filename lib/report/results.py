@@ -8,17 +8,19 @@ from typing import Any
 
 import pandas as pd
 
+from ..corpora.sources import SOURCES
 from ..data.datasets import Dataset
 from ..data.files import atomic, write_json
-from .statistics import LABELS, Scorer
+from ..metrics.intervals import LABELS, Scorer
 
 COLUMNS = ["experiment", *LABELS, "metric", "value"]
 
 
-def labelled(labels: Mapping[str, Any], rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+def labelled(labels: Mapping[str, Any], rows: Any) -> pd.DataFrame:
     """The rows of one run, after its corpus, condition and seed. An untrained one has no seed."""
-    table = pd.DataFrame([dict.fromkeys(LABELS) | {**labels, **row} for row in rows])
-    return table.astype({"seed": "Int64"})
+    table = pd.DataFrame(rows)
+    names = pd.DataFrame(dict.fromkeys(LABELS) | dict(labels), table.index)
+    return names.astype({"seed": "Int64"}).join(table)
 
 
 def scores_of(counts: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:
@@ -62,3 +64,11 @@ def published(experiment: str) -> pd.DataFrame:
     table = read_result(Path(__file__).with_name("published.csv"))
     table = table[table["experiment"] == experiment]
     return table.pivot_table("value", ["corpus", "condition"], "metric", sort=False)
+
+
+def marked(table: pd.DataFrame) -> pd.DataFrame:
+    """With † after each corpus that cannot be downloaded, in a column or the index `corpus`."""
+    names = {name: f"{name}†" for name, source in SOURCES.items() if not source.files}
+    if "corpus" in table:
+        return table.assign(corpus=table["corpus"].replace(names))
+    return table.rename(index=names, level="corpus")

@@ -1,4 +1,4 @@
-"""Scoring finished runs on their test sets, beside the baseline that needs no training."""
+"""Tables from the records of runs, beside the baseline that needs no training."""
 
 from __future__ import annotations
 
@@ -8,38 +8,40 @@ import pandas as pd
 
 from ..data.datasets import Dataset
 from ..metrics import compression, paraphrase
-from ..training.runs import Run
+from ..metrics.intervals import LABELS
+from ..training.records import DIGITS
+from ..training.store import Run
 from .results import labelled, scores_of
-from .statistics import LABELS
+
+
+def counts_of(runs: Iterable[Run], *others: pd.DataFrame) -> pd.DataFrame:
+    """A row for each run and test sentence, after the `others`."""
+    tables = [
+        labelled(run.labels, run.sentences.drop(columns=list(DIGITS), errors="ignore"))
+        for run in runs
+    ]
+    return pd.concat([*others, *tables], ignore_index=True)
 
 
 def compression_counts(runs: Iterable[Run], corpora: Mapping[str, Dataset]) -> pd.DataFrame:
-    """A row for each run and test sentence. `keep_all` deletes nothing."""
-    outputs = [
-        ({"corpus": name, "condition": "keep_all"}, [[1] * n for n in data["test"].lengths])
-        for name, data in corpora.items()
-    ] + [(run.labels, run["test"]) for run in runs]
-    tables = [
-        labelled(labels, compression.sentence_counts(corpora[labels["corpus"]]["test"], keep))
-        for labels, keep in outputs
-    ]
-    return pd.concat(tables, ignore_index=True).round(4)
+    """`keep_all` deletes nothing."""
+    trivial = []
+    for name, data in corpora.items():
+        counts = compression.sentence_counts(data["test"], [[1] * n for n in data["test"].lengths])
+        trivial.append(labelled({"corpus": name, "condition": "keep_all"}, counts).round(3))
+    return counts_of(runs, *trivial)
 
 
 def paraphrase_counts(
     runs: Iterable[Run], corpora: Mapping[str, Dataset], split: str = "test"
 ) -> pd.DataFrame:
-    """A row for each run and pair. `copy` gives the source back."""
-    outputs = [
-        ({"corpus": name, "condition": "copy"}, [row["source_text"] for row in data[split]])
-        for name, data in corpora.items()
-    ] + [(run.labels, run["outputs"]) for run in runs]
-    unseen = {name: paraphrase.unseen(data["train"], data[split]) for name, data in corpora.items()}
-    tables = []
-    for labels, texts in outputs:
-        counts = paraphrase.sentence_counts(corpora[labels["corpus"]][split], texts)
-        tables.append(labelled(labels, counts).assign(unseen=unseen[labels["corpus"]]))
-    return pd.concat(tables, ignore_index=True).astype({"unseen": int})
+    """`copy` gives the source back."""
+    trivial = []
+    for name, data in corpora.items():
+        sources = [row["source_text"] for row in data[split]]
+        counts = paraphrase.pair_counts(data["train"], data[split], sources)
+        trivial.append(labelled({"corpus": name, "condition": "copy"}, counts))
+    return counts_of(runs, *trivial)
 
 
 def paraphrase_table(counts: pd.DataFrame) -> pd.DataFrame:
@@ -51,12 +53,18 @@ def paraphrase_table(counts: pd.DataFrame) -> pd.DataFrame:
     return whole.merge(unseen, "left", LABELS, suffixes=("", "_unseen"))
 
 
+def run_scores(runs: Iterable[Run]) -> pd.DataFrame:
+    """A row for each run, with the scores that it recorded."""
+    return pd.concat([labelled(run.labels, [run["scores"]]) for run in runs], ignore_index=True)
+
+
 def run_facts(runs: Iterable[Run], score: str) -> pd.DataFrame:
-    """What each run knows of itself: its best validation `score` and, if counted, its size."""
-    sizes = "parameters", "parameters_with_embeddings"
+    """What no count tells: each run's best validation `score`, its size and its attention."""
+    others = "parameters", "parameters_with_embeddings", "attention_entropy"
     tables = []
     for run in runs:
-        facts = {name: run[name] for name in sizes if name in run.record["result"]}
+        known = run.record["result"] | run.scores()
+        facts = {name: known[name] for name in others if name in known}
         tables.append(labelled(run.labels, [{score: run.validation_score} | facts]))
     return pd.concat(tables, ignore_index=True)
 

@@ -1,1 +1,1 @@
-"""Each model joined to its data: how it is built, trained and applied."""
+"""A module for each task: its section of params.yaml, its loss, its runs and its comparisons."""

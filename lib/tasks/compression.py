@@ -1,28 +1,77 @@
-"""Training the compressor jointly with the TSM."""
+"""Sentence compression, trained jointly with the TSM."""
 
 from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
+import numpy as np
 import torch
+from pydantic import PositiveInt, model_validator
 
-from ..data.datasets import Dataset
-from ..metrics.compression import micro_f1
+from ..corpora.settings import Corpora
+from ..data.datasets import SPLITS, Dataset
+from ..data.settings import Settings
+from ..errors import InputError
+from ..metrics.comparisons import Experiment
+from ..metrics.compression import compression_scores, micro_f1
 from ..models.compressor import Compressor
-from ..training.batches import Examples, one_pass
+from ..params import check_names
+from ..pipeline import Pipeline
+from ..training.batches import Batch, Examples, one_pass, predict, unpad
 from ..training.checkpoint import load_checkpoint, save_checkpoint
+from ..training.jobs import Job, version
 from ..training.loop import Task, Workspace, fit
-from .guidance import build_guide, count_parameters, guide_settings, guided, trace
-from .tagging import tag, tagging_loss
+from ..training.settings import Dropout, Training
+from . import joint
+from .guidance import PAIRS, Guidance, Rule, build_guide, guided, migrated
+from .tagging import digits, scored, tag, tagging_loss
 
-if TYPE_CHECKING:
-    from ..params import CompressorSize, Guidance, Training
+EXPERIMENT = Experiment("compression", compression_scores, {"f1": "F1"}, "keep_all", PAIRS)
+
+
+class CompressorSize(Settings):
+    hidden: PositiveInt
+    layers: PositiveInt
+    attention: PositiveInt
+    dropout: Dropout
+
+
+class LastPass(Settings):
+    corpus: str
+    training: Training
+
+
+class LargeCorpus(joint.Ablation):
+    corpus: str
+    model: CompressorSize
+    last_pass: LastPass | None = None
+
+    @model_validator(mode="after")
+    def needs_no_other_task(self) -> Self:
+        if self.own_conditions != self.conditions:
+            raise ValueError("its conditions cannot include weight_swap")
+        return self
+
+
+class Section(joint.Ablation):
+    model: CompressorSize
+    large_corpus: LargeCorpus | None = None
+
+    def check(self, corpora: Corpora) -> None:
+        if not (large := self.large_corpus):
+            return
+        check_names("compression.large_corpus", [large.corpus], corpora, "compression", False)
+        if large.last_pass and large.corpus in corpora.used("compression"):
+            check_names("a last_pass", [large.last_pass.corpus], corpora, "compression")
+        if "compression" in corpora.compression[large.corpus].experiments:
+            raise ValueError(f"{large.corpus} is the large_corpus, so give it `experiments: []`")
 
 
 def load_compressor(path: Path) -> tuple[Compressor, dict[str, Any]]:
-    weights, settings = load_checkpoint(path, "compressor")
+    weights, stored = load_checkpoint(path, "compressor")
+    settings = migrated(stored)
     model = Compressor(**settings["model"], guide=build_guide(settings))
     model.load_state_dict(weights)
     return model.eval(), settings
@@ -32,22 +81,40 @@ def predict_keep(model: Compressor, examples: Examples) -> list[list[int]]:
     return tag(model, examples, lambda batch: model(batch.words)[0])
 
 
+def look_inside(model: Compressor, examples: Examples) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each row, each token's chance of being kept, and its attention; 0 if there is none."""
+
+    def run(batch: Batch) -> list[tuple[np.ndarray, np.ndarray]]:
+        logits, weights = model(batch.words)
+        if weights is None:
+            weights = logits.new_zeros(*logits.shape[:2], logits.size(1))
+        both = unpad(logits.softmax(-1)[..., 1], batch.words), unpad(weights, batch.words)
+        return [(chance, square[:, : len(square)]) for chance, square in zip(*both, strict=True)]
+
+    return predict(model, examples, run)
+
+
 def compression_task(
-    model: Compressor, train: Examples, validation: Examples, training: Training, tsm_rate: float
+    model: Compressor,
+    train: Examples,
+    validation: Examples,
+    training: Training,
+    tsm_rate: float | None,
 ) -> Task:
     def validate() -> dict[str, Any]:
         score = micro_f1(validation.rows, predict_keep(model, validation))
-        return {"score": score, **trace(model.guide, validation)}
+        return {"score": score, **joint.trace(model.guide, validation)}
 
     return Task(
         model,
         plan=partial(one_pass, [train], training),
         loss=lambda batch: tagging_loss(model(batch.words)[0], batch, "keep"),
         validate=validate,
-        own_rate=(model.guide, tsm_rate) if model.guide else None,
+        own_rate=(model.guide, tsm_rate) if model.guide and tsm_rate else None,
     )
 
 
+@version(1)
 def train_compressor(
     workspace: Workspace,
     data: Dataset,
@@ -55,17 +122,20 @@ def train_compressor(
     guidance: Guidance,
     training: Training,
     seed: int,
+    start: Path | None = None,  # of its TSM
 ) -> dict[str, Any]:
     torch.manual_seed(seed)
     vectors = data.vectors()
-    settings = guide_settings(guidance, vectors, seed)
+    settings = guidance.settings(vectors, seed)
     settings["model"] = {"inputs": vectors.dimensions, **size.model_dump()}
-    model = Compressor(**settings["model"], guide=build_guide(settings, guidance.tsm_start))
-    return fit_compressor(workspace, model, settings, data, training, guidance.tsm_learning_rate)
+    model = Compressor(**settings["model"], guide=build_guide(settings, start))
+    rate, rule = guidance.tsm_rate, guidance.condition.rule
+    return fit_compressor(workspace, model, settings, data, training, rate, rule)
 
 
+@version(1)
 def last_pass(
-    workspace: Workspace, start: Path, data: Dataset, training: Training, tsm_rate: float
+    workspace: Workspace, start: Path, data: Dataset, training: Training, tsm_rate: float | None
 ) -> dict[str, Any]:
     """Go on from the checkpoint `start`, with its condition and seed, on other training rows."""
     return fit_compressor(workspace, *load_compressor(start), data, training, tsm_rate)
@@ -77,20 +147,70 @@ def fit_compressor(
     settings: dict[str, Any],
     data: Dataset,
     training: Training,
-    tsm_rate: float,
+    tsm_rate: float | None,
+    rule: Rule | None = None,
 ) -> dict[str, Any]:
-    data.require("train", "validation", "test")
+    data.require(*SPLITS)
     model.to(workspace.device)
     vectors = data.vectors()
     train, validation, test = (
-        guided(data[split], vectors, model.guide, settings)
-        for split in ("train", "validation", "test")
+        guided(data[split], vectors, model.guide, settings, rule) for split in SPLITS
     )
     task = compression_task(model, train, validation, training, tsm_rate)
     history = fit(task, training, settings["seed"], workspace)
     save_checkpoint(workspace.checkpoint, "compressor", model.state_dict(), settings)
-    return {
-        "history": history,
-        "test": predict_keep(model, test),
-        **count_parameters(model, vectors),
-    }
+
+    chances, attention = zip(*look_inside(model, test), strict=True)
+    result = scored(test.rows, [(chance > 0.5).astype(int).tolist() for chance in chances])
+    if not (settings["tsm"] or settings["rule"]):  # to ask what gaze would add to this output
+        result["sentences"]["tenths"] = [digits((10 * c).clip(max=9)) for c in chances]
+    if model.guide:
+        number = joint.example_number(validation)
+        chance, weights = look_inside(model, validation)[number]
+        keep = (chance > 0.5).astype(int).tolist()
+        result["example"] = {"number": number, "keep": keep, "attention": joint.rounded(weights)}
+        result["scores"]["attention_entropy"] = joint.attention_entropy(attention)
+    return {"history": history, **result, **joint.count_parameters(model, vectors)}
+
+
+def training_jobs(
+    pipeline: Pipeline, conditions: joint.Conditions | None = None, swapped: Job | None = None
+) -> list[Job]:
+    """By default, of the conditions in params.yaml that need no other task."""
+    settings, corpora = (
+        pipeline.section("compression"),
+        pipeline.datasets("compression", "compression"),
+    )
+    return joint.guided_jobs(
+        pipeline, "compression", train_compressor, settings, corpora, conditions, swapped
+    )
+
+
+def large_corpus(pipeline: Pipeline) -> dict[str, Dataset]:
+    """The corpus of `compression.large_corpus` by its name; nothing if it is unset or left out."""
+    settings = pipeline.section("compression").large_corpus
+    return pipeline.datasets("compression", names=[settings.corpus] if settings else [])
+
+
+def large_corpus_jobs(pipeline: Pipeline) -> tuple[list[Job], list[Job]]:
+    """Those on the large corpus, and the last pass of each, if there is one."""
+    if not (corpora := large_corpus(pipeline)):
+        return [], []
+    settings = pipeline.section("compression").large_corpus
+    trained = joint.guided_jobs(pipeline, "large_corpus", train_compressor, settings, corpora)
+    if not (last := settings.last_pass):
+        return trained, []
+    own, other = corpora[settings.corpus], pipeline.dataset("compression", last.corpus)
+    if any(own[split][:] != other[split][:] for split in ("validation", "test")):
+        needed = f"{last.corpus} to have the same validation and test rows"
+        raise InputError(f"the last_pass of {settings.corpus} needs {needed}")
+    shared = {"data": other, "training": last.training}
+    return trained, [
+        job.then("last_pass", last_pass, tsm_rate=job.arguments["guidance"].tsm_rate, **shared)
+        for job in trained
+    ]
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    trained, (large, passes) = training_jobs(pipeline), large_corpus_jobs(pipeline)
+    return [joint.adapted_tsm(trained), *trained, *passes, *large]

@@ -2,21 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from ..data.datasets import Dataset, Row, Split, Vectors
+from ..data.datasets import Row, Split, Vectors
 from ..data.detokenize import capitalize, detokenize
 from ..models.beam_search import beam_search
 from ..models.paraphraser import END, UNKNOWN, Paraphraser
 from ..training.batches import Batch, pad, predict
-from ..training.loop import Workspace
-from .guidance import guided
-from .paraphrase import Vocabulary, load_paraphraser
+from .guidance import Rule, guided
+
+
+class Vocabulary:
+    """The words that the decoder can write, commonest first. Case is ignored in looking one up."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words
+        self._number = {word.lower(): n for n, word in enumerate(words) if n > UNKNOWN}
+
+    def numbers(self, tokens: Iterable[str]) -> list[int]:
+        return [self._number.get(token.lower(), UNKNOWN) for token in tokens]
+
+    @classmethod
+    def count(cls, rows: Iterable[Row], size: int, vectors: Vectors) -> Vocabulary:
+        """The commonest target words with a vector, each spelt as it mostly is in mid-sentence."""
+        targets = [row["target"] for row in rows]
+        counts = Counter(token.lower() for target in targets for token in target)
+        inside = Counter(token for target in targets for token in target[1:])
+        spelling = {token.lower(): token for token, _ in reversed(inside.most_common())}
+        words = [spelling.get(word, word) for word, _ in counts.most_common()]
+        known = list(compress(words, vectors[words].any(axis=1)))
+        return cls(["</s>", "<unk>", *known[: size - 2]])
 
 
 class Paraphrase(NamedTuple):
@@ -34,6 +55,7 @@ def generate(
     rows: Split | Sequence[Row],
     vectors: Vectors,
     beam: int,
+    rule: Rule | None = None,
 ) -> list[Paraphrase]:
     vocabulary = Vocabulary(settings["vocabulary"])
     device = model.start.device
@@ -56,13 +78,14 @@ def generate(
             outputs.append(Paraphrase(tokens, attention[:length, : len(source)]))
         return outputs
 
-    return predict(model, guided(rows, vectors, model.guide, settings), write)
+    return predict(model, guided(rows, vectors, model.guide, settings, rule), write)
 
 
-def paraphrase_split(
-    workspace: Workspace, checkpoint: Path, data: Dataset, split: str, beam: int
-) -> dict[str, Any]:
-    model, settings = load_paraphraser(checkpoint)
-    sources = [{"tokens": row["tokens"]} for row in data[split]]
-    outputs = generate(model.to(workspace.device), settings, sources, data.vectors(), beam)
-    return {"outputs": [output.text for output in outputs]}
+def as_references(output: Sequence[str], source: Sequence[str]) -> list[int | str]:
+    """For a record, which holds no corpus text: a word of the source is given by its place."""
+    places = {token.lower(): place for place, token in reversed(list(enumerate(source)))}
+    return [places.get(token.lower(), token) for token in output]
+
+
+def from_references(output: Sequence[int | str], source: Sequence[str]) -> list[str]:
+    return [source[item] if isinstance(item, int) else item for item in output]

@@ -3,103 +3,152 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 import torch
-from torch import nn
+from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from ..data.datasets import Row, Split, Vectors
+from ..data.settings import Settings
+from ..errors import InputError
 from ..models.tsm import Guide, TextSaliencyModel
 from ..training.batches import Examples
-from .saliency import read_tsm, token_saliency
+from ..training.jobs import version
+from .saliency import TsmSize, read_tsm, token_saliency
 
-if TYPE_CHECKING:
-    from ..params import Guidance
+# A rule gives a weight to each of a row's `tokens`; u is their shares. The row has the TSM's u as
+# `gaze`, if the condition has a TSM. The generator belongs to the seed and the sentence.
+Rule = Callable[[Row, Generator], ArrayLike]
 
-TRACED = 12  # the first validation sentences, whose u is recorded after each epoch
+
+@version(1)
+def gaze(row: Row, random: Generator) -> ArrayLike:
+    return row["gaze"]
 
 
-class Condition(NamedTuple):
-    attention: bool
-    tsm: str | None  # the weights that its TSM starts from: "random", "gaze" or "other task"
-    fixed: str | None  # the rule that fixes u before training; a TSM without one is trained
+@version(1)
+def shuffled(row: Row, random: Generator) -> ArrayLike:
+    return random.permutation(row["gaze"])
+
+
+@version(1)
+def uniform(row: Row, random: Generator) -> ArrayLike:
+    return np.ones(len(row["tokens"]))
+
+
+@version(1)
+def length(row: Row, random: Generator) -> ArrayLike:
+    return [len(token) for token in row["tokens"]]
+
+
+@version(1)
+def oracle(row: Row, random: Generator) -> ArrayLike:
+    """A positive control: it gives the answer away, in testing too."""
+    return np.add(row["keep"], 0.1)
+
+
+class Condition(Settings):
+    attention: bool = True
+    tsm: Literal["random", "gaze", "other task"] | None = None  # what its TSM starts from
+    rule: Rule | None = None  # fixes u before training; a TSM without one is trained
+    one_rate: bool = False  # the TSM learns at the task's rate, and not at its own
 
 
 CONDITIONS = {
-    "baseline": Condition(attention=False, tsm=None, fixed=None),
-    "no_fixation": Condition(attention=True, tsm=None, fixed=None),
-    "random_init": Condition(attention=True, tsm="random", fixed=None),
-    "weight_swap": Condition(attention=True, tsm="other task", fixed=None),
-    "frozen": Condition(attention=True, tsm="gaze", fixed="tsm"),
-    "ours": Condition(attention=True, tsm="gaze", fixed=None),
-    "shuffled": Condition(attention=True, tsm="gaze", fixed="shuffled"),
-    "uniform": Condition(attention=True, tsm=None, fixed="uniform"),
-    "length": Condition(attention=True, tsm=None, fixed="length"),
+    "baseline": Condition(attention=False),
+    "no_fixation": Condition(),
+    "random_init": Condition(tsm="random"),
+    "weight_swap": Condition(tsm="other task"),
+    "frozen": Condition(tsm="gaze", rule=gaze),
+    "ours": Condition(tsm="gaze"),
+    "ours_one_rate": Condition(tsm="gaze", one_rate=True),
+    "shuffled": Condition(tsm="gaze", rule=shuffled),
+    "uniform": Condition(rule=uniform),
+    "length": Condition(rule=length),
+    "oracle": Condition(rule=oracle),
 }
+PAIRS = [
+    *(("ours", c) for c in ("no_fixation", "baseline", "random_init", "weight_swap", "frozen")),
+    ("ours_one_rate", "no_fixation"),
+    *(("frozen", c) for c in ("no_fixation", "shuffled", "uniform", "length")),
+    ("oracle", "uniform"),
+]
 
 
-def guide_settings(guidance: Guidance, vectors: Vectors, seed: int) -> dict[str, Any]:
-    """The part of a checkpoint's settings that both task models share."""
-    sizes = guidance.tsm_size and {"inputs": vectors.dimensions, **guidance.tsm_size.model_dump()}
-    return {
-        "condition": guidance.condition,
-        "mean_one": guidance.mean_one,
-        "tsm": sizes,
-        "vectors": vectors.origin,
-        "seed": seed,
-    }
+class Guidance(Settings):
+    """A condition with those settings that bear on it, and no others."""
+
+    condition: Condition
+    tsm_size: TsmSize | None = None
+    tsm_rate: float | None = None
+    mean_one: bool = False
+
+    def settings(self, vectors: Vectors, seed: int) -> dict[str, Any]:
+        """The part of a checkpoint's settings that all task models share."""
+        sizes = self.tsm_size and {"inputs": vectors.dimensions, **self.tsm_size.model_dump()}
+        own = {"mean_one": self.mean_one, "tsm": sizes, "vectors": vectors.origin, "seed": seed}
+        return _described(self.condition) | own
+
+
+def _described(condition: Condition) -> dict[str, Any]:
+    rule = condition.rule and getattr(condition.rule, "func", condition.rule)  # of a partial
+    return {"attention": condition.attention, "rule": rule and rule.__name__}
+
+
+def migrated(settings: dict[str, Any]) -> dict[str, Any]:
+    """A checkpoint of format 1 has only its condition's name."""
+    return (
+        settings if "rule" in settings else settings | _described(CONDITIONS[settings["condition"]])
+    )
 
 
 def build_guide(settings: dict[str, Any], start: Path | None = None) -> Guide | None:
-    condition = CONDITIONS[settings["condition"]]
-    if not condition.attention:
+    if not settings["attention"]:
         return None
     tsm = None
-    if condition.tsm:
+    if settings["tsm"]:
         with torch.random.fork_rng(devices=[]):  # so one seed gives one task model, TSM or not
             torch.default_generator.manual_seed(settings["seed"] + 2**32)
             tsm = TextSaliencyModel(**settings["tsm"])
         if start:
             tsm.load_state_dict(read_tsm(start)[0])
-        tsm.requires_grad_(condition.fixed is None)
+        tsm.requires_grad_(settings["rule"] is None)
     return Guide(tsm, settings["mean_one"])
 
 
 def guided(
-    rows: Split | Sequence[Row], vectors: Vectors, guide: Guide | None, settings: dict[str, Any]
+    rows: Split | Sequence[Row],
+    vectors: Vectors,
+    guide: Guide | None,
+    settings: dict[str, Any],
+    rule: Rule | None = None,  # by default, the one that `settings` names
 ) -> Examples:
-    """Examples for a task model. Where the condition fixes u, it is computed here, once."""
+    """Examples for a task model. Where a rule fixes u, it is applied here, once."""
     examples = Examples(rows, vectors)
-    rule = CONDITIONS[settings["condition"]].fixed
-    if rule is None or guide is None:
+    if settings["rule"] is None or guide is None:
         return examples
+    rules = {c.rule.__name__: c.rule for c in CONDITIONS.values() if c.rule}
+    if not (rule := rule or rules.get(settings["rule"])):
+        raise InputError(f"there is no rule {settings['rule']}; there are {', '.join(rules)}")
     if guide.tsm:
-        weights = token_saliency(guide.tsm, examples)
-    else:
-        lengths = [np.array([len(token) for token in row["tokens"]]) for row in rows]
-        weights = lengths if rule == "length" else [np.ones(len(row)) for row in lengths]
-    if rule == "shuffled":  # by a permutation that belongs to the sentence, whatever its batch
-        keys = [zlib.crc32(" ".join(row["tokens"]).encode()) for row in rows]
-        generators = (np.random.default_rng([settings["seed"], key]) for key in keys)
-        weights = [random.permutation(u) for random, u in zip(generators, weights, strict=True)]
-    examples.saliency = [u / u.sum() for u in weights]
+        pairs = zip(rows, token_saliency(guide.tsm, examples), strict=True)
+        rows = [row | {"gaze": u} for row, u in pairs]
+    examples.saliency = [_shares(rule, row, settings) for row in rows]
     return examples
 
 
-def trace(guide: Guide | None, validation: Examples) -> dict[str, Any]:
-    """The TSM's present u on a few sentences, for the figures of saliency over the epochs."""
-    if guide is None or guide.tsm is None:
-        return {}
-    rows = [validation.rows[number] for number in range(min(TRACED, len(validation.rows)))]
-    saliency = token_saliency(guide.tsm, Examples(rows, validation.vectors))
-    return {"saliency": [u.astype(float).round(5).tolist() for u in saliency]}
-
-
-def count_parameters(model: nn.Module, vectors: Vectors) -> dict[str, int]:
-    """Without embeddings, and with one table of the corpus's tokens."""
-    own = sum(weight.numel() for weight in model.parameters())
-    table = len(vectors.words) * vectors.dimensions
-    return {"parameters": own, "parameters_with_embeddings": own + table}
+def _shares(rule: Rule, row: Row, settings: dict[str, Any]) -> np.ndarray:
+    tokens = row["tokens"]
+    random = np.random.default_rng([settings["seed"], zlib.crc32(" ".join(tokens).encode())])
+    try:
+        u = np.asarray(rule(row, random))
+    except KeyError as error:
+        raise InputError(f"rule {settings['rule']} needs {error}, which these rows lack") from None
+    if u.shape != (len(tokens),) or not (u.min() >= 0 and 0 < u.sum() < np.inf):
+        wanted = "one weight for each token, none negative and not all 0"
+        raise InputError(f"rule {settings['rule']} must give {wanted}; for {tokens} it gave {u}")
+    return u / u.sum()

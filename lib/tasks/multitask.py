@@ -3,41 +3,85 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import replace
+from itertools import product
+from typing import Any, Literal
 
 import numpy as np
 import torch
+from pydantic import PositiveInt, field_validator
 
+from ..corpora.settings import Corpora
 from ..data.datasets import Dataset, Row
+from ..data.settings import Settings
 from ..errors import InputError
-from ..metrics.compression import micro_f1
+from ..metrics.comparisons import Experiment
+from ..metrics.compression import compression_scores, micro_f1
 from ..models.tagger import MultitaskTagger
+from ..params import check_names
+from ..pipeline import Pipeline
 from ..training.batches import Examples, Step, one_pass
 from ..training.checkpoint import save_checkpoint
+from ..training.jobs import Job, version
 from ..training.loop import Task, Workspace, fit
+from ..training.settings import Distinct, Dropout, Seeds, Training
 from .gaze_labels import BINS, gaze_labels
-from .tagging import PADDING, tag, tagging_loss
-
-if TYPE_CHECKING:
-    from ..params import TaggerSize, Training
+from .tagging import PADDING, scored, tag, tagging_loss
 
 Parts = list[Examples]  # of one task, whose name is also that of its column of labels
 
 
-class Condition(NamedTuple):
-    gaze: str | None  # the measure that is predicted
-    cascaded: bool  # auxiliary heads read the first layer, not the top one
+class Condition(Settings):
+    gaze: Literal["first_pass", "regression"] | None = None  # the measure that is predicted
+    cascaded: bool = False  # auxiliary heads read the first layer, not the top one
     shuffled: bool = False
 
 
 CONDITIONS = {
-    "baseline": Condition(gaze=None, cascaded=False),
-    "multitask_first_pass": Condition(gaze="first_pass", cascaded=False),
-    "multitask_regression": Condition(gaze="regression", cascaded=False),
+    "baseline": Condition(),
+    "multitask_first_pass": Condition(gaze="first_pass"),
+    "multitask_regression": Condition(gaze="regression"),
     "cascaded_first_pass": Condition(gaze="first_pass", cascaded=True),
     "cascaded_regression": Condition(gaze="regression", cascaded=True),
     "cascaded_shuffled": Condition(gaze="first_pass", cascaded=True, shuffled=True),
 }
+_MEASURES = "first_pass", "regression"
+PAIRS = [
+    *((f"{how}_{what}", "baseline") for how in ("cascaded", "multitask") for what in _MEASURES),
+    *((f"cascaded_{what}", f"multitask_{what}") for what in _MEASURES),
+    *(("cascaded_first_pass", f"cascaded_{other}") for other in ("shuffled", "no_gaze", "length")),
+]
+METRICS = {"f1": "F1", "accuracy": "accuracy"}
+EXPERIMENT = Experiment("multitask", compression_scores, METRICS, "keep_all", PAIRS)
+
+
+class TaggerSize(Settings):
+    hidden: PositiveInt
+    layers: PositiveInt
+    dropout: Dropout
+
+
+class Section(Settings):
+    seeds: Seeds
+    conditions: Distinct[str]
+    gaze: Distinct[str]
+    supertags: str
+    model: TaggerSize
+    training: Training
+    training_by_corpus: dict[str, Training] = {}
+
+    @field_validator("conditions")
+    @classmethod
+    def are_listed(cls, names: list[str]) -> list[str]:
+        if unknown := [name for name in names if name not in CONDITIONS]:
+            raise ValueError(f"{unknown[0]!r} is none of the conditions {', '.join(CONDITIONS)}")
+        return names
+
+    def check(self, corpora: Corpora) -> None:
+        check_names("multitask.gaze", self.gaze, corpora, "gaze")
+        check_names("multitask.supertags", [self.supertags], corpora, "supertags")
+        key = "multitask.training_by_corpus"
+        check_names(key, self.training_by_corpus, corpora, "compression", needed=False)
 
 
 def heads(condition: Condition, layers: int, supertags: int) -> dict[str, tuple[int, int]]:
@@ -125,29 +169,30 @@ def _accuracy(model: MultitaskTagger, parts: Parts) -> dict[str, float]:
     return {"accuracy": 100 * np.mean(truth == guess), "majority": 100 * commonest / len(truth)}
 
 
+@version(1)
 def train_tagger(
     workspace: Workspace,
     data: Dataset,
     supertags: Dataset,
     gaze: list[Dataset],
-    condition: str,
+    condition: Condition,
     size: TaggerSize,
     training: Training,
     seed: int,
 ) -> dict[str, Any]:
     data.require("train", "validation", "test")
-    row, vectors = CONDITIONS[condition], data.vectors()
+    vectors = data.vectors()
     train, validation, test = (
         Examples(data[split], vectors, "keep") for split in ("train", "validation", "test")
     )
     *supertag_parts, categories = supertag_examples(supertags)
     auxiliary = {"supertags": tuple(supertag_parts)}
-    if row.gaze:
-        auxiliary["gaze"] = gaze_examples(gaze, row.gaze, row.shuffled, seed)
+    if condition.gaze:
+        auxiliary["gaze"] = gaze_examples(gaze, condition.gaze, condition.shuffled, seed)
 
     torch.manual_seed(seed)
     sizes = {"inputs": vectors.dimensions, **size.model_dump()}
-    sizes["heads"] = heads(row, size.layers, len(categories))
+    sizes["heads"] = heads(condition, size.layers, len(categories))
     model = MultitaskTagger(**sizes)
     tasks = [[train], *(parts for parts, _ in auxiliary.values())]
     history = fit(multitask_task(model, tasks, validation, training), training, seed, workspace)
@@ -155,6 +200,22 @@ def train_tagger(
     save_checkpoint(workspace.checkpoint, "tagger", model.state_dict(), settings)
     return {
         "history": history,
-        "test": predict_labels(model, test),
+        **scored(test.rows, predict_labels(model, test)),
         "auxiliary": {task: _accuracy(model, parts) for task, (_, parts) in auxiliary.items()},
     }
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    settings, found = pipeline.section("multitask"), []
+    corpora = pipeline.datasets("compression", "multitask")
+    auxiliary = [pipeline.dataset("supertags", settings.supertags)]
+    auxiliary += [pipeline.dataset("gaze", name) for name in settings.gaze]
+    for corpus, name, seed in product(corpora, settings.conditions, settings.seeds):
+        data, tags, *eyes = (replace(d, width="narrow") for d in (corpora[corpus], *auxiliary))
+        condition = CONDITIONS[name]
+        inputs = {"data": data, "supertags": tags, "gaze": eyes if condition.gaze else []}
+        training = settings.training_by_corpus.get(corpus, settings.training)
+        model = {"condition": condition, "size": settings.model, "training": training, "seed": seed}
+        labels = {"corpus": corpus, "condition": name, "seed": seed}
+        found.append(Job(train_tagger, inputs | model, labels, "multitask"))
+    return found

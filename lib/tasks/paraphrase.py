@@ -1,52 +1,72 @@
-"""Training the paraphraser jointly with the TSM."""
+"""Paraphrase generation, trained jointly with the TSM."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
-from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 import torch
+from pydantic import Field, PositiveInt, field_validator, model_validator
 from torch import Tensor, nn
 
-from ..data.datasets import Dataset, Row, Vectors
-from ..models.paraphraser import END, UNKNOWN, Paraphraser
+from ..data.datasets import SPLITS, Dataset
+from ..data.settings import Settings
+from ..metrics.comparisons import Experiment
+from ..metrics.paraphrase import pair_counts, paraphrase_scores
+from ..models.paraphraser import END, Paraphraser
+from ..pipeline import Pipeline
 from ..training.batches import Batch, Examples, Step, pad, predict
 from ..training.checkpoint import load_checkpoint, save_checkpoint
+from ..training.jobs import Job, version
 from ..training.loop import Task, Workspace, fit
-from .guidance import build_guide, count_parameters, guide_settings, guided, trace
+from ..training.settings import Distinct, Dropout, Seeds, Training
+from . import joint
+from .decoding import Vocabulary, as_references, generate
+from .guidance import PAIRS, Guidance, Rule, build_guide, guided, migrated
 
-if TYPE_CHECKING:
-    from ..params import Guidance, ParaphraserSize, Training
+METRICS = {"bleu": "BLEU", "ibleu": "iBLEU"}
+EXPERIMENT = Experiment("paraphrase", paraphrase_scores, METRICS, "copy", PAIRS)
+SHOWN = 4  # the first outputs of a split, which its record keeps
 
 
-class Vocabulary:
-    """The words that the decoder can write, commonest first. Case is ignored in looking one up."""
+class ParaphraserSize(Settings):
+    hidden: PositiveInt
+    vocabulary: Annotated[int, Field(ge=3)]
+    tuned_words: Annotated[int, Field(ge=2)]
+    dropout: Dropout
 
-    def __init__(self, words: list[str]) -> None:
-        self.words = words
-        self._number = {word.lower(): n for n, word in enumerate(words) if n > UNKNOWN}
 
-    def numbers(self, tokens: Iterable[str]) -> list[int]:
-        return [self._number.get(token.lower(), UNKNOWN) for token in tokens]
+class Section(joint.Ablation):
+    model: ParaphraserSize
+    beams: Distinct[PositiveInt]
+    seeds_by_condition: dict[str, Seeds] = {}
 
+    @field_validator("conditions")
     @classmethod
-    def count(cls, rows: Iterable[Row], size: int, vectors: Vectors) -> Vocabulary:
-        """The commonest target words with a vector, each spelt as it mostly is in mid-sentence."""
-        targets = [row["target"] for row in rows]
-        counts = Counter(token.lower() for target in targets for token in target)
-        inside = Counter(token for target in targets for token in target[1:])
-        spelling = {token.lower(): token for token, _ in reversed(inside.most_common())}
-        words = [spelling.get(word, word) for word, _ in counts.most_common()]
-        known = list(compress(words, vectors[words].any(axis=1)))
-        return cls(["</s>", "<unk>", *known[: size - 2]])
+    def have_no_oracle(cls, names: list[str]) -> list[str]:
+        if "oracle" in names:
+            raise ValueError("oracle needs the labels of a compression")
+        return names
+
+    @model_validator(mode="after")
+    def gives_seeds_to_its_own(self) -> Self:
+        if unknown := sorted(self.seeds_by_condition.keys() - set(self.conditions)):
+            raise ValueError(f"seeds_by_condition names {unknown[0]}, which is not in conditions")
+        return self
+
+    def seeds_of(self, condition: str) -> list[int]:
+        return self.seeds_by_condition.get(condition, self.seeds)
+
+    @property
+    def widths(self) -> list[int]:
+        """The beams, and greedy decoding to hold them against."""
+        return sorted({1, *self.beams})
 
 
 def load_paraphraser(path: Path) -> tuple[Paraphraser, dict[str, Any]]:
-    weights, settings = load_checkpoint(path, "paraphraser")
+    weights, stored = load_checkpoint(path, "paraphraser")
+    settings = migrated(stored)
     model = Paraphraser(**settings["model"], guide=build_guide(settings))
     model.load_state_dict(weights)
     return model.eval(), settings
@@ -58,7 +78,7 @@ def paraphrase_task(
     train: Examples,
     validation: Examples,
     training: Training,
-    tsm_rate: float,
+    tsm_rate: float | None,
 ) -> Task:
     target_lengths = np.array([len(row["target"]) + 1 for row in train.rows])
     mean_length = float(target_lengths.mean())
@@ -82,12 +102,13 @@ def paraphrase_task(
 
     def validate() -> dict[str, Any]:
         losses = predict(model, validation, lambda batch: cross_entropy(batch).tolist())
-        return {"score": -np.mean(losses), **trace(model.guide, validation)}
+        return {"score": -np.mean(losses), **joint.trace(model.guide, validation)}
 
-    own_rate = (model.guide, tsm_rate) if model.guide else None
+    own_rate = (model.guide, tsm_rate) if model.guide and tsm_rate else None
     return Task(model, plan, lambda batch: cross_entropy(batch).mean(), validate, own_rate)
 
 
+@version(1)
 def train_paraphraser(
     workspace: Workspace,
     data: Dataset,
@@ -95,22 +116,73 @@ def train_paraphraser(
     guidance: Guidance,
     training: Training,
     seed: int,
+    start: Path | None = None,  # of its TSM
 ) -> dict[str, Any]:
-    data.require("train", "validation", "test")
+    data.require(*SPLITS)
     torch.manual_seed(seed)
     vectors = data.vectors()
     vocabulary = Vocabulary.count(data["train"], size.vocabulary, vectors)
-    settings = guide_settings(guidance, vectors, seed)
+    settings = guidance.settings(vectors, seed)
     settings["vocabulary"] = vocabulary.words
     found = {"inputs": vectors.dimensions, "vocabulary": len(vocabulary.words)}
     settings["model"] = size.model_dump() | found
-    model = Paraphraser(**settings["model"], guide=build_guide(settings, guidance.tsm_start))
+    model = Paraphraser(**settings["model"], guide=build_guide(settings, start))
     model.to(workspace.device)
-    train, validation = (
-        guided(data[split], vectors, model.guide, settings) for split in ("train", "validation")
-    )
-    rate = guidance.tsm_learning_rate
-    task = paraphrase_task(model, vocabulary, train, validation, training, rate)
+    rule = guidance.condition.rule
+    train, validation = (guided(data[s], vectors, model.guide, settings, rule) for s in SPLITS[:2])
+    task = paraphrase_task(model, vocabulary, train, validation, training, guidance.tsm_rate)
     history = fit(task, training, seed, workspace)
     save_checkpoint(workspace.checkpoint, "paraphraser", model.state_dict(), settings)
-    return {"history": history, **count_parameters(model, vectors)}
+
+    number = joint.example_number(validation)
+    source = validation.rows[number]["tokens"]
+    ((tokens, weights),) = generate(model, settings, [{"tokens": source}], vectors, 1, rule)
+    example = {"output": as_references(tokens, source), "attention": joint.rounded(weights)}
+    counted = joint.count_parameters(model, vectors)
+    return {"history": history, "example": {"number": number, **example}, **counted}
+
+
+@version(1)
+def paraphrase_split(
+    workspace: Workspace,
+    start: Path,
+    data: Dataset,
+    split: str,
+    beam: int,
+    rule: Rule | None = None,
+) -> dict[str, Any]:
+    """Decode and score a split. The decoder sees the sources and nothing else."""
+    model, settings = load_paraphraser(start)
+    sources = [{"tokens": row["tokens"]} for row in data[split]]
+    outputs = generate(model.to(workspace.device), settings, sources, data.vectors(), beam, rule)
+    counts = pair_counts(data["train"], data[split], [output.text for output in outputs])
+    scores = {name: float(value) for name, value in paraphrase_scores(counts.sum()).items()}
+    if model.guide:
+        scores["attention_entropy"] = joint.attention_entropy(o.attention for o in outputs)
+    pairs = zip(outputs[:SHOWN], sources, strict=False)
+    shown = [as_references(output.tokens, source["tokens"]) for output, source in pairs]
+    return {"scores": scores, "outputs": shown, "sentences": counts}
+
+
+def training_jobs(
+    pipeline: Pipeline, conditions: joint.Conditions | None = None, swapped: Job | None = None
+) -> list[Job]:
+    """By default, of the conditions in params.yaml that need no other task."""
+    settings, corpora = pipeline.section("paraphrase"), pipeline.datasets("paraphrase")
+    return joint.guided_jobs(
+        pipeline, "paraphrase", train_paraphraser, settings, corpora, conditions, swapped
+    )
+
+
+def decoding(job: Job, split: str, beam: int) -> Job:
+    """Apart from the training, so that a new beam is cheap."""
+    own = {"data": job.arguments["data"], "rule": job.arguments["guidance"].condition.rule}
+    return job.then(f"{split}_beam_{beam}", paraphrase_split, split=split, beam=beam, **own)
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    """Every run is decoded with every beam, so that choosing one needs no checkpoint."""
+    trained, beams = training_jobs(pipeline), pipeline.section("paraphrase").widths
+    trials = [decoding(joint.first(trained, "no_fixation"), "validation", n) for n in beams]
+    tests = [decoding(job, "test", beam) for job in trained for beam in beams]
+    return [joint.adapted_tsm(trained), *trials, *tests, *trained]

@@ -5,25 +5,44 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
+from pydantic import PositiveInt
 from torch import Tensor
-from wordfreq import top_n_list
 
+from ..corpora.settings import Corpora
 from ..data.datasets import Dataset, Vectors, write_dataset
 from ..data.features import word_row
+from ..data.settings import Settings
 from ..models.reading_time import ReadingTimeNetwork, network_input
 from ..models.trees import tree_module
+from ..params import check_names
 from ..training.batches import Batch, Examples, one_pass, predict
 from ..training.checkpoint import load_checkpoint, save_checkpoint
+from ..training.jobs import version
 from ..training.loop import Task, Workspace, fit
-
-if TYPE_CHECKING:
-    from ..params import ReadingTimeSize, Training
+from ..training.settings import Dropout, Repeats, Seeds, Training
 
 
+class ReadingTimeSize(Settings):
+    hidden: PositiveInt
+    dropout: Dropout
+
+
+class Section(Settings):
+    seeds: Seeds
+    lexicon: PositiveInt
+    repeats: Repeats
+    model: ReadingTimeSize
+    training: Training
+
+    def check(self, corpora: Corpora) -> None:
+        check_names("reading_time.repeats", self.repeats, corpora, "gaze")
+
+
+@version(1)
 def train_reading_time(
     workspace: Workspace,
     corpora: list[tuple[Dataset, int]],
@@ -69,6 +88,8 @@ def train_reading_time(
 
 def common_vectors(look_up: Callable[[list[str]], Vectors], size: int) -> Vectors:
     """The lexicon that ships: vectors of the commonest English words."""
+    from wordfreq import top_n_list
+
     return look_up(top_n_list("en", size))
 
 

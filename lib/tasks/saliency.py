@@ -1,23 +1,59 @@
-"""Training the text saliency model on simulated or human reading times."""
+"""The text saliency model (TSM), trained on simulated and then on recorded reading times."""
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 import torch
+from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
+from ..corpora.gaze import word_sums
+from ..corpora.settings import Corpora
 from ..data.datasets import Dataset
+from ..data.settings import Settings
+from ..metrics.comparisons import Experiment
+from ..metrics.saliency import closeness, divergences, saliency_scores
 from ..models.tsm import TextSaliencyModel
+from ..params import check_names
+from ..pipeline import Pipeline
 from ..training.batches import Batch, Examples, one_pass, predict, unpad
 from ..training.checkpoint import load_checkpoint, save_checkpoint, under
+from ..training.jobs import Job, version
 from ..training.loop import Task, Workspace, fit
+from ..training.settings import Dropout, Repeats, Seeds, Training
+from .baselines import Predictor
 
-if TYPE_CHECKING:
-    from ..params import Training, TsmSize
+PAIRS = [("hybrid", other) for other in ("no_pretraining", "no_finetuning", "length", "trees")]
+EXPERIMENT = Experiment("tsm", closeness, {"closeness": "JSD saved, millibits"}, "length", PAIRS)
+
+
+class TsmSize(Settings):
+    hidden: PositiveInt
+    layers: PositiveInt
+    heads: PositiveInt
+    dropout: Dropout
+
+    @model_validator(mode="after")
+    def divides(self) -> Self:
+        if self.hidden % 2 or self.hidden % self.heads:
+            raise ValueError("hidden must be even and a multiple of heads")
+        return self
+
+
+class Section(Settings):
+    seeds: Seeds
+    repeats: Repeats
+    model: TsmSize
+    relative_loss: bool
+    pretraining: Training
+    finetuning: Training
+
+    def check(self, corpora: Corpora) -> None:
+        check_names("saliency.repeats", self.repeats, corpora, "gaze")
 
 
 def read_tsm(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
@@ -36,6 +72,18 @@ def load_tsm(path: Path) -> TextSaliencyModel:
 def token_saliency(model: TextSaliencyModel, examples: Examples) -> list[np.ndarray]:
     """u for each row."""
     return predict(model, examples, lambda batch: unpad(model(batch.words), batch.words))
+
+
+def tsm_times(checkpoint: Path) -> Predictor:
+    """Each share times its sentence's length, so that words of different sentences compare."""
+    model = load_tsm(checkpoint)
+
+    def times(data: Dataset, split: str) -> list[np.ndarray]:
+        saliency = token_saliency(model, Examples(data[split], data.vectors()))
+        pairs = zip(data[split], saliency, strict=True)
+        return [word_sums(row["words"], u) * len(row["words"]) for row, u in pairs]
+
+    return cache(times)
 
 
 def squared_error(model: TextSaliencyModel, batch: Batch, relative: bool) -> Tensor:
@@ -73,6 +121,7 @@ def saliency_task(
     return Task(model, partial(one_pass, train, training), loss, validate)
 
 
+@version(1)
 def train_tsm(
     workspace: Workspace,
     corpora: list[tuple[Dataset, int]],
@@ -93,3 +142,71 @@ def train_tsm(
     settings = {"tsm": sizes, "vectors": vectors.origin}
     save_checkpoint(workspace.checkpoint, "tsm", model.state_dict(), settings)
     return {"history": history}
+
+
+@version(1)
+def score_tsm(workspace: Workspace, start: Path, corpora: list[Dataset]) -> dict[str, Any]:
+    """Apart from the training, so that a corpus can come or go without changing the TSM's key."""
+    predictor = tsm_times(start)
+    rows = [row for data in corpora for row in data["test"]]
+    times = [sentence for data in corpora for sentence in predictor(data, "test")]
+    return {"scores": saliency_scores(rows, times), "sentences": divergences(rows, times)}
+
+
+def recorded_gaze(pipeline: Pipeline) -> list[tuple[Dataset, int]]:
+    """The corpora to fine-tune on, each with its passes in an epoch."""
+    repeats = pipeline.section("saliency").repeats
+    return [(pipeline.dataset("gaze", name), passes) for name, passes in repeats.items()]
+
+
+def training_jobs(pipeline: Pipeline) -> list[Job]:
+    settings, recorded = pipeline.section("saliency"), recorded_gaze(pipeline)
+
+    def job(condition: str, seed: int, corpora: Any, training: Training, start: Job | None) -> Job:
+        model = {"start": start, "size": settings.model, "relative_loss": settings.relative_loss}
+        arguments = {"corpora": corpora, **model, "training": training, "seed": seed}
+        labels = {"corpus": "_".join(settings.repeats), "condition": condition, "seed": seed}
+        keep = condition == "hybrid" and seed == settings.seeds[0]
+        return Job(train_tsm, arguments, labels, "saliency", keep=keep)
+
+    jobs, simulated = [], [(pipeline.simulated_gaze(), 1)]
+    for seed in settings.seeds:
+        pretrained = job("no_finetuning", seed, simulated, settings.pretraining, None)
+        hybrid = job("hybrid", seed, recorded, settings.finetuning, pretrained)
+        jobs += [
+            hybrid,
+            pretrained,
+            job("no_pretraining", seed, recorded, settings.finetuning, None),
+        ]
+    return jobs
+
+
+def study_tsm(pipeline: Pipeline) -> Job:
+    """The one that task models start from: the first seed's, so a new seed changes none."""
+    return training_jobs(pipeline)[0]
+
+
+def scored_groups(pipeline: Pipeline) -> dict[str, list[Dataset]]:
+    """Each corpus that has a test set, and those of the fine-tuning together."""
+    groups = {name: [data] for name, data in pipeline.datasets("gaze").items() if data["test"]}
+    recorded = [data for data, _ in recorded_gaze(pipeline)]
+    return groups | {"_".join(data.name for data in recorded): recorded}
+
+
+def scoring_jobs(pipeline: Pipeline) -> list[Job]:
+    groups = scored_groups(pipeline)
+    return [
+        Job(
+            score_tsm,
+            {"start": job, "corpora": group},
+            job.labels | {"corpus": name},
+            "saliency",
+            "test",
+        )
+        for job in training_jobs(pipeline)
+        for name, group in groups.items()
+    ]
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    return scoring_jobs(pipeline) + training_jobs(pipeline)

@@ -1,12 +1,16 @@
-"""The loss and the prediction of a model that gives each token a label."""
+"""The loss, the prediction and the record of a model that gives each token a label."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from torch import Tensor, nn
 
+from ..data.datasets import Row
+from ..metrics.compression import compression_scores, sentence_counts
 from ..training.batches import Batch, Examples, predict, unpad
 
 PADDING = -100
@@ -21,3 +25,14 @@ def tag(model: nn.Module, examples: Examples, logits: Callable[[Batch], Tensor])
     """The likeliest label of each token."""
     labels = predict(model, examples, lambda batch: unpad(logits(batch).argmax(-1), batch.words))
     return [row.tolist() for row in labels]
+
+
+def digits(values: Iterable[float]) -> str:
+    return "".join(str(int(value)) for value in values)
+
+
+def scored(rows: Iterable[Row], keep: Sequence[Sequence[int]]) -> dict[str, Any]:
+    """A compressor's test `scores`, and the counts and labels of its `sentences`."""
+    counts = pd.DataFrame(sentence_counts(rows, keep)).round(3)
+    scores = {name: float(value) for name, value in compression_scores(counts.sum()).items()}
+    return {"scores": scores, "sentences": counts.assign(test=list(map(digits, keep)))}

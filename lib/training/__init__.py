@@ -1,1 +1,1 @@
-"""One training loop, and the cache and scheduler of runs."""
+"""One training loop, and the jobs, records and workers that see to it that no run is repeated."""

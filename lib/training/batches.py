@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,9 +13,7 @@ from torch import Tensor, nn
 
 from ..data.datasets import Row, Split, Vectors
 from ..models.layers import Words
-
-if TYPE_CHECKING:
-    from ..params import Training
+from .settings import Training
 
 PREDICTION_BATCH = (256, 4096)  # most sentences, most tokens
 

@@ -11,10 +11,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from ..data.files import atomic, parse_versioned
+from ..data.files import DamagedFileError, atomic, parse_versioned
 from ..errors import InputError
 
-FORMAT = 1
+FORMAT = 2  # a task model of format 1 names its condition, and one of format 2 describes it
 
 
 def save_checkpoint(
@@ -37,9 +37,12 @@ def load_checkpoint(path: Path, *kinds: str) -> tuple[dict[str, Tensor], dict[st
                 cause = f"it holds a {header['kind']}, not a {' or '.join(kinds)}"
                 raise InputError.at(path, None, cause)
             names = file.keys()
-            return {name: file.get_tensor(name) for name in names}, header["settings"]
+            # Copies, since a file that is still mapped cannot be replaced on Windows.
+            return {name: file.get_tensor(name).clone() for name in names}, header["settings"]
     except SafetensorError as error:
-        raise InputError.at(path, None, f"it is not a whole safetensors file ({error})") from None
+        raise DamagedFileError.at(
+            path, None, f"it is not a whole safetensors file ({error})"
+        ) from None
 
 
 def under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from ..data.files import DamagedFileError
+from ..data.progress import say
 from .batches import Batch, Step
 from .checkpoint import load_checkpoint, save_checkpoint, under
-
-if TYPE_CHECKING:
-    from ..params import Training
+from .settings import Precision, Training
 
 REPORT_EVERY = 100  # steps; only then does the loop wait for a GPU
 WARM_UP = 0.1  # the share of a one-cycle schedule over which the rate rises
-CPU_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 History = list[dict[str, Any]]
 
@@ -32,10 +31,15 @@ class Workspace(NamedTuple):
 
     folder: Path
     device: torch.device
+    precision: Precision = "float32"
 
     @property
     def checkpoint(self) -> Path:
         return self.folder / "model.safetensors"
+
+    @property
+    def resume(self) -> Path:
+        return self.folder / "resume.safetensors"
 
 
 @dataclass
@@ -52,8 +56,10 @@ class Task:
 class Optimiser:
     """Adam with gradient clipping, the schedule and mixed precision."""
 
-    def __init__(self, task: Task, settings: Training, device: torch.device) -> None:
-        self.task, self.settings, self.device = task, settings, device
+    def __init__(
+        self, task: Task, settings: Training, device: torch.device, precision: Precision = "float32"
+    ) -> None:
+        self.task, self.settings, self.device, self.precision = task, settings, device, precision
         self.weights = [weight for weight in task.model.parameters() if weight.requires_grad]
         part, rate = task.own_rate or (nn.Identity(), 0.0)
         apart = set(part.parameters())
@@ -62,7 +68,7 @@ class Optimiser:
             {"params": [w for w in self.weights if w in apart], "top": rate},
         ]
         self.adam = torch.optim.Adam(groups, fused=True)
-        self.scaler = torch.amp.GradScaler(device.type, enabled=device.type == "cuda")
+        self.scaler = torch.amp.GradScaler(device.type, enabled=precision == "float16")
 
     def step(self, batch: Batch, progress: float) -> Tensor:
         """Learn from one batch; `progress` runs from 0 to 1 over the whole training."""
@@ -83,13 +89,14 @@ class Optimiser:
 
     @contextmanager
     def _precision(self) -> Iterator[None]:
-        """Mixed on CUDA; on a CPU, only if it is asked for and the CPU has the instructions."""
-        if self.device.type == "cpu" and self.settings.cpu_bfloat16 and CPU_HAS_BFLOAT16:
-            with torch.autocast("cpu"), sdpa_kernel(SDPBackend.MATH):  # the fused one is slower
-                yield
-        else:
-            with torch.autocast(self.device.type, enabled=self.scaler.is_enabled()):
-                yield
+        with ExitStack() as stack:
+            if self.precision != "float32":
+                stack.enter_context(
+                    torch.autocast(self.device.type, getattr(torch, self.precision))
+                )
+                if self.device.type == "cpu":  # where the fused attention is slower in 16 bits
+                    stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+            yield
 
     def moments(self) -> dict[str, Tensor]:
         state = self.adam.state_dict()["state"]
@@ -109,11 +116,10 @@ def fit(task: Task, settings: Training, seed: int, workspace: Workspace) -> Hist
     started again therefore goes on to exactly the result of an unbroken one.
     """
     model = task.model.to(workspace.device)
-    optimiser = Optimiser(task, settings, workspace.device)
-    resume = workspace.folder / "resume.safetensors"
+    optimiser = Optimiser(task, settings, workspace.device, workspace.precision)
     best: dict[str, Tensor] = {}
-    if resume.exists():
-        tensors, saved = load_checkpoint(resume, "training state")
+    if state := _saved_state(workspace.resume):
+        tensors, saved = state
         model.load_state_dict(under("model.", tensors))
         optimiser.restore(under("adam.", tensors), saved["scaler"])
         best, history = under("best.", tensors), saved["history"]
@@ -132,9 +138,17 @@ def fit(task: Task, settings: Training, seed: int, workspace: Workspace) -> Hist
         parts = {"model": model.state_dict(), "best": best, "adam": optimiser.moments()}
         tensors = {f"{part}.{name}": parts[part][name] for part in parts for name in parts[part]}
         saved = {"history": history, "scaler": optimiser.scaler.state_dict()}
-        save_checkpoint(resume, "training state", tensors, saved)
+        save_checkpoint(workspace.resume, "training state", tensors, saved)
     model.load_state_dict(best)
     return history
+
+
+def _saved_state(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]] | None:
+    try:
+        return load_checkpoint(path, "training state") if path.exists() else None
+    except DamagedFileError:
+        say(f"The saved state of {path.parent.name} is damaged, so that run starts again.")
+        return None
 
 
 def best_epoch(history: History) -> int:

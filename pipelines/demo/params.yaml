@@ -45,6 +45,7 @@ saliency:
     learning_rate: 1.0e-2
     schedule: one_cycle
     clip: 1.0
+    precision: float32
   finetuning: *training
 
 reading_time:
@@ -60,7 +61,7 @@ joint:
 
 compression:
   seeds: [0, 1, 2]
-  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
   model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
   training: *training
   large_corpus:

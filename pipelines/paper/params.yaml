@@ -85,6 +85,7 @@ saliency:
     learning_rate: 1.0e-5
     schedule: constant
     clip: 5.0  # not given
+    precision: float16  # not given
   finetuning: {<<: *training, epochs: 10}
 
 reading_time:  # not in the papers
@@ -100,7 +101,7 @@ joint:
 
 compression:
   seeds: [0, 1, 2]
-  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
   model: {hidden: 1024, layers: 3, attention: 1024, dropout: 0.1}  # attention's width is not given
   training: &task  # of these, only the rate is given
     <<: *training
@@ -109,6 +110,7 @@ compression:
     batch_size: 32
     batch_tokens: 2048
     learning_rate: 1.0e-4
+  large_corpus: null
 
 paraphrase:
   seeds: [0, 1, 2]

@@ -2,19 +2,19 @@
 
 A difference between two conditions is uncertain in two ways: other test sentences would give
 another, and so would other seeds. The first variance comes from a paired bootstrap. The second
-is that of the seeds' differences; resampling three seeds would understate it, so the interval
-takes its width from Student's t instead, with Welch and Satterthwaite's degrees of freedom.
+is that of the seeds' differences, and few seeds measure it badly. So each has a margin of its own,
+the second by Student's t, and the two add in squares (Banerjee 1961). That holds its error rate
+far into the tails, where Welch and Satterthwaite's pooled degrees of freedom do not.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 LABELS = ["corpus", "condition", "seed"]
 UNTRAINED = -1  # in place of a seed
@@ -47,12 +47,12 @@ class Estimate:
 
     def interval(self, error_rate: float = 0.05) -> tuple[float, float]:
         """With one seed, it covers the choice of sentences alone."""
-        variance, freedom = self.resampled.mean(axis=1).var(), np.inf
-        seeds = len(self.observed)
-        if seeds > 1 and (between := self.observed.var() / seeds) > 0:
-            variance += between
-            freedom = (seeds - 1) * (variance / between) ** 2
-        half = float(stats.t.isf(error_rate / 2, freedom) * np.sqrt(variance))
+        from scipy import stats
+
+        sentences, seeds = self.resampled.mean(axis=1).std(), len(self.observed)
+        half = stats.norm.isf(error_rate / 2) * sentences
+        if seeds > 1:
+            half = np.hypot(half, stats.t.isf(error_rate / 2, seeds - 1) * self.observed.sem())
         return self.value - half, self.value + half
 
 
@@ -73,32 +73,3 @@ def bootstrap(
                 scores[number] = scorer(sums)[metric]
             estimates[corpus, condition] = Estimate(scores.iloc[0], scores.iloc[1:])
     return estimates
-
-
-def compare(
-    estimates: Mapping[tuple[str, str], Estimate], pairs: Sequence[tuple[str, str]]
-) -> pd.DataFrame:
-    """Each pair on each corpus that has it. `*_corrected` holds 95% for the table as a whole."""
-    differences = {
-        (corpus, first, second): estimates[corpus, first] - estimates[corpus, second]
-        for corpus in dict.fromkeys(corpus for corpus, _ in estimates)
-        for first, second in pairs
-        if (corpus, first) in estimates and (corpus, second) in estimates
-    }
-    rows = [
-        (*names, len(d.observed), d.value, *d.interval(), *d.interval(0.05 / len(differences)))
-        for names, d in differences.items()
-    ]
-    columns = "corpus condition against seeds difference low high low_corrected high_corrected"
-    return pd.DataFrame(rows, columns=columns.split())
-
-
-def verdict(comparison: Mapping[str, Any], claimed: bool) -> str:
-    """By the corrected interval. A claim fails if the interval is all below its published gain."""
-    if comparison["low_corrected"] > 0:
-        found = "reproduced" if claimed else "better"
-    elif comparison["high_corrected"] < max(np.nan_to_num(comparison["published"]), 0):
-        found = "not reproduced" if claimed else "worse"
-    else:
-        return "too small to tell"
-    return found if comparison["seeds"] > 1 else f"{found} (one seed)"

@@ -1,0 +1,66 @@
+"""What the stages that read corpora need of their pipeline."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from functools import cached_property
+from pathlib import Path
+
+from .corpora.origins import Library
+from .corpora.prepare import prepare_corpus
+from .corpora.sources import LOCAL, MissingCorpusError
+from .corpora.vectors import WordVectors
+from .data.datasets import Dataset
+from .data.files import PROJECT
+from .data.progress import say
+from .pipeline import LINKS, Pipeline
+
+
+class Preparation:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        self._libraries: list[Library] = []
+        if local := os.environ.get(LOCAL):  # notebooks run in other folders than the shell's
+            os.environ[LOCAL] = os.path.normpath(PROJECT / Path(local).expanduser())
+
+    def library(self) -> Library:
+        self._libraries.append(Library(self.pipeline.folder))
+        return self._libraries[-1]
+
+    @cached_property
+    def vectors(self) -> dict[str, WordVectors]:
+        origins = self.pipeline.params.vectors
+        return {width: WordVectors(origin, self.library()) for width, origin in origins}
+
+    def prepare(self, kind: str) -> dict[str, Dataset]:
+        """Read, split and store each corpus of a kind. One that cannot be had leaves a note."""
+        prepared = {}
+        for name, corpus in self.pipeline.params.corpora.used(kind).items():
+            folder, library = self.pipeline.data(kind, name), self.library()
+            for vectors in self.vectors.values():
+                library.checksums |= vectors.checksums
+            (folder / "missing.txt").unlink(missing_ok=True)
+            try:
+                prepared[name] = prepare_corpus(kind, name, corpus, library, self.vectors, folder)
+            except MissingCorpusError as error:
+                shutil.rmtree(folder, ignore_errors=True)
+                if corpus.optional:
+                    folder.parent.mkdir(parents=True, exist_ok=True)
+                    say(f"{name} is optional and is not there, so it is left out.")
+                else:
+                    folder.mkdir(parents=True)
+                    (folder / "missing.txt").write_text(str(error), encoding="utf-8")
+                    say(f"{error}. Until then, only the stages that need it will stop.")
+        return prepared
+
+    def link_sources(self, stage: str) -> None:
+        """Link each file that was read, wherever it lies, so that DVC notices a change in it."""
+        if self.pipeline.stage:
+            folder = self.pipeline.folder / LINKS / stage
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            paths = (path for library in self._libraries for path in library.paths)
+            for number, path in enumerate(dict.fromkeys(filter(Path.is_file, paths))):
+                link = folder / f"{number}-{path.name}"
+                link.symlink_to(os.path.relpath(path, folder))

@@ -1,0 +1,149 @@
+"""What the tasks with a TSM in their attention share: listing their runs, and what those record."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import PositiveFloat, field_validator
+from torch import nn
+
+from ..data.datasets import Dataset, Vectors
+from ..data.settings import Settings
+from ..errors import InputError
+from ..models.tsm import Guide
+from ..pipeline import Pipeline
+from ..training.batches import Examples
+from ..training.checkpoint import load_checkpoint, save_checkpoint
+from ..training.jobs import Job, version
+from ..training.loop import Workspace
+from ..training.settings import Distinct, Seeds, Training
+from .guidance import CONDITIONS, Condition, Guidance
+from .saliency import read_tsm, study_tsm, token_saliency
+
+Conditions = Iterable[str] | Mapping[str, Condition]  # listed ones by name, or one's own
+
+
+class Section(Settings):
+    mean_one: bool
+    tsm_learning_rate: PositiveFloat
+
+
+class Ablation(Settings):
+    seeds: Seeds
+    conditions: Distinct[str]
+    training: Training
+
+    @field_validator("conditions")
+    @classmethod
+    def are_listed(cls, names: list[str]) -> list[str]:
+        if not {"no_fixation", "ours"} <= named(names).keys():
+            raise ValueError("conditions must include no_fixation and ours")
+        return names
+
+    def seeds_of(self, condition: str) -> list[int]:
+        return self.seeds
+
+    @property
+    def own_conditions(self) -> list[str]:
+        """Those that need no other task."""
+        return [name for name in self.conditions if CONDITIONS[name].tsm != "other task"]
+
+
+def named(conditions: Conditions) -> dict[str, Condition]:
+    if isinstance(conditions, Mapping):
+        return dict(conditions)
+    try:
+        return {name: CONDITIONS[name] for name in conditions}
+    except KeyError as error:
+        raise InputError(f"{error} is none of the conditions {', '.join(CONDITIONS)}") from None
+
+
+def guided_jobs(
+    pipeline: Pipeline,
+    experiment: str,
+    train: Callable[..., dict[str, Any]],
+    settings: Any,  # an `Ablation` with a `model`
+    corpora: Mapping[str, Dataset],
+    conditions: Conditions | None = None,
+    swapped: Job | None = None,  # the TSM of the other task
+) -> list[Job]:
+    """A job for each corpus, condition and seed. Only the guidance differs between conditions."""
+    joint, jobs = pipeline.section("joint"), []
+    chosen = named(settings.own_conditions if conditions is None else conditions)
+    cells = [
+        (c, name, seed) for c in corpora for name in chosen for seed in settings.seeds_of(name)
+    ]
+    for corpus, name, seed in cells:
+        condition = chosen[name]
+        if condition.tsm == "other task" and not swapped:
+            raise InputError(f"{name} needs another task's TSM: see tasks/adaptation.py")
+        rate = settings.training.learning_rate if condition.one_rate else joint.tsm_learning_rate
+        guidance = Guidance(
+            condition=condition,
+            tsm_size=pipeline.section("saliency").model if condition.tsm else None,
+            tsm_rate=rate if condition.tsm and not condition.rule else None,
+            mean_one=joint.mean_one and bool(condition.tsm or condition.rule),
+        )
+        start = study_tsm(pipeline) if condition.tsm == "gaze" else None
+        arguments = {"data": corpora[corpus], "size": settings.model, "guidance": guidance}
+        arguments |= {"training": settings.training, "seed": seed}
+        arguments["start"] = swapped if condition.tsm == "other task" else start
+        labels = {"corpus": corpus, "condition": name, "seed": seed}
+        jobs.append(Job(train, arguments, labels, experiment))
+    return jobs
+
+
+def first(jobs: Iterable[Job], condition: str) -> Job:
+    """That of the first corpus and seed, so that adding others changes nothing that follows it."""
+    return next(job for job in jobs if job.labels["condition"] == condition)
+
+
+@version(1)
+def extract_tsm(workspace: Workspace, start: Path) -> dict[str, Any]:
+    weights, sizes = read_tsm(start)
+    origin = load_checkpoint(start, "compressor", "paraphraser")[1]["vectors"]
+    save_checkpoint(workspace.checkpoint, "tsm", weights, {"tsm": sizes, "vectors": origin})
+    return {}
+
+
+def adapted_tsm(jobs: Iterable[Job]) -> Job:
+    """The TSM as `ours` left it. Alone, it is small enough to commit."""
+    return replace(first(jobs, "ours").then("tsm", extract_tsm), keep=True)
+
+
+def example_number(validation: Examples) -> int:
+    """The sentence of the attention maps: of the first twelve, that nearest to twelve tokens."""
+    return int(np.abs(validation.lengths[:12] - 12).argmin())
+
+
+def trace(guide: Guide | None, validation: Examples) -> dict[str, Any]:
+    """The TSM's present u on that sentence, for the figures of saliency over the epochs."""
+    if guide is None or guide.tsm is None:
+        return {}
+    example = Examples([validation.rows[example_number(validation)]], validation.vectors)
+    return {"saliency": rounded(token_saliency(guide.tsm, example)[0])}
+
+
+def rounded(values: np.ndarray) -> Any:
+    return values.astype(float).round(3).tolist()
+
+
+def attention_entropy(attention: Iterable[np.ndarray]) -> float:
+    """The mean over all queries, as a share of that of uniform attention."""
+    shares = [
+        -(weights * np.log(weights.clip(min=1e-12))).sum(axis=1) / np.log(weights.shape[1])
+        for weights in attention
+        if weights.shape[1] > 1
+    ]
+    return float(np.concatenate(shares).mean()) if shares else 1.0
+
+
+def count_parameters(model: nn.Module, vectors: Vectors) -> dict[str, int]:
+    """Without embeddings, and with one table of the corpus's tokens."""
+    own = sum(weight.numel() for weight in model.parameters())
+    table = len(vectors.words) * vectors.dimensions
+    return {"parameters": own, "parameters_with_embeddings": own + table}

@@ -1,0 +1,44 @@
+"""The parts of params.yaml that every task shares."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+
+from ..data.settings import Settings
+
+T = TypeVar("T")
+
+
+def _distinct(values: list[T]) -> list[T]:
+    if not values or len(set(values)) < len(values):
+        raise ValueError("it needs at least one entry, and each only once")
+    return values
+
+
+Distinct = Annotated[list[T], AfterValidator(_distinct)]
+Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+Repeats = Annotated[dict[str, PositiveInt], Field(min_length=1)]  # passes over each corpus
+Precision = Literal["float32", "bfloat16", "float16"]
+
+
+class Compute(Settings):
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    jobs: PositiveInt | None = None
+    threads: PositiveInt = 1
+    scheduler: str | None = None
+
+
+class Training(Settings):
+    epochs: PositiveInt
+    patience: PositiveInt | None
+    batch_size: PositiveInt
+    batch_tokens: PositiveInt
+    learning_rate: PositiveFloat
+    schedule: Literal["constant", "one_cycle"]
+    clip: PositiveFloat
+    # These two enter a run's key through `Params.precision`, which is one for the whole study.
+    precision: Annotated[Precision | None, Field(exclude=True)] = None
+    cpu_bfloat16: Annotated[bool, Field(exclude=True)] = False

@@ -1,0 +1,212 @@
+"""The store of runs: a finished run is never trained twice.
+
+Every run is trained in `runs/`, in a folder named by its key. The study's own records are then
+copied to `results/runs/` under readable names, and committed. Either counts as finished.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from statistics import mean
+from typing import Any, NamedTuple
+
+from ..data.progress import say
+from .jobs import Job, describe, differences, digest, version_of
+from .records import CHECKPOINT, Record
+from .settings import Compute, Precision
+from .workers import Work, run_all, worker_count
+
+
+@dataclass(frozen=True)
+class Run(Record):
+    """A finished job with its record."""
+
+    job: Job
+    store: Store = field(repr=False)
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        return self.job.labels
+
+    @property
+    def checkpoint(self) -> Path:
+        """If it is missing, this run is trained again."""
+        return self.store.checkpoints([self.job])[0]
+
+
+class Waiting(NamedTuple):
+    job: Job
+    why: str
+
+
+@dataclass
+class Store:
+    cache: Path
+    committed: Path | None = None
+    compute: Compute = field(default_factory=Compute)
+    precision: Precision = "float32"
+    publishing: bool = False  # whether it may write to `committed`
+    anew: bool = False  # whether to pass over what is committed
+
+    def __post_init__(self) -> None:
+        self._identities: dict[Job, dict[str, Any]] = {}
+
+    def identity(self, job: Job) -> dict[str, Any]:
+        if job not in self._identities:
+            self._identities[job] = {
+                "function": job.function.__name__,
+                "version": version_of(job.function),
+                "precision": self.precision,
+                "arguments": describe(job.arguments, self.key),
+            }
+        return self._identities[job]
+
+    def key(self, job: Job) -> str:
+        return digest(self.identity(job))
+
+    def folder(self, job: Job) -> Path:
+        return self.cache.resolve() / f"{job.function.__name__}-{self.key(job)}"
+
+    def named(self, job: Job) -> Record | None:
+        """The committed record of the job's name, whatever it was made from."""
+        if self.committed and job.experiment:
+            return Record(self.committed / f"{job.name}.json")
+        return None
+
+    def found(self, job: Job) -> list[Record]:
+        """The whole records that have the job's key; the committed one comes first."""
+        places = None if self.anew else self.named(job), self._own(job)
+        return [r for r in places if r and r.is_whole() and r.record["key"] == self.key(job)]
+
+    def at_hand(self, job: Job) -> Path | None:
+        """The job's checkpoint, if no training is needed to get it."""
+        return next((r.file(CHECKPOINT) for r in self.found(job) if r.has(CHECKPOINT)), None)
+
+    def run(self, jobs: Iterable[Job]) -> list[Run]:
+        """Do what is not finished, and say so first."""
+        jobs = list(jobs)
+        waiting = self.plan(jobs)
+        if jobs:
+            say(self.summary(jobs, waiting))
+        self._do(jobs, waiting)
+        return [Run(self.found(job)[0].path, job, self) for job in jobs]
+
+    def checkpoints(self, jobs: Iterable[Job]) -> list[Path]:
+        jobs = list(jobs)
+        if waiting := self.plan(jobs, checkpoints=True):
+            say(self.summary([], waiting))
+            self._do([], waiting)
+        return [self._checkpoint(job) for job in jobs]
+
+    def plan(self, jobs: Iterable[Job], checkpoints: bool = False) -> dict[Path, Waiting]:
+        """What must be done, by its folder, each after those that it starts from."""
+        waiting: dict[Path, Waiting] = {}
+
+        def visit(job: Job, checkpoint: bool) -> None:
+            finished = self.at_hand(job) if checkpoint else self.found(job)
+            if not finished and self.folder(job) not in waiting:
+                for parent in job.parents:
+                    visit(parent, checkpoint=True)
+                waiting[self.folder(job)] = Waiting(job, self._why(job))
+
+        self._identities.clear()  # the data may have changed since the last call
+        for job in jobs:
+            visit(job, checkpoints)
+        return waiting
+
+    def summary(self, jobs: list[Job], waiting: dict[Path, Waiting]) -> str:
+        """How many runs are finished, which will train and why, and for about how long."""
+        finished = sum(bool(self.found(job)) for job in jobs)
+        if not waiting:
+            return f"All {finished} runs are finished: their records are read, and nothing trains."
+        reasons: dict[str, list[str]] = {}
+        for job, why in waiting.values():
+            reasons.setdefault(why, []).append(job.name)
+        before = f"{finished} of {len(jobs)} runs are finished. " if jobs else ""
+        lines = [f"{before}{len(waiting)} will train, {self._duration(waiting)}:"]
+        for why, names in reasons.items():
+            lines.append(
+                f"  {len(names)} {why}: {', '.join(names[:3])}{', ...' * (len(names) > 3)}"
+            )
+        return "\n".join(lines)
+
+    def _own(self, job: Job) -> Record:
+        return Record(self.folder(job) / "model.json")
+
+    def _checkpoint(self, job: Job) -> Path:
+        return self.at_hand(job) or self._own(job).file(CHECKPOINT)
+
+    def _why(self, job: Job) -> str:
+        if self.found(job):
+            return "whose checkpoint is needed and is missing or damaged"
+        named = None if self.anew else self.named(job)
+        if any(r and r.path.exists() and not r.is_whole() for r in (named, self._own(job))):
+            return "whose record is damaged"
+        if named and named.is_whole():
+            parts = differences(named.record["identity"], self.identity(job))
+            return f"that differ from their record in {', '.join(parts)}"
+        return "anew, as asked" if self.anew else "new"
+
+    def _duration(self, waiting: dict[Path, Waiting]) -> str:
+        """By the records of the same function whose names are most like each job's."""
+        paths = [*self.cache.glob("*/model.json")]
+        paths += self.committed.rglob("*.json") if self.committed else []
+        past = [(r.path.as_posix(), r.record) for r in map(Record, paths) if r.is_whole()]
+        seconds = []
+        for job, _ in waiting.values():
+            same = [(p, r) for p, r in past if r["identity"]["function"] == job.function.__name__]
+            for part in (job.name.rpartition("-")[0] + "-", job.name.rpartition("/")[0] + "/", ""):
+                if alike := [r["made"]["cpu_seconds"] for p, r in same if part in p]:
+                    seconds.append(mean(alike))
+                    break
+        if not seconds:
+            return "for a time that the progress bar will tell, as no earlier run is like them"
+        minutes = max(*seconds, sum(seconds) / worker_count(self.compute)) / 60
+        time = f"{minutes / 60:.1f} hours" if minutes > 100 else f"{max(minutes, 1):.0f} min"
+        unknown = len(waiting) - len(seconds)
+        return f"in about {time}" + f", without {unknown} that no earlier run is like" * bool(
+            unknown
+        )
+
+    def _do(self, jobs: list[Job], waiting: dict[Path, Waiting]) -> None:
+        works = []
+        for folder, (job, _) in waiting.items():
+            arguments = job.resolved(self._checkpoint)
+            about = {"key": self.key(job), "identity": self.identity(job), "made": self._made}
+            needs = {self.folder(parent) for parent in job.parents}
+            works.append(Work(job.name, job.function, arguments, folder, about, needs))
+        for job in jobs:
+            self._publish(job)
+        if works:
+            run_all(works, self.compute, lambda work: self._publish(waiting[work.folder].job))
+            for job in jobs:  # two names may share a key
+                self._publish(job)
+
+    def _publish(self, job: Job) -> None:
+        named, found = self.named(job), self.found(job)
+        if not (self.publishing and named and found) or found[0].path == named.path:
+            return
+        if named.is_whole():
+            if named.record == found[0].record:
+                return
+            say(f"{job.name} replaces its record: {side_by_side(named, found[0])}")
+        found[0].copy(named.path, with_checkpoint=job.keep)
+
+    @cached_property
+    def _made(self) -> dict[str, str | None]:
+        command = "git describe --always --dirty --abbrev=10 --exclude=*"
+        git = subprocess.run(command, shell=True, capture_output=True, cwd=Path(__file__).parent)
+        return {"commit": os.fsdecode(git.stdout).strip() or None}
+
+
+def side_by_side(old: Record, new: Record) -> str:
+    """The first scores of two records of one run."""
+    before, after = old.scores(), new.scores()
+    names = [name for name in before if name in after][:2]
+    pairs = (f"{name} {after[name]:.4g} (recorded: {before[name]:.4g})" for name in names)
+    return ", ".join(pairs) or "it has no score"
