@@ -4,7 +4,9 @@ export PYTHONPATH := $(CURDIR)
 RUN := env  # makes the shell look along the PATH above
 BUILT := .conda/.built
 
-.PHONY: demo test lint lab repro ship docs bench env
+PIPELINE := .
+
+.PHONY: demo test lint lab repro retrain verify class ship docs bench env
 
 demo: $(BUILT)  ## the whole pipeline, on the sample
 	$(RUN) dvc --cd pipelines/demo repro
@@ -21,10 +23,23 @@ lint: $(BUILT)
 	$(RUN) mypy
 
 lab: $(BUILT)
-	$(RUN) jupyter lab notebooks
+	$(RUN) jupyter lab --config notebooks/jupyter_config.py --LabApp.default_url=/lab/tree/notebooks
 
 repro: $(BUILT)  ## the study, on the real corpora
-	$(RUN) dvc repro
+	$(RUN) dvc --cd $(PIPELINE) repro --keep-going
+
+retrain: $(BUILT)  ## train every run anew and replace its record; it goes on if it was stopped
+	$(RUN) GAZENLP_RETRAIN=1 dvc --cd $(PIPELINE) repro --force
+	cd $(PIPELINE)/runs && cp -R anew/. . && rm -r anew
+
+verify: $(BUILT)  ## train one committed run again, at random or by NAME, and compare the scores
+	cd $(PIPELINE) && $(RUN) dvc repro corpora ezreader
+	cd $(PIPELINE) && $(RUN) python -m lib.study verify '$(or $(NAME),*)'
+
+class: $(BUILT)  ## train the TSM and two compressors on real data, in build/class/
+	$(RUN) python pipelines/write_class.py build/class
+	cd build/class && for notebook in 01_corpora 02_ezreader 03_saliency 04_compression; do \
+	  $(RUN) python -m lib.stage $$notebook || exit; done
 
 ship: $(BUILT)  ## put the study's small checkpoints and their scores into the package, and run the tour on them
 	install -m 644 models/reading_time/shipped.safetensors lib/tools/reading_time.safetensors

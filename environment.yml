@@ -42,6 +42,7 @@ dependencies:
   - tabulate>=0.9,<1
   # checks
   - pytest>=8,<10
+  - psutil>=5.9
   - hypothesis>=6.120,<7
   - openpyxl>=3.1,<4
   - ruff>=0.12,<1

@@ -61,6 +61,7 @@ def pipeline(tmp_path):
     """A pipeline with a `small` corpus, and a `large` one that has a last pass on it."""
     yaml = YAML(typ="safe")
     yaml.sort_base_mapping_type_on_output = False
+    yaml.width = 200
     params = yaml.load(ROOT / "pipelines" / "demo" / "params.yaml")
     shared = {"model": COMPRESSOR.model_dump(), "training": training(epochs=1).model_dump()}
     last = {"corpus": "small", "training": training(epochs=3, learning_rate=0.005).model_dump()}

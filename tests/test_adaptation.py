@@ -1,32 +1,38 @@
-"""Handing a task's TSM on to the stage `adaptation`."""
+"""Handing a task's TSM on to the other task."""
 
 import shutil
 
 import pytest
 import torch
 
-from lib import InputError
-from lib.tasks.ablation import ablation_jobs, adapted_tsms, keep_adapted_tsms, tsm_start
+from lib.tasks import adaptation, compression
+from lib.tasks.ablation import ablation_jobs
 from lib.tasks.saliency import load_tsm
 
 
-def test_the_adapted_tsms_outlive_the_task_models(pipeline):
+def test_a_swap_needs_only_the_committed_tsm_of_the_other_task(pipeline):
     built = pipeline()
-    runs = built.run(ablation_jobs(built, "compression", ["ours", "random_init"]))
-    built.keep_best("compression", runs)
-    keep_adapted_tsms(built, "compression")
-    shutil.rmtree(built.folder / "models" / "compression")
+    built.store.publishing = True
+    adapted = adaptation.adapted_tsm(built, "compression")
+    trained, _ = built.run([adapted.arguments["start"], adapted])
+    expected = load_tsm(trained.checkpoint).state_dict()
+    shutil.rmtree(built.folder / "runs")
 
-    kept = adapted_tsms(built, "compression")
-    assert list(kept) == ["ours", "random_init"]
-    assert tsm_start(built, "paraphrase", "weight_swap") == kept["ours"]
-    for condition, path in kept.items():
-        own = [run for run in runs if run.labels["condition"] == condition]
-        best = max(own, key=lambda run: run.validation_score)
-        found, trained = (load_tsm(file).state_dict() for file in (path, best.checkpoint))
-        torch.testing.assert_close(found, trained, rtol=0, atol=0)
+    (swap,) = ablation_jobs(built, "paraphrase", ["weight_swap"])
+    assert [job for job, _ in built.store.plan([swap]).values()] == [swap]
+    (start,) = built.store.checkpoints(swap.parents)
+    torch.testing.assert_close(load_tsm(start).state_dict(), expected, rtol=0, atol=0)
 
 
-def test_a_swap_before_the_other_task_names_its_stage(pipeline):
-    with pytest.raises(InputError, match="repro paraphrase` makes it"):
-        tsm_start(pipeline(), "compression", "weight_swap")
+def test_only_a_trained_tsm_has_a_rate_and_one_rate_is_the_tasks(pipeline):
+    jobs = compression.training_jobs(pipeline(), ["ours", "ours_one_rate", "frozen", "no_fixation"])
+    rates = [job.arguments["guidance"].tsm_rate for job in jobs if job.labels["seed"] == 0]
+    assert rates == [0.001, 0.02, None, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("weight_swap", "needs another task"), ("our", "none of the conditions")]
+)
+def test_a_condition_that_cannot_be_listed_is_refused(pipeline, name, cause):
+    with pytest.raises(ValueError, match=cause):
+        compression.training_jobs(pipeline(), [name])

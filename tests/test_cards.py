@@ -3,21 +3,19 @@
 import re
 from collections import Counter
 
-import numpy as np
 import pytest
 from conftest import ROOT
 from sacrebleu import corpus_bleu
-from scipy.stats import spearmanr
 
 from lib.corpora.origins import Library
 from lib.corpora.prepare import read_corpus
 from lib.metrics.compression import micro_f1
 from lib.pipeline import Pipeline
+from lib.preparation import Preparation
 from lib.tasks.compression import load_compressor, predict_keep
 from lib.tasks.decoding import generate
 from lib.tasks.guidance import guided
 from lib.tasks.paraphrase import load_paraphraser
-from lib.tools.reading_time import ReadingTimes
 from lib.tools.weights import shipped
 
 
@@ -42,15 +40,9 @@ def held_out(corpora):
 
 
 def vectors_for(rows, words=()):
-    return Pipeline().vectors["wide"](sorted({t for row in rows for t in row["tokens"]} | {*words}))
-
-
-@pytest.mark.parametrize("name", ["provo", "ucl"])
-def test_the_reading_time_model(held_out, name):
-    rows = held_out("gaze", name)
-    times = ReadingTimes(shipped("reading_time"))(row["words"] for row in rows)
-    rho = spearmanr(np.concatenate(times), np.concatenate([row["ms"] for row in rows])).statistic
-    assert rho == pytest.approx(card("reading_time", name)[-1], abs=0.001)
+    return Preparation(Pipeline()).vectors["wide"](
+        sorted({t for row in rows for t in row["tokens"]} | {*words})
+    )
 
 
 def test_the_compressor(held_out):

@@ -1,23 +1,20 @@
 """Each condition is what its name says: which weights it starts from, and which of them move."""
 
-from typing import get_args
-
 import numpy as np
 import pytest
 import torch
-from toys import do, guidance, task_job, training, tsm_job
+from toys import do, guidance, tagger_job, task_job, training, tsm_job
 
+from lib import InputError
 from lib.models.tagger import MultitaskTagger
 from lib.models.tsm import TextSaliencyModel
-from lib.params import KlerkeCondition, SoodCondition, TaggerSize
 from lib.tasks import compression, multitask, paraphrase
-from lib.tasks.guidance import CONDITIONS, build_guide, guide_settings, guided
+from lib.tasks.guidance import Condition, build_guide, guided
 from lib.tasks.saliency import load_tsm, read_tsm, token_saliency
 from lib.tasks.tagging import tagging_loss
 from lib.training.batches import Examples
 from lib.training.checkpoint import load_checkpoint, under
 from lib.training.loop import Optimiser, fit
-from lib.training.runs import Job
 
 CPU = torch.device("cpu")
 TASKS = {"compression": compression, "paraphrase": paraphrase}
@@ -51,11 +48,6 @@ def before_and_after(toy, tmp_path, monkeypatch):
         return before, load_checkpoint(checkpoint, "compressor", "paraphraser")[0]
 
     return train
-
-
-def test_params_and_the_tables_know_the_same_conditions():
-    assert set(get_args(SoodCondition)) == set(CONDITIONS)
-    assert set(get_args(KlerkeCondition)) == set(multitask.CONDITIONS)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -99,9 +91,10 @@ def test_a_seed_gives_every_condition_the_same_task_weights(before_and_after, st
 @pytest.fixture
 def saliency(toy, starts):
     def fixed(condition, rows=None):
-        settings = guide_settings(guidance(condition), toy.vectors(), seed=0)
+        settings = guidance(condition).settings(toy.vectors(), seed=0)
         guide = build_guide(settings, starts["gaze"])
-        examples = guided(rows or toy["test"], toy.vectors(), guide, settings)
+        rule = getattr(condition, "rule", None)
+        examples = guided(rows or toy["test"], toy.vectors(), guide, settings, rule)
         steps = sorted(examples.steps(1, 99), key=lambda step: step.numbers[0])
         return [guide(step.load(CPU).words)[0].numpy() for step in steps]
 
@@ -109,16 +102,46 @@ def saliency(toy, starts):
 
 
 def test_the_saliency_that_each_fixed_condition_gives(toy, starts, saliency):
-    row = [{"tokens": ["a", "cat", "bird"]}]
+    row = [{"tokens": ["a", "cat", "bird"], "keep": [0, 0, 1]}]
     assert saliency("no_fixation", row)[0].tolist() == [1, 1, 1]
     assert saliency("uniform", row)[0] == pytest.approx([1 / 3] * 3)
     assert saliency("length", row)[0] == pytest.approx([1 / 8, 3 / 8, 4 / 8])
+    assert saliency("oracle", row)[0] == pytest.approx(np.divide([1, 1, 11], 13))
     tsm = token_saliency(load_tsm(starts["gaze"]), Examples(toy["test"], toy.vectors()))
     frozen, shuffled = saliency("frozen"), saliency("shuffled")
     assert np.concatenate(frozen) == pytest.approx(np.concatenate(tsm), abs=1e-6)
     assert [sorted(u) for u in shuffled] == [pytest.approx(sorted(u), abs=1e-6) for u in frozen]
     assert np.mean(~np.isclose(np.concatenate(shuffled), np.concatenate(frozen))) > 0.5
     assert saliency("shuffled", [toy["test"][5]])[0] == pytest.approx(shuffled[5], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        (lambda row, random: [1], "one weight for each token"),
+        (lambda row, random: [-1] * len(row["tokens"]), "none negative"),
+        (lambda row, random: row["gaze"], "needs 'gaze', which these rows lack"),
+    ],
+)
+def test_a_rule_that_gives_no_u_is_refused(saliency, rule, cause):
+    with pytest.raises(InputError, match=cause):
+        saliency(Condition(rule=rule))
+
+
+def test_an_unknown_rule_is_refused(toy):
+    with pytest.raises(ValueError, match="callable"):
+        Condition(rule="lenght")
+    settings = guidance("length").settings(toy.vectors(), seed=0) | {"rule": "lenght"}
+    with pytest.raises(InputError, match="there is no rule lenght; there are gaze"):
+        guided(toy["test"], toy.vectors(), build_guide(settings), settings)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_tsm_learns_at_its_own_rate(toy, starts, tmp_path, task):
+    job = task_job(task, toy, "ours", starts["gaze"], epochs=1)
+    job.arguments["guidance"] = guidance("ours").model_copy(update={"tsm_rate": 1e-6})
+    before, after = read_tsm(starts["gaze"])[0], read_tsm(do(job, tmp_path)[1])[0]
+    assert 0 < max((after[name] - before[name]).abs().max() for name in before) < 1e-4
 
 
 def test_a_frozen_tsm_scores_each_training_sentence_once(toy, starts, tmp_path, monkeypatch):
@@ -130,7 +153,7 @@ def test_a_frozen_tsm_scores_each_training_sentence_once(toy, starts, tmp_path, 
 
     monkeypatch.setattr(TextSaliencyModel, "forward", counted)
     do(task_job("compression", toy, "frozen", starts["gaze"], epochs=3), tmp_path)
-    assert sum(seen) == 260 + 4 * 12  # and the few that are traced at each epoch
+    assert sum(seen) == 260 + 4  # and the one that is traced at each epoch
 
 
 @pytest.mark.parametrize("task", ["gaze", "supertags", "keep"])
@@ -175,10 +198,7 @@ def test_shuffled_gaze_labels_stay_in_their_sentence(toy):
 def test_the_tagger_learns_its_tasks(toy, tmp_path, condition, monkeypatch):
     # Compression is learnt in one epoch, so keep the last one and not the first that is best.
     monkeypatch.setattr("lib.training.loop.best_epoch", lambda history: history[-1]["epoch"])
-    size = TaggerSize(hidden=12, layers=3, dropout=0.0)
-    arguments = {"data": toy, "supertags": toy, "gaze": [toy], "condition": condition}
-    arguments |= {"size": size, "training": training(epochs=8), "seed": 0}
-    result, _ = do(Job(multitask.train_tagger, arguments), tmp_path)
+    result, _ = do(tagger_job(toy, condition, epochs=8), tmp_path)
     assert result["history"][-1]["score"] > 95
     assert result["auxiliary"]["supertags"]["accuracy"] > 95
     assert ("gaze" in result["auxiliary"]) == (condition != "baseline")

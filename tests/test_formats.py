@@ -12,7 +12,7 @@ from lib.tasks.compression import load_compressor, predict_keep
 from lib.tasks.decoding import generate
 from lib.tasks.paraphrase import load_paraphraser
 from lib.tasks.saliency import load_tsm, token_saliency
-from lib.training import checkpoint, runs
+from lib.training import checkpoint, records
 from lib.training.batches import Examples
 
 FORMATS = Path(__file__).parent / "formats"
@@ -21,27 +21,41 @@ MS = [120, 280, 80, 40, 120]
 
 
 def test_the_present_formats_have_fixtures():
-    assert all((FORMATS / str(module.FORMAT)).is_dir() for module in (datasets, checkpoint, runs))
+    assert all(
+        (FORMATS / str(module.FORMAT)).is_dir() for module in (datasets, checkpoint, records)
+    )
+
+
+def stored(folder, name):
+    """The newest sample up to this format, since not every kind of file changes with each."""
+    earlier = sorted(FORMATS.glob(f"*/{name}"), reverse=True)
+    return next(path for path in earlier if path.relative_to(FORMATS).parts[0] <= folder.name)
 
 
 @pytest.mark.parametrize("folder", sorted(FORMATS.iterdir()), ids=lambda folder: folder.name)
 def test_stored_files_open_and_still_know_their_toy_task(folder):
-    data = Dataset(folder / "dataset")
+    data = Dataset(stored(folder, "dataset"))
     assert data.manifest["rows"]["test"] == 1 and data["test"][0]["tokens"] == SENTENCE.split()
     examples = Examples(data["test"], data.vectors())
-    (u,) = token_saliency(load_tsm(folder / "tsm.safetensors"), examples)
+    (u,) = token_saliency(load_tsm(stored(folder, "tsm.safetensors")), examples)
     np.testing.assert_allclose(u, np.divide(MS, sum(MS)), atol=0.04)
-    compressor, _ = load_compressor(folder / "compressor.safetensors")
+    compressor, _ = load_compressor(stored(folder, "compressor.safetensors"))
     assert predict_keep(compressor, examples) == [[0, 1, 0, 0, 0]]
-    paraphraser = load_paraphraser(folder / "paraphraser.safetensors")
+    paraphraser = load_paraphraser(stored(folder, "paraphraser.safetensors"))
     assert generate(*paraphraser, data["validation"], data.vectors(), 1)[0].text == "The dog"
-    ms = saliency(SENTENCE, model=folder / "reading_time.safetensors")["ms"]
+    ms = saliency(SENTENCE, model=stored(folder, "reading_time.safetensors"))["ms"]
     np.testing.assert_allclose(ms, MS, atol=30)
-    run = runs.Run(folder / "run", {})
+    run = records.Record(stored(folder, "run/*.json"))
     assert len(run["history"]) == 7 and -0.1 < run.validation_score < 0
+
+
+def test_a_record_of_format_2_is_whole_with_its_sentences():
+    record = records.Record(FORMATS / "2" / "scored" / "length-0.json")
+    assert record.is_whole() and record["test"] == [[0, 1, 0, 0, 0]]
+    assert record.scores() == pytest.approx(record.scores() | {"validation": 100, "f1": 100})
 
 
 def test_a_newer_or_damaged_record_is_refused(write):
     for text, cause in [('{"format": 99}', "upgrade gazenlp"), ('{"form', "damaged")]:
         with pytest.raises(InputError, match=cause):
-            runs.Run(write("record.json", text).parent, {})["history"]
+            records.Record(write("record.json", text))["history"]

@@ -16,8 +16,10 @@ from lib.corpora.prepare import prepare_corpus, read_corpus
 from lib.corpora.settings import Corpus
 from lib.corpora.sources import LOCAL
 from lib.pipeline import Pipeline
+from lib.preparation import Preparation
 from lib.stage import execute
-from lib.tasks.ablation import ablation_jobs, large_corpus_jobs, last_pass_jobs
+from lib.tasks.ablation import ablation_jobs
+from lib.tasks.compression import large_corpus_jobs
 from lib.training.checkpoint import load_checkpoint
 
 COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\n ran\t1\n"
@@ -60,24 +62,25 @@ def labels(jobs):
 
 def test_the_large_corpus_has_its_own_conditions_and_seeds(pipeline):
     built = pipeline()
-    assert labels(large_corpus_jobs(built)) == ["large no_fixation 7", "large ours 7"]
+    assert labels(large_corpus_jobs(built)[0]) == ["large no_fixation 7", "large ours 7"]
     assert labels(ablation_jobs(built, "compression", ["ours"])) == ["small ours 0", "small ours 1"]
 
 
 def test_a_skipped_corpus_is_neither_read_nor_trained_on(pipeline, write):
     skipping = pipeline(large={"skip": True})
-    assert large_corpus_jobs(skipping) == []
+    assert large_corpus_jobs(skipping) == ([], [])
     write("small", NATURAL)  # and there is no file `large`
-    skipping.vectors = {}
-    assert list(skipping.prepare("compression")) == ["small"]
+    preparation = Preparation(skipping)
+    preparation.vectors = {}
+    assert list(preparation.prepare("compression")) == ["small"]
 
 
 def test_the_stage_of_a_skipped_corpus_leaves_its_folders_and_no_scores(pipeline, monkeypatch):
     skipping = pipeline(large={"skip": True})
-    monkeypatch.setattr(os, "environ", os.environ.copy())
-    assert "there is nothing to do" in execute("04b_large_corpus", skipping).read_text()
+    monkeypatch.setattr(os, "environ", os.environ | {"DVC_STAGE": "large_corpus"})
+    assert "there is nothing to do" in execute("04b_large_corpus", skipping.folder).read_text()
     assert [file.name for file in skipping.results("large_corpus").iterdir()] == ["sources.json"]
-    assert (skipping.folder / "models" / "large_corpus").is_dir()
+    assert skipping.results("runs", "large_corpus").is_dir()
 
 
 @pytest.mark.parametrize(
@@ -96,18 +99,16 @@ def test_settings_that_cannot_run_are_refused(pipeline, change, cause):
 
 def test_a_last_pass_goes_on_from_the_trained_model(pipeline):
     built = pipeline()
-    (first,) = built.run(large_corpus_jobs(built)[1:])
-    (last,) = built.run(last_pass_jobs(built, [first]))
+    first, last = built.run(jobs[1] for jobs in large_corpus_jobs(built))
     assert last.labels == first.labels
     assert last["history"][0]["score"] == first.validation_score < last.validation_score
     before, after = (load_checkpoint(run.checkpoint, "compressor")[0] for run in (first, last))
     assert not torch.equal(before["guide.tsm.output.weight"], after["guide.tsm.output.weight"])
-    assert last_pass_jobs(pipeline(last_pass=None), [first]) == []
+    assert large_corpus_jobs(pipeline(last_pass=None))[1] == []
 
 
 def test_a_last_pass_with_other_test_rows_is_refused(pipeline):
     built = pipeline()
     toy_dataset(built.data("compression", "small"), seed=1)
-    trained = built.run(large_corpus_jobs(built)[:1])
     with pytest.raises(InputError, match="needs small to have the same validation and test rows"):
-        last_pass_jobs(built, trained)
+        large_corpus_jobs(built)

@@ -1,10 +1,6 @@
-"""The settings and the DVC pipelines, as a user meets them."""
+"""The settings, and what a notebook gets from its pipeline."""
 
-import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -13,15 +9,14 @@ from toys import toy_row, vectors
 
 from lib import InputError
 from lib.data.datasets import Dataset, Vectors, write_dataset
-from lib.params import Guidance
-from lib.pipeline import Pipeline
-from lib.tasks.compression import train_compressor
-from lib.tasks.multitask import train_tagger
+from lib.pipeline import LINKS, Pipeline
+from lib.preparation import Preparation
+from lib.tasks import compression, multitask
+from lib.tasks.ablation import ablation_jobs
+from lib.tasks.guidance import CONDITIONS, Guidance
 from lib.tasks.paraphrase import train_paraphraser
-from lib.tasks.saliency import train_tsm
+from lib.tasks.saliency import scored_groups, train_tsm
 from lib.training.loop import Workspace
-
-DEMO = ROOT / "pipelines" / "demo"
 
 
 @pytest.mark.parametrize(
@@ -31,6 +26,8 @@ DEMO = ROOT / "pipelines" / "demo"
         ("  readers: 10", "  readers: 0", "ezreader.readers: Input should be greater than 0"),
         ("  mean_one: false", "  mean_one: no", "joint.mean_one: .* not 'no'"),
         ("  beams: [1, 4]", "  beams: [4, 4]", "paraphrase.beams: .* each only once"),
+        ("  conditions: [baseline", "  conditions: [our]", "'our' is none of the conditions"),
+        ("joint:", "jiont:", "jiont: there is no such setting"),
         ("    geco: {source: geco}", "    geco: {source: gecko}", "should be one of provo"),
     ],
 )
@@ -47,8 +44,69 @@ def test_a_missing_input_names_the_stage_that_makes_it(tmp_path):
     pipeline = Pipeline(tmp_path)
     with pytest.raises(InputError, match="repro corpora` makes it"):
         pipeline.datasets("gaze")
-    with pytest.raises(InputError, match="repro saliency` makes it"):
-        pipeline.model("saliency", "hybrid")
+    with pytest.raises(InputError, match="repro ezreader` makes it"):
+        pipeline.simulated_gaze()
+
+
+def test_a_study_has_one_precision(write):
+    text = (ROOT / "params.yaml").read_text()
+    assert Pipeline().store.precision == "float32"
+    changed = write("params.yaml", text.replace("precision: float32", "precision: bfloat16"))
+    assert Pipeline(changed.parent).store.precision == "bfloat16"
+    write("params.yaml", text.replace("epochs: 6,", "epochs: 6, precision: float16,"))
+    with pytest.raises(InputError, match="one precision, not float16 and float32"):
+        Pipeline(changed.parent)
+
+
+@pytest.mark.parametrize(("has", "precision"), [(True, "bfloat16"), (False, "float32")])
+def test_the_settings_of_the_first_release_still_hold(monkeypatch, has, precision):
+    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: {"avx512_bf16": has}, raising=False)
+    params = Pipeline("tests/formats/1").params
+    assert params.precision == precision and params.compression.large_corpus.seeds == [0]
+
+
+def test_the_released_way_to_train_without_notebooks(pipeline):
+    built = pipeline()
+    runs = built.run(ablation_jobs(built, "compression", ["no_fixation", "ours"]))
+    assert runs[2].labels == {"corpus": "small", "condition": "ours", "seed": 0}
+    assert all(run.checkpoint.exists() and len(run["test"]) == 30 for run in runs)
+    assert not built.results().exists()
+
+
+def test_rows_can_be_sliced(toy):
+    rows = list(toy["test"])
+    assert toy["test"][:3] == rows[:3] and toy["test"][::-7] == rows[::-7]
+
+
+def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, monkeypatch, capfd):
+    monkeypatch.setenv("GAZENLP_STAGE", "a stage")
+    built = pipeline()
+    source = write("small", "tokens,keep\n" + "".join(f"a {n},1 0\n" for n in range(20)))
+    preparation = Preparation(built)
+    preparation.vectors = {}
+    assert list(preparation.prepare("compression")) == ["small"]  # there is no file `large`
+    preparation.link_sources("corpora")
+    assert "only the stages that need it will stop" in capfd.readouterr().err
+    assert [link.resolve() for link in (built.folder / LINKS / "corpora").iterdir()] == [source]
+
+    assert compression.training_jobs(built)
+    with pytest.raises(InputError, match="corpus large: there is no file"):
+        compression.large_corpus_jobs(built)
+    assert not (built.folder / LINKS / "corpora").exists()  # so that DVC tries again
+
+
+def test_the_tsm_keeps_its_key_without_an_optional_corpus(pipeline):
+    built = pipeline()
+    (ours, _), key = compression.training_jobs(built, ["ours"]), built.store.key
+    text = (built.folder / "params.yaml").read_text()
+    (built.folder / "params.yaml").write_text(
+        text.replace("unseen:\n", "unseen:\n      optional: true\n")
+    )
+    assert "unseen" in scored_groups(Pipeline(built.folder))
+    shutil.rmtree(built.data("gaze", "unseen"))
+    without = Pipeline(built.folder)
+    assert "unseen" not in scored_groups(without)
+    assert key(compression.training_jobs(without, ["ours"])[0]) == key(ours)
 
 
 @pytest.mark.parametrize("model", ["tsm", "compressor", "paraphraser", "tagger"])
@@ -62,11 +120,11 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
     widths = {name: widened(origin.dimensions) for name, origin in params.vectors}
     data = write_dataset(tmp_path / "data", rows, widths, {})
     narrow, tsm = Dataset(data.folder, "narrow"), params.saliency.model
-    guidance = Guidance(**dict(params.joint), condition="random_init", tsm_size=tsm)
+    guidance = Guidance(condition=CONDITIONS["random_init"], tsm_size=tsm, tsm_rate=1e-4)
     train, arguments, training = {
         "tsm": (train_tsm, [[(data, 1)], None, tsm, False], params.saliency.pretraining),
         "compressor": (
-            train_compressor,
+            compression.train_compressor,
             [data, params.compression.model, guidance],
             params.compression.training,
         ),
@@ -76,8 +134,14 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
             params.paraphrase.training,
         ),
         "tagger": (
-            train_tagger,
-            [narrow, narrow, [narrow], "cascaded_first_pass", params.multitask.model],
+            multitask.train_tagger,
+            [
+                narrow,
+                narrow,
+                [narrow],
+                multitask.CONDITIONS["cascaded_first_pass"],
+                params.multitask.model,
+            ],
             params.multitask.training,
         ),
     }[model]
@@ -86,58 +150,3 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
     assert 0 < history[1]["loss"] != history[2]["loss"] > 0
     for file in tmp_path.glob("*.safetensors"):  # about a gigabyte
         file.unlink()
-
-
-def shell(folder, command, status=0):
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    for role in ("AUTHOR", "COMMITTER"):
-        environment |= {f"GIT_{role}_NAME": "Test", f"GIT_{role}_EMAIL": "test@example.org"}
-    environment.pop("PYTHONPATH", None)
-    done = subprocess.run(
-        command, shell=True, cwd=folder, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-@pytest.fixture
-def clone(tmp_path):
-    """A repository like this one, with the sample as its data."""
-    folder = tmp_path / "first"
-    unwanted = shutil.ignore_patterns("__pycache__", "*.safetensors")
-    for name in ("lib", "notebooks"):
-        shutil.copytree(ROOT / name, folder / name, ignore=unwanted)
-    shutil.copytree(DEMO / "data" / "own", folder / "data" / "own")
-    for file in (ROOT / "dvc.yaml", ROOT / ".dvcignore", ROOT / ".gitignore", DEMO / "params.yaml"):
-        shutil.copy(file, folder)
-    shell(folder, "git init -q")
-    (folder / ".dvc").mkdir()
-    for name in ("config", ".gitignore"):
-        shutil.copy(ROOT / ".dvc" / name, folder / ".dvc")
-    shell(folder, "git add -A && git add -f data/own && git commit -qm start")
-    return folder
-
-
-def test_an_experiment_can_be_pushed_and_pulled_into_a_second_clone(clone, tmp_path):
-    shell(clone, "dvc exp run -S ezreader.validation_every=4 ezreader")
-    made = Dataset(clone / "data" / "prepared" / "ezreader")
-    assert made.manifest["rows"] == {"train": 150, "validation": 50, "test": 0}
-    shell(clone, f"dvc remote add -d store {tmp_path / 'store'} && dvc push ezreader")
-    shell(clone, "git add -A && git commit -qm run && git clone -q . ../second")
-
-    second = tmp_path / "second"
-    assert not (second / "data" / "prepared").exists()
-    assert "up to date" in shell(second, "dvc pull ezreader && dvc status ezreader")
-    assert Dataset(second / "data" / "prepared" / "ezreader").checksums() == made.checksums()
-
-
-def test_a_missing_corpus_stops_its_stage_with_one_line(clone):
-    params = clone / "params.yaml"
-    params.write_text(
-        params.read_text().replace("{files: [data/own/news.txt]}", "{source: cnn_1000}")
-    )
-    before = (clone / "notebooks" / "02_ezreader.ipynb").read_bytes()
-    output = shell(clone, "GAZENLP_CORPORA=nowhere python -m lib.stage 02_ezreader", status=1)
-    assert output.count("\n") == 1 and "it is missing. Get CNN/Daily Mail" in output
-    assert "https://" in output and str(clone / "nowhere" / "news") in output
-    assert (clone / "notebooks" / "02_ezreader.ipynb").read_bytes() == before

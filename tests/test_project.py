@@ -13,7 +13,7 @@ import pytest
 from conftest import ROOT
 
 from lib.corpora.sources import SOURCES
-from lib.params import Params
+from lib.params import schema
 
 REFRESH = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
 CARDS = list(ROOT.glob("lib/tools/*.md"))
@@ -36,7 +36,7 @@ def test_a_page_has_no_dead_link(page):
 
 
 def test_the_manual_has_every_setting_and_source():
-    schemas = Params.model_json_schema()["$defs"]
+    schemas = schema().model_json_schema()["$defs"]
     keys = {
         key for title in schemas.keys() - {"Parameters"} for key in schemas[title]["properties"]
     }

@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
-from lib.report.questions import EXPERIMENTS, answer
+from lib.metrics.comparisons import compare, verdict
+from lib.metrics.intervals import Estimate, bootstrap
+from lib.report.questions import answer
 from lib.report.results import labelled, read_result, write_table
 from lib.report.rivals import against_rivals
-from lib.report.statistics import bootstrap, compare, verdict
+from lib.tasks import compression, multitask, saliency
 
 SENTENCES = 100
 
@@ -40,11 +43,24 @@ def test_the_error_rate_holds_where_there_is_no_difference(seed_sd):
         estimates = list(study(random, dict.fromkeys(range(40), 0), seed_sd=seed_sd).values())
         pairs = zip(estimates[::2], estimates[1::2], strict=True)
         wrong += [excludes_zero((first - second).interval()) for first, second in pairs]
-    assert 0.01 < np.mean(wrong) < 0.085  # 0.05, give or take what 500 pairs can tell
+    assert 0 < np.mean(wrong) < 0.075  # at most 0.05, give or take what 500 pairs can tell
+
+
+@pytest.mark.parametrize("seed_sd", [0.5, 2, 6])
+def test_the_corrected_interval_holds_its_error_rate_with_three_seeds(seed_sd):
+    """The sentences' error has an SD of 1, which the two resamples give exactly."""
+    random, rate, studies = np.random.default_rng(0), 0.05 / 28, 2000
+    resampled = pd.DataFrame([-(0.5**0.5), 0.5**0.5])
+    spreads = seed_sd * np.sqrt(random.chisquare(2, studies) / 2)
+    grid = np.linspace(0, spreads.max(), 200)
+    margins = [Estimate(pd.Series([-s, 0, s]), resampled).interval(rate)[1] for s in grid]
+    # The mean is normal, and independent of the seeds' spread: so its chance to miss is known.
+    missed = 2 * norm.sf(np.interp(spreads, grid, margins), scale=np.hypot(1, seed_sd / 3**0.5))
+    assert rate / 30 < missed.mean() < rate
 
 
 def test_a_planted_difference_is_found_though_the_scores_own_intervals_overlap():
-    estimates = study(np.random.default_rng(1), {"gaze": 2.5, "plain": 0, "same": 0})
+    estimates = study(np.random.default_rng(1), {"gaze": 2.5, "plain": 0, "same": 0}, seeds=6)
     table = compare(estimates, [("gaze", "plain"), ("same", "plain"), ("absent", "plain")])
     found, same = table.to_dict("records")
     assert 0 < found["low_corrected"] < found["low"] < 2.5 < found["high"] < found["high_corrected"]
@@ -65,19 +81,26 @@ def test_every_seed_is_compared_with_an_untrained_baseline(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "published", "seeds", "claimed", "expected"),
+    ("corrected", "ninety", "published", "seeds", "expected"),
     [
-        (0.1, 1, 1.6, 3, True, "reproduced"),
-        (-1, 1, 1.6, 3, True, "not reproduced"),
-        (-1, 2, 1.6, 3, True, "too small to tell"),
-        (-1, 1, np.nan, 3, False, "too small to tell"),
-        (-2, -1, np.nan, 3, False, "worse"),
-        (1, 2, np.nan, 1, False, "better (one seed)"),
+        ((0.1, 2), (0.5, 1.6), 1.6, 3, "reproduced"),
+        ((1, 2), (1.2, 1.8), np.nan, 1, "reproduced (one seed)"),
+        ((4, 6), (4.5, 5.5), 19.1, 3, "smaller than published"),
+        ((0.1, 0.3), (0.15, 0.25), 1.6, 3, "smaller than published"),
+        ((-1, 1), (-0.6, 0.4), 1.6, 3, "smaller than published"),
+        ((-1, 2), (-0.26, 0.33), 1.6, 3, "no effect"),
+        ((-1, 2), (-0.26, 0.6), 1.6, 3, "too small to tell"),
+        ((-1, 1), (-0.6, 0.6), np.nan, 3, "too small to tell"),
+        ((-2, -0.1), (-1.5, -0.5), 1.6, 3, "harms"),
     ],
 )
-def test_verdicts(low, high, published, seeds, claimed, expected):
-    row = {"low_corrected": low, "high_corrected": high, "published": published, "seeds": seeds}
-    assert verdict(row, claimed) == expected
+def test_verdicts(corrected, ninety, published, seeds, expected):
+    names = "low_corrected", "high_corrected", "low_90", "high_90", "published", "seeds"
+    found, rests_on = verdict(
+        dict(zip(names, [*corrected, *ninety, published, seeds], strict=True))
+    )
+    low, high = ninety if expected == "no effect" else corrected
+    assert found == expected and rests_on.startswith(f"{low:+.2f} to {high:+.2f}")
 
 
 def test_a_claim_against_a_rival_is_judged_by_its_published_figure():
@@ -93,36 +116,38 @@ def test_a_claim_against_a_rival_is_judged_by_its_published_figure():
         labels = [{"corpus": corpus, "condition": name, "seed": seed} for name, seed in runs]
         return pd.concat(labelled(run, rows) for run in labels)
 
-    counts = {"compression": scored("google_200k", 0.5), "multitask": scored("google", 0.8)}
-    counts["tsm"] = counts["paraphrase"] = counts["multitask"].head(0)
+    counts = {compression: scored("google_200k", 0.5), multitask: scored("google", 0.8)}
+    counts = {saliency: counts[multitask].head(0)} | counts
     rho = [("hybrid", 0.95), ("hybrid", 0.951), ("length", 0.9)]
     metrics = pd.DataFrame(rho, columns=["condition", "value"])
     metrics = metrics.assign(experiment="tsm", corpus="ucl", metric="pos_rho")
-    table = against_rivals(counts, metrics, 200)
-    assert table[["corpus", "published", "verdict"]].to_numpy().tolist() == [
-        ["ucl", 0.85, "reproduced"],
-        ["google_200k", 85.1, "not reproduced (one seed)"],
-        ["google_200k", 85.1, "not reproduced (one seed)"],
-        ["google", 80, "too small to tell"],
+    table = against_rivals([(task.EXPERIMENT, own) for task, own in counts.items()], metrics, 200)
+    assert table[["corpus", "published", "ours_is"]].to_numpy().tolist() == [
+        ["ucl", 0.85, "above"],
+        ["google_200k", 85.1, "below (one seed)"],
+        ["google_200k", 85.1, "below (one seed)"],
+        ["google", 80, "level"],
     ]
 
 
-def answers(name, corpus, counts):
+def answers(task, corpus, counts, **options):
     runs = [
         labelled({"corpus": corpus, "condition": condition, "seed": seed}, [row] * 4)
         for condition, row in counts.items()
         for seed in (0, 1)
     ]
-    experiment = EXPERIMENTS[name]
-    return answer(name, bootstrap(pd.concat(runs), experiment.scorer, experiment.metric, 100))
+    estimates = bootstrap(pd.concat(runs), task.EXPERIMENT.scorer, task.EXPERIMENT.metric, 100)
+    return answer(task.EXPERIMENT, estimates, **options)
 
 
 def test_the_published_gain_is_that_of_gaze_over_no_gaze():
     row = {"sentences": 1, "both_keep": 2, "both_delete": 0, "wrong": 1, "string_f1": 1, "ratio": 1}
-    table = answers("compression", "google", {"ours": row, "no_fixation": row})
+    table = answers(compression, "google", {"ours": row, "no_fixation": row})
     assert table["published"].tolist() == [pytest.approx(85.0 - 83.4)]
 
 
 def test_the_tsm_with_the_lower_divergence_is_the_better():
     counts = {"hybrid": {"sentences": 1, "jsd": 0.01}, "length": {"sentences": 1, "jsd": 0.03}}
-    assert answers("tsm", "provo", counts)["difference"].tolist() == [pytest.approx(20)]
+    assert answers(saliency, "provo", counts)["difference"].tolist() == [pytest.approx(20)]
+    assert answers(saliency, "provo", counts)["verdict"].tolist() == ["reproduced"]
+    assert answers(saliency, "provo", counts, sample=True)["verdict"].tolist() == [""]

@@ -8,12 +8,11 @@ import torch
 from toys import do, task_job, toy_row, training, tsm_job, vectors
 
 from lib.data.datasets import write_dataset
-from lib.metrics.compression import micro_f1
 from lib.metrics.saliency import jsd
-from lib.tasks.decoding import paraphrase_split
+from lib.tasks.paraphrase import paraphrase_split
 from lib.tasks.saliency import load_tsm, token_saliency
 from lib.training.batches import Examples
-from lib.training.loop import CPU_HAS_BFLOAT16, Optimiser, Task, Workspace, fit
+from lib.training.loop import Optimiser, Task, Workspace, fit
 
 CPU = torch.device("cpu")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
@@ -32,16 +31,20 @@ def test_the_tsm_learns_that_long_words_take_longer(toy, tmp_path, device):
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_compressor_learns_to_keep_long_words(toy, tmp_path, device):
     result, _ = do(task_job("compression", toy, epochs=4), tmp_path, device)
-    assert micro_f1(toy["test"], result["test"]) > 98 > result["history"][0]["score"]
+    assert result["scores"]["f1"] > 98 > result["history"][0]["score"]
 
 
-def test_bfloat16_learns_too_and_is_used_only_where_the_cpu_has_it(toy, tmp_path):
-    full, mixed = (
-        do(task_job("compression", toy, epochs=4, cpu_bfloat16=on), tmp_path / str(on))[0]
-        for on in (False, True)
-    )
-    assert micro_f1(toy["test"], mixed["test"]) > 98
-    assert (mixed["history"] != full["history"]) == CPU_HAS_BFLOAT16
+@pytest.mark.parametrize(
+    ("device", "precision"),
+    [
+        ("cpu", "bfloat16"),
+        *(pytest.param("cuda", p, marks=needs_gpu) for p in ("bfloat16", "float16")),
+    ],
+)
+def test_mixed_precision_learns_too(toy, tmp_path, device, precision):
+    job = task_job("compression", toy, epochs=4)
+    full, mixed = (do(job, tmp_path / name, device, name)[0] for name in ("float32", precision))
+    assert mixed["scores"]["f1"] > 98 and mixed["history"] != full["history"]
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -49,11 +52,8 @@ def test_the_paraphraser_learns_to_swap_a_word(toy, tmp_path, device):
     _, checkpoint = do(task_job("paraphrase", toy, epochs=25), tmp_path, device)
     for beam in (1, 3):
         workspace = Workspace(tmp_path, torch.device(device))
-        outputs = paraphrase_split(workspace, checkpoint, toy, "test", beam)["outputs"]
-        right = [
-            a.lower() == row["target_text"] for a, row in zip(outputs, toy["test"], strict=True)
-        ]
-        assert np.mean(right) > 0.7
+        counts = paraphrase_split(workspace, checkpoint, toy, "test", beam)["sentences"]
+        assert counts.eval("target_2 == output_2 and target_1 == target_length").mean() > 0.7
 
 
 @needs_gpu
@@ -134,8 +134,8 @@ def test_the_relative_loss_is_in_units_of_the_even_share(tmp_path):
 
 
 def test_training_needs_none_of_the_pipeline_tools():
-    modules = ["compression", "paraphrase", "decoding", "saliency", "multitask"]
-    code = "".join(f"import lib.tasks.{name}; " for name in modules)
-    code += "import lib.training.grid, sys; print(*sys.modules)"
+    code = "from lib.pipeline import Pipeline; from lib.tasks.ablation import ablation_jobs; "
+    code += "import sys; Pipeline(); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "torch" in loaded and not loaded & {"dvc", "papermill", "spacy", "wordfreq", "numba"}
+    tools = {"dvc", "papermill", "spacy", "wordfreq", "numba", "scipy", "sklearn", "sacrebleu"}
+    assert "torch" in loaded and not loaded & tools

@@ -15,8 +15,9 @@ STAGE = "GAZENLP_STAGE"  # set while a notebook runs as a pipeline stage
 
 
 def progress_bar(*arguments: Any, **options: Any) -> Any:
-    if os.environ.get(STAGE):  # past the notebook's output, to the terminal of `dvc repro`
-        terminal = sys.__stderr__
+    stage = os.environ.get(STAGE)  # then past the notebook's output, to that of `dvc repro`
+    if stage or "ipykernel" not in sys.modules:
+        terminal = sys.__stderr__ if stage else sys.stderr
         seconds = 0.5 if terminal and terminal.isatty() else 30
         return tqdm.tqdm(*arguments, file=terminal, mininterval=seconds, leave=False, **options)
     from tqdm.auto import tqdm as fitting

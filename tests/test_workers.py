@@ -1,29 +1,34 @@
-"""No work is lost, and no stale run is taken for a fresh one."""
+"""No work is lost, however the workers are laid out or stopped."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
+import psutil
 import pytest
 from conftest import ROOT
-from toys import task_job, toy_dataset, tsm_job
+from toys import task_job, tsm_job
 
 from lib import InputError
 from lib.data.files import atomic
-from lib.params import Compute
-from lib.training import grid
-from lib.training.grid import run_jobs
-from lib.training.runs import Job
+from lib.training import workers
+from lib.training.checkpoint import load_checkpoint
+from lib.training.jobs import Job
+from lib.training.settings import Compute
+from lib.training.store import Store
 
 ALONE = Compute(device="cpu", jobs=1)
 PATHS = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
+
+
+def run_jobs(jobs, cache, compute):
+    return Store(cache, compute=compute).run(jobs)
 
 
 def wait_for(condition):
@@ -53,15 +58,15 @@ def two_jobs(data):
 
 def test_a_killed_stage_goes_on_to_the_same_result(toy, tmp_path, monkeypatch):
     cache = tmp_path / "killed"
-    code = "from test_runs import *; from lib.data.datasets import Dataset; "
+    code = "from test_workers import *; from lib.data.datasets import Dataset; "
     code += f"run_jobs(two_jobs(Dataset(Path({str(toy.folder)!r}))), Path({str(cache)!r}), ALONE)"
-    first, second = (job.folder(cache) for job in two_jobs(toy))
+    first, second = (Store(cache).folder(job) for job in two_jobs(toy))
     with process(sys.executable, "-c", code) as stage:
         wait_for((second / "resume.safetensors").exists)
         stage.send_signal(signal.SIGKILL)
         assert stage.wait() == -signal.SIGKILL
-    assert not (second / "record.json").exists()
-    finished_at = (first / "record.json").stat().st_mtime_ns
+    assert not (second / "model.json").exists()
+    finished_at = (first / "model.json").stat().st_mtime_ns
     unbroken = run_jobs(two_jobs(toy), tmp_path / "unbroken", ALONE)
 
     from lib.training import loop
@@ -70,58 +75,23 @@ def test_a_killed_stage_goes_on_to_the_same_result(toy, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "_train_epoch", lambda *a: epochs.append(a[1]) or train(*a))
     assert outcomes(run_jobs(two_jobs(toy), cache, ALONE)) == outcomes(unbroken)
     assert 1 < epochs[0] <= epochs[-1] == 12
-    assert (first / "record.json").stat().st_mtime_ns == finished_at
+    assert (first / "model.json").stat().st_mtime_ns == finished_at
 
 
-def test_settings_data_and_starting_weights_are_in_the_key(toy, tmp_path, write):
-    moved, other = toy_dataset(tmp_path / "moved"), toy_dataset(tmp_path / "other", seed=1)
-    same = [tsm_job(toy), tsm_job(moved), replace(tsm_job(toy), labels={"name": "new"})]
-    changed = [tsm_job(other), tsm_job(toy, seed=1), tsm_job(toy, learning_rate=0.5)]
-    changed += [tsm_job(toy, start=write(name, name)) for name in "ab"]
-    assert len({job.folder(tmp_path) for job in same}) == 1
-    assert len({job.folder(tmp_path) for job in same + changed}) == 1 + len(changed)
-
-
-def test_training_code_is_in_the_key_and_prose_and_plots_are_not(tmp_path):
-    shutil.copytree(ROOT / "lib", tmp_path / "lib", ignore=shutil.ignore_patterns("*.safetensors"))
-    code = """
-from pathlib import Path
-from lib.training import runs
-for file, old, new in [
-    ("lib/report/plots.py", "100", "100"),
-    ("lib/report/plots.py", "100", "200"),
-    ("lib/models/layers.py", "A padded batch", "A batch"),
-    ("lib/models/layers.py", "bidirectional=True", "bidirectional=False"),
-]:
-    assert old in Path(file).read_text()
-    Path(file).write_text(Path(file).read_text().replace(old, new))
-    runs._IMPORTED = runs.time.time()
-    runs._parse.cache_clear()
-    print(runs.code_checksum("lib.tasks.compression"))
-runs._IMPORTED -= 100
-runs.code_checksum("lib.tasks.compression")
-"""
-    done = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
-    )
-    start, plot, prose, model = done.stdout.split()
-    assert start == plot == prose != model
-    assert "has changed since it was imported; restart the kernel" in done.stderr
-
-
-def test_a_worker_with_other_code_stores_nothing(toy, tmp_path):
+def test_a_worker_with_another_version_stores_nothing(toy, tmp_path):
     job = tsm_job(toy)
-    job.inputs["code"] = "that of a newer checkout"
+    about = {"identity": Store(tmp_path).identity(job) | {"version": 99}}
+    work = workers.Work("a", job.function, job.arguments, tmp_path / "a", about, set())
     with pytest.raises(InputError, match="another version of lib"):
-        run_jobs([job], tmp_path, ALONE)
-    assert not job.folder(tmp_path).exists()
+        workers.execute(work, ALONE, 0)
+    assert not work.folder.exists()
 
 
 def test_a_loss_that_is_not_finite_stops_only_its_own_run(toy, tmp_path):
     jobs = [task_job("compression", toy, learning_rate=1e30, clip=1e30), tsm_job(toy)]
-    with pytest.raises(InputError, match=r"random_init 0 stopped: the loss is not finite"):
+    with pytest.raises(InputError, match=r"toy/random_init-0 stopped: the loss is not finite"):
         run_jobs(jobs, tmp_path, ALONE)
-    assert [(job.folder(tmp_path) / "record.json").exists() for job in jobs] == [False, True]
+    assert [bool(Store(tmp_path).found(job)) for job in jobs] == [False, True]
 
 
 def test_a_failed_write_leaves_the_old_file(write):
@@ -132,12 +102,50 @@ def test_a_failed_write_leaves_the_old_file(write):
     assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
 
 
-def test_jobs_are_dealt_out_to_the_gpus(monkeypatch):
-    monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
-    assert [grid.choose_device("auto", slot).index for slot in range(3)] == [0, 1, 0]
-    monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
+def test_a_gpu_that_is_counted_but_cannot_run_is_not_used(monkeypatch):
+    def fail(*arguments, **options):
+        raise RuntimeError("no kernel image is available for execution on the device")
+
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("torch.ones", fail)
+    assert workers.choose_device("auto").type == "cpu"
     with pytest.raises(InputError, match="no GPU"):
-        grid.choose_device("cuda")
+        workers.choose_device("cuda")
+
+
+def test_each_gpu_gets_several_workers(monkeypatch):
+    monkeypatch.setattr(workers, "usable_gpus", lambda: 2)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 16)
+    count = workers.worker_count(Compute())
+    assert [workers.choose_device("auto", n).index for n in range(count)] == [0, 1] * 4
+
+
+def test_a_job_goes_to_the_worker_that_is_free_and_follows_what_it_needs(tmp_path, monkeypatch):
+    """Job 0 outlasts the others, so dealing by the job's number would put job 2 beside it."""
+    started, slow = [], Future()
+
+    def submit(work, worker):
+        started.append((work.name, worker))
+        future = slow if work.name == "0" else Future()
+        if future is not slow:
+            future.set_result(None)
+        if work.name == "3":
+            slow.set_result(None)
+        return future
+
+    monkeypatch.setattr(workers, "_workers", lambda *_: nullcontext((submit, 2)))
+    needs = {"0": set(), "after 0": {tmp_path / "0"}, "1": set(), "2": set(), "3": set()}
+    works = [workers.Work(name, None, {}, tmp_path / name, {}, needs[name]) for name in needs]
+    workers.run_all(works, ALONE, lambda work: None)
+    assert started == [("0", 0), ("1", 1), ("2", 1), ("3", 1), ("after 0", 0)]
+
+
+def test_the_saved_state_is_not_mapped_when_it_is_replaced(toy, tmp_path):
+    (run,) = run_jobs([tsm_job(toy, epochs=1)], tmp_path, ALONE)
+    weights, _ = load_checkpoint(run.checkpoint, "tsm")
+    mapped = [region.path for region in psutil.Process().memory_maps()]
+    assert weights and str(run.checkpoint) not in mapped
 
 
 @pytest.fixture(scope="module")
@@ -151,11 +159,21 @@ def test_local_processes_give_the_same_results(seeds, tmp_path):
     assert outcomes(run_jobs(jobs, tmp_path, Compute(device="cpu", jobs=2))) == expected
 
 
+def die(workspace):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_killed_worker_gives_one_line_and_the_other_runs_finish(seeds, tmp_path, capfd):
+    with pytest.raises(InputError, match=r"^die stopped: its worker was killed or out of memory$"):
+        run_jobs([Job(die, {}), *seeds[0][:2]], tmp_path, Compute(device="cpu", jobs=2))
+    assert Store(tmp_path).plan(seeds[0][:2]) == {} and "Traceback" not in capfd.readouterr().err
+
+
 HOARD = []
 
 
 def hoard(workspace, turn):
-    """joblib replaces a worker that has grown by 300 MB, and looks at most once a second."""
+    """loky replaces a worker that has grown by 300 MB, and looks at most once a second."""
     HOARD.append(b"x" * 320_000_000)
     time.sleep(1.1)
     return {"process": os.getpid()}
@@ -169,8 +187,6 @@ def test_a_worker_that_has_grown_is_replaced_without_a_warning(tmp_path, recwarn
 
 
 def test_dask_gives_the_same_results_also_when_a_worker_is_killed(seeds, tmp_path):
-    from concurrent.futures import ThreadPoolExecutor
-
     from distributed import Client
 
     jobs, expected = seeds
@@ -182,7 +198,7 @@ def test_dask_gives_the_same_results_also_when_a_worker_is_killed(seeds, tmp_pat
     worker = dask, "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *quiet
     with ExitStack() as stack:
         stack.enter_context(process(dask, "scheduler", "--host", address, *quiet))
-        workers = [stack.enter_context(process(*worker)) for _ in range(2)]
+        started = [stack.enter_context(process(*worker)) for _ in range(2)]
         with Client(address, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
         assert outcomes(run_jobs(jobs, tmp_path / "whole", compute)) == expected
@@ -191,5 +207,5 @@ def test_dask_gives_the_same_results_also_when_a_worker_is_killed(seeds, tmp_pat
         running = stack.enter_context(ThreadPoolExecutor()).submit(run_jobs, jobs, cache, compute)
         wait_for(lambda: len(list(cache.glob("*/resume.safetensors"))) == 2 or running.done())
         assert not running.done()  # so both workers are in the middle of a run
-        workers[0].send_signal(signal.SIGKILL)
+        started[0].send_signal(signal.SIGKILL)
         assert outcomes(running.result(timeout=240)) == expected

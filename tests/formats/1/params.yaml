@@ -1,0 +1,128 @@
+# The study on real corpora, with models narrow enough for two cores. docs/settings.md explains
+# every key. pipelines/paper has the papers' own sizes, and pipelines/demo a small sample.
+
+sample: false
+
+compute:
+  device: auto
+  jobs: null
+  threads: 1
+  scheduler: null
+
+vectors:
+  wide: {format: spacy, dimensions: 300, length: 8}
+  narrow: {format: spacy, dimensions: 50, length: 7}
+
+corpora:
+  gaze:
+    provo: {source: provo}
+    geco: {source: geco}
+    ucl: {source: ucl, test: [0, null]}
+    zuco: {source: zuco, test: [0, null], optional: true}
+  compression:
+    google: {source: google_eval, test: [0, 1000], validation: [1000, 2000], train: [2000, 10000]}
+    google_200k:
+      skip: false  # true leaves out its download and its training
+      source: google_eval
+      test: [0, 1000]
+      validation: [1000, 2000]
+      train: {source: google_train}
+      experiments: []  # it has a stage of its own: see compression.large_corpus
+    broadcast_1: &broadcast
+      source: broadcast
+      annotator: 1
+      train: [0, 31]
+      validation: [31, 34]
+      test: [34, 50]
+      experiments: [multitask]
+    broadcast_2: {<<: *broadcast, annotator: 2}
+    broadcast_3: {<<: *broadcast, annotator: 3}
+  paraphrase:
+    quora_50k:
+      source: quora
+      ids: [216675, 380346]
+      train: [0, 50000]
+      validation: [50000, 56000]
+      test: [56000, 60000]
+  supertags:
+    pmb:
+      train: {source: pmb_train}
+      validation: {source: pmb_dev}
+
+ezreader:
+  news: {source: cnn_1000}
+  readers: 10
+  seed: 0
+  language_model: null
+  max_words: 100
+  max_ms: 2000
+  validation_every: 20
+  schilling: true
+  parameters: {}
+
+saliency:
+  seeds: [0, 1, 2]
+  repeats: {provo: 6, geco: 1}
+  model: {hidden: 128, layers: 4, heads: 4, dropout: 0.2}
+  relative_loss: true
+  pretraining: &training
+    epochs: 2
+    patience: 3
+    batch_size: 32
+    batch_tokens: 2048
+    learning_rate: 1.0e-3
+    schedule: one_cycle
+    clip: 1.0
+  finetuning: {<<: *training, epochs: 6, learning_rate: 5.0e-4}
+
+reading_time:
+  seeds: [0, 1, 2, 3, 4]
+  lexicon: 30000
+  repeats: {provo: 6, geco: 1}
+  model: {hidden: 128, dropout: 0.4}
+  training: {<<: *training, epochs: 16, patience: null, learning_rate: 3.0e-3}
+
+joint:
+  mean_one: false
+  tsm_learning_rate: 1.0e-4
+
+compression:
+  seeds: [0, 1, 2, 3, 4, 5]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length]
+  model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
+  training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3, cpu_bfloat16: true}
+  large_corpus:
+    corpus: google_200k
+    seeds: [0]
+    conditions: [no_fixation, ours]
+    model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
+    training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
+    last_pass:
+      corpus: google
+      training: {<<: *task, epochs: 3, learning_rate: 4.0e-4}
+
+paraphrase:
+  seeds: [0, 1, 2]
+  conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
+  model: {hidden: 256, vocabulary: 3000, tuned_words: 300, dropout: 0.1}
+  training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
+  beams: [1, 4]
+
+multitask:
+  seeds: [0, 1, 2]
+  conditions:
+    - baseline
+    - multitask_first_pass
+    - multitask_regression
+    - cascaded_first_pass
+    - cascaded_regression
+    - cascaded_shuffled
+  gaze: [provo, geco]
+  supertags: pmb
+  model: {hidden: 50, layers: 3, dropout: 0.1}
+  training: {<<: *task, epochs: 15, patience: null, batch_size: 16, learning_rate: 4.0e-3}
+  training_by_corpus:
+    google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
+
+evaluation:
+  resamples: 2000
