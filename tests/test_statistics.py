@@ -126,7 +126,7 @@ def test_a_claim_against_a_rival_is_judged_by_its_published_figure():
         ["ucl", 0.85, "above"],
         ["google_200k", 85.1, "below (one seed)"],
         ["google_200k", 85.1, "below (one seed)"],
-        ["google", 80, "level"],
+        ["google", 80, "level (one seed)"],
     ]
 
 
