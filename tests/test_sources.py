@@ -15,7 +15,7 @@ from lib.corpora.news import read_articles
 from lib.corpora.origins import Library
 from lib.corpora.prepare import content, read_corpus
 from lib.corpora.settings import Corpus
-from lib.corpora.sources import LOCAL, SOURCES, Download, Found, Source
+from lib.corpora.sources import LOCAL, SOURCES, Download, Found, MissingCorpusError, Source
 from lib.data.settings import read_settings
 from lib.data.text import split_sentences, split_words
 from lib.params import Params
@@ -27,10 +27,12 @@ SHA256 = hashlib.sha256(BODY).hexdigest()
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        self.send_response(404 if self.path == "/gone" else 200)
+        busy = self.path == "/busy" or (self.path == "/flaky" and self.server.requests < 3)
+        self.send_response(503 if busy else 404 if self.path == "/gone" else 200)
         self.send_header("Content-Length", str(len(BODY)))
         self.end_headers()
-        self.wfile.write({"/cut": BODY[:30], "/wrong": BODY.upper()}.get(self.path, BODY))
+        bodies = {"/cut": BODY[:30], "/wrong": BODY.upper(), "/page": b"<html>".ljust(len(BODY))}
+        self.wfile.write(bodies.get(self.path, BODY))
 
     def log_message(self, *arguments):
         pass
@@ -39,6 +41,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv(LOCAL, raising=False)
+    monkeypatch.setattr("lib.corpora.sources.RETRY_WAITS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests = 0
@@ -66,15 +69,25 @@ def test_a_corpus_is_downloaded_once_and_recorded_by_checksum(fetch, server):
     assert server.requests == 1
 
 
+def test_a_download_is_tried_again(fetch, server):
+    assert fetch("flaky") == {"toy.csv": SHA256} and server.requests == 3
+
+
 @pytest.mark.parametrize(
-    ("path", "checksum"), [("cut", None), ("gone", None), ("wrong", f"sha256:{SHA256}")]
+    ("path", "checksum", "cause", "tries"),
+    [
+        ("gone", None, "HTTP 404 Not Found", 1),
+        ("busy", None, "HTTP 503 Service Unavailable", 3),
+        ("cut", None, "the connection broke", 3),
+        ("page", None, "a web page", 3),
+        ("wrong", f"sha256:{SHA256}", "checksum is wrong", 3),
+    ],
 )
-def test_a_bad_download_is_not_kept(fetch, tmp_path, path, checksum):
-    remedy = (
-        rf"corpus mine: the download .* Get Toy from http\S+/{path} and put it in \S+toys as toy"
-    )
-    with pytest.raises(InputError, match=remedy):
+def test_a_bad_download_is_not_kept(fetch, server, tmp_path, path, checksum, cause, tries):
+    remedy = rf"Get Toy from http\S+/{path} and put it in \S+toys as toy"
+    with pytest.raises(MissingCorpusError, match=rf"mine: the download .*{cause}.* {remedy}"):
         fetch(path, checksum)
+    assert server.requests == tries
     assert not list((tmp_path / "downloads").rglob("*.csv"))
     assert fetch("whole") == {"toy.csv": SHA256}
 

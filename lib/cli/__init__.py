@@ -10,13 +10,13 @@ import warnings
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import ezreader, reading_time, rewriting
+from . import check, ezreader, reading_time, rewriting
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gazenlp", description="Gaze-guided NLP on English text.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (ezreader, reading_time, rewriting):
+    for module in (ezreader, reading_time, rewriting, check):
         module.add_commands(commands)
     return parser
 

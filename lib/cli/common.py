@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from ..data.lines import FORMULA
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,13 +16,10 @@ if TYPE_CHECKING:
 Run = Callable[[argparse.Namespace], None]
 AddOption = Callable[..., Any]
 
-# What a spreadsheet would run. A number such as -5, and marks alone such as --, are no formula.
-_FORMULA = re.compile(r"(?![-+][\d.,]+%?\W*$)[-+=@]\W*\w")
-
 
 def as_text(cell: object) -> object:
     """An apostrophe before a cell makes a spreadsheet show it and not run it."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def print_csv(tables: Iterable[pd.DataFrame]) -> None:
@@ -49,6 +47,7 @@ def text_command(commands: Any, run: Run, summary: str) -> AddOption:
     option("file", type=Path, metavar="FILE", help="prose or a word table; - is standard input")
     option("--format", choices=("text", "table"), help="default: by its name and top lines")
     option("--lines", action="store_true", help="take each line as one sentence")
+    quotes_option(option)
     return option
 
 
@@ -65,11 +64,17 @@ def column_option(option: AddOption) -> None:
     option("--column", type=pair, action="append", default=[], metavar="OURS=THEIRS", help=about)
 
 
+def quotes_option(option: AddOption) -> None:
+    about = "what a table's quotation marks are (default: by its format)"
+    option("--quotes", choices=("text", "doubled", "escaped", "outer"), help=about)
+
+
 def sentences(options: argparse.Namespace, blanks: bool = False) -> Iterator[list[str]]:
     """Those of a `text_command`'s file."""
     from ..data.text import file_sentences
 
-    return file_sentences(options.file, options.format, options.encoding, options.lines, blanks)
+    how = options.format, options.encoding, options.lines
+    return file_sentences(options.file, *how, blanks, options.quotes)
 
 
 def positive(text: str) -> int:

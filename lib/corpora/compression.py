@@ -8,19 +8,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 from ..data.datasets import Row
-from ..data.lines import Lines, blocks, filled_lines, read_lines
-from ..data.tables import read_table
+from ..data.lines import Lines, blocks, clean, read_lines, read_pieces
 from ..data.text import check_limits, straighten
 from ..errors import InputError
 from .normalised import RARE
-from .origins import tar_members
+from .origins import origin_table, tar_members
 from .settings import Origin
 from .sources import Found
 
 _CONLL_KEEP = {"del": 0, "delete": 0, "1": 0, "keep": 1, "0": 1}  # Klerke et al.'s 1 is "delete"
 _BROADCAST_LINE = re.compile(r"<(original|compressed) id=([^>]+)>(.*)</\1>")
+_FILLED = re.compile(r"\S")
 _BROADCAST_SUMMARY = {1: 2, 2: 0, 3: 1}  # each annotator's place in the JSON lines
 
 
@@ -72,8 +73,7 @@ def _aligned(source: str, compression: str, file: object, line: int) -> Row:
 
 
 def _table(file: Path, encoding: str, origin: Origin, lines: Lines | None = None) -> Iterator[Row]:
-    columns = ["tokens", "keep"]
-    table = read_table(file, columns, names=origin.columns, encoding=encoding, lines=lines)
+    table = origin_table(file, encoding, origin, ["tokens", "keep"], lines=lines)
     valid = table["keep"].map(lambda cell: set(cell.split()) <= {"0", "1"})
     table.refuse_value("keep", ~valid, "but should hold a 1 or 0 for each token")
     for line, tokens, keep in table.cells.itertuples():
@@ -106,12 +106,33 @@ def _conll(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
         yield _row(tokens, keep, file, block[0][0])
 
 
+def _json_values(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
+    """A run of JSON values, indented or one a line, each with the line that it starts on."""
+    parse, line, text, value = json.JSONDecoder().raw_decode, 1, "", None
+    for _, piece in read_pieces(file, encoding):
+        text, place = text + clean(piece), 0
+        while found := _FILLED.search(text, place):
+            line, place = line + text.count("\n", place, found.start()), found.start()
+            try:
+                value, end = parse(text, place)
+            except json.JSONDecodeError as error:
+                if not _FILLED.search(text, error.pos):
+                    break  # it goes on in the next piece
+                line += text.count("\n", place, error.pos)
+                raise InputError.at(file, line, f"it is not JSON ({error.msg})") from None
+            yield line, value
+            line, place = line + text.count("\n", place, end), end
+        text = text[place:]
+    if text.strip():
+        raise InputError.at(file, line, "it is cut off in this record")
+    if value is None:
+        raise InputError.at(file, None, "it is empty")
+
+
 def _google(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    """A run of indented JSON objects, labelled by the edges of the untransformed tree."""
-    for block in blocks(file, encoding):
-        line = block[0][0]
+    """The labels are the edges of the untransformed tree."""
+    for line, record in _json_values(file, encoding):
         try:
-            record = json.loads("".join(text for _, text in block))
             compression = record["compression_untransformed"]
             kept = {edge["child_id"] for edge in compression["edge"]}
             nodes = record["source_tree"]["node"]
@@ -119,18 +140,17 @@ def _google(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
             last, mark = words[-1]
             if mark in (".", "!", "?") and compression["text"].endswith(mark):
                 kept.add(last)  # the training files give the closing mark no edge
-        except (ValueError, LookupError, TypeError):
+        except (LookupError, TypeError):
             raise InputError.at(file, line, "it is not a record of the Google corpus") from None
         yield _row([form for _, form in words], [int(n in kept) for n, _ in words], file, line)
 
 
 def _broadcast_jsonl(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    for line, text in filled_lines(file, encoding):
+    for line, record in _json_values(file, encoding):
         try:
-            record = json.loads(text)
             summary = record["summaries"][_BROADCAST_SUMMARY[origin.annotator]]
             source, document = record["text"], record["id"].rpartition(".")[0]
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (LookupError, TypeError, AttributeError):
             cause = "it is not a JSON object with id, text and three summaries"
             raise InputError.at(file, line, cause) from None
         yield {"document": document, **_aligned(source, summary, file, line)}

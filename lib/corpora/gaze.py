@@ -43,41 +43,49 @@ def _reading_order(text: str) -> list[int | str]:
 
 
 def gaze_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+    return sentence_rows(read_gaze(found, origin, left_out), found.files[0], left_out)
+
+
+def sentence_rows(gaze: pd.DataFrame, file: object, left_out: Counter[str]) -> Iterator[Row]:
     """Each sentence: its words, the readers' mean total time `ms`, and each reader's measures."""
-    gaze = read_gaze(found, origin, left_out)
     empty = gaze["word"] == ""
     left_out["rows without a word"] += int(empty.sum())
-    texts = dict(iter(gaze[~empty].groupby("text")))
+    gaze = gaze[~empty]
+    texts = gaze.groupby("text").indices
+    reader, position, word, *measures = (
+        gaze[column].to_numpy() for column in ("reader", "position", "word", "total", "first_pass")
+    )
     for text in sorted(texts, key=_reading_order):
-        table = texts[text]
-        times = table.pivot(index="position", columns="reader", values=["total", "first_pass"])
-        total, first_pass = times["total"], times["first_pass"]
-        words = table.groupby("position")["word"].first().tolist()
-        means = total.mean(axis=1).round(1).tolist()
+        rows = texts[text]
+        _, first, places = np.unique(position[rows], return_index=True, return_inverse=True)
+        columns, readers = pd.factorize(reader[rows], sort=True)
+        total, first_pass = times = np.full((2, len(readers), len(first)), np.nan)
+        times[:, columns, places] = [measure[rows] for measure in measures]
+        means = pd.DataFrame(total.T).mean(axis=1).round(1).tolist()
         end = 0
-        for sentence in split_sentences(words):
-            check_limits(sentence, f"{found.files[0]}, text {text}", None)
+        for sentence in split_sentences(word[rows[first]].tolist()):
+            check_limits(sentence, f"{file}, text {text}", None)
             start, end = end, end + len(sentence)
             ms = means[start:end]
             if not sum(ms) >= 1:  # also where it is NaN
                 left_out["sentences never fixated, or with a word of unknown time"] += 1
                 continue
-            whole = _by_reader(total, start, end)
-            left_out[_IN_PART] += total.shape[1] - len(whole)
+            whole = _by_reader(readers, total[:, start:end])
+            left_out[_IN_PART] += len(readers) - len(whole)
             yield {
                 "document": text,
                 "words": sentence,
                 "ms": ms,
                 **timed_tokens(sentence, ms),
                 "total": whole,
-                "first_pass": _by_reader(first_pass, start, end),
+                "first_pass": _by_reader(readers, first_pass[:, start:end]),
             }
 
 
-def _by_reader(times: pd.DataFrame, start: int, end: int) -> dict[str, list[float]]:
+def _by_reader(readers: np.ndarray, times: np.ndarray) -> dict[str, list[float]]:
     """Of the readers whose time is known for every word."""
-    columns = zip(times.columns, times.to_numpy()[start:end].T, strict=True)
-    return {reader: ms.tolist() for reader, ms in columns if not np.isnan(ms).any()}
+    known = ~np.isnan(times).any(axis=1)
+    return dict(zip(readers[known], times[known].tolist(), strict=True))
 
 
 def add_tags(rows: list[Row]) -> None:

@@ -8,21 +8,22 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..data.lines import File, filled_lines
-from ..data.tables import Table, read_table
-from ..data.text import MAX_WORD
+from ..data.tables import Table
 from ..errors import InputError
-from .origins import unzipped
+from ..ezreader.measures import OFF_TEXT, reading_sums
+from .fixations import fixation_gaze
+from .gaze_checks import KEY, READING, check_gaps, check_rows, gaps
+from .origins import origin_table, unzipped
 from .settings import Origin
 from .sources import Found
 
-READING = ["reader", "text"]
-KEY = [*READING, "position"]
 _EYELINK = {
     "reader": "RECORDING_SESSION_LABEL",
     "position": "IA_ID",
@@ -44,41 +45,42 @@ WORD_TABLES: dict[str, dict[str, str]] = {  # what each layout calls the columns
         "total": "WORD_TOTAL_READING_TIME",
     },
 }
+_ONESTOP_TEXT = ["article_batch", "article_id", "paragraph_id", "difficulty_level"]
+_ONESTOP_TRIALS = {
+    "practice_trial": "practice readings",
+    "repeated_reading_trial": "repeated readings",
+}
 
 
 def read_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
+    gaze = pd.concat(_parts(found, origin, left_out), ignore_index=True)
+    if found.format == "onestop":
+        gaze = _as_most_read_it(_first_readings(gaze, left_out), left_out)
+    check_rows(gaze)
+    if found.format in WORD_TABLES:
+        check_gaps(gaze)
+    left_out["positions that no reader has a word at"] += int(gaps(gaze, ["text"]).sum())
+    unread = ~(gaze.groupby(READING)["total"].transform("max") > 0)
+    gaze = _without(gaze, unread, "readings without any fixation", left_out)
+    return gaze[[*KEY, "word", "first_pass", "total"]].reset_index(drop=True)
+
+
+def _parts(found: Found, origin: Origin, left_out: Counter[str]) -> list[pd.DataFrame]:
+    if found.format == "fixations":
+        return [fixation_gaze(found, origin, left_out)]
     files = unzipped(found.files)
     if found.format == "ucl":
-        parts = [_ucl(files, found.encoding, left_out)]
-    elif found.format == "dundee":
-        parts = _dundee(files, found.encoding, left_out)
-    elif found.format == "mqa":
-        parts = [_mqa(files, found.encoding, origin.columns, left_out)]
-    else:
-        parts = [_word_table(file, found, origin.columns) for file in files]
-    gaze = pd.concat(parts, ignore_index=True)
-    _check(gaze)
-    read = gaze.groupby(READING)["total"].transform("max") > 0
-    left_out["readings without any fixation"] += len(gaze.loc[~read, READING].drop_duplicates())
-    return gaze.loc[read, [*KEY, "word", "first_pass", "total"]].reset_index(drop=True)
+        return [_ucl(files, found.encoding, origin, left_out)]
+    if found.format == "dundee":
+        return _dundee(files, found.encoding, left_out)
+    if found.format == "mqa":
+        return [_mqa(files, found.encoding, origin, left_out)]
+    return [_word_table(file, found, origin) for file in files]
 
 
-def _check(gaze: pd.DataFrame) -> None:
-    others = gaze.groupby(["text", "position"], sort=False)["word"].transform("first")
-    problems = {
-        "first pass ({first_pass:g} ms) is above total ({total:g} ms)": (
-            gaze["first_pass"] > gaze["total"]
-        ),
-        "a second row for reader {reader}, text {text}, position {position}": gaze.duplicated(KEY),
-        "text {text}, position {position} is {word!r} here but not in an earlier row": (
-            gaze["word"] != others
-        ),
-        f"a word has more than {MAX_WORD} characters": gaze["word"].str.len() > MAX_WORD,
-    }
-    for cause, bad in problems.items():
-        if bad.any():
-            row = gaze.loc[bad.idxmax()]
-            raise InputError.at(row["file"], row["line"], cause.format_map(row))
+def _without(gaze: pd.DataFrame, rows: pd.Series, why: str, left_out: Counter[str]) -> pd.DataFrame:
+    left_out[why] += len(gaze.loc[rows, READING].drop_duplicates())
+    return gaze[~rows] if rows.any() else gaze
 
 
 def _words(table: Table) -> pd.DataFrame:
@@ -94,36 +96,78 @@ def _words(table: Table) -> pd.DataFrame:
     )
 
 
-def _word_table(file: File, found: Found, columns: Mapping[str, str]) -> pd.DataFrame:
-    names = WORD_TABLES[found.format] | dict(columns)
-    required = [*KEY, "word", "total"]
-    table = read_table(file, required, ["first_pass"], names=names, encoding=found.encoding)
-    gaze = _words(table).assign(total=table.numbers("total"), first_pass=float("nan"))
-    if found.format == "geco":  # WORD_ID is part-trial-word, and an unfixated word has no total
-        gaze["text"] = gaze["text"].str.rsplit("-", n=1).str[0]
+def _word_table(file: File, found: Found, origin: Origin) -> pd.DataFrame:
+    if found.format == "onestop":
+        table = _onestop(file, found.encoding, origin)
+    else:
+        columns, names = [*KEY, "word", "total"], WORD_TABLES[found.format]
+        table = origin_table(file, found.encoding, origin, columns, ["first_pass"], names)
+    if found.format == "geco":  # WORD_ID is part-trial-word
+        table.cells["text"] = table["text"].map(cache(lambda word: word.rsplit("-", 1)[0]))
+    gaze = _words(table).assign(total=table.milliseconds("total"), first_pass=float("nan"))
+    if found.format == "geco":  # an unfixated word has no total
         gaze["total"] = gaze["total"].fillna(0)
     if "first_pass" in table.cells:
-        gaze["first_pass"] = table.numbers("first_pass")
+        gaze["first_pass"] = table.milliseconds("first_pass")
         if found.format != "table":  # EyeLink leaves it blank for a word that was never fixated
             gaze["first_pass"] = gaze["first_pass"].fillna(gaze["total"].where(gaze["total"] == 0))
+    flags = [flag for flag in _ONESTOP_TRIALS if flag in table.cells]
+    return gaze.assign(**{flag: table[flag].isin(["True", "TRUE", "true", "1"]) for flag in flags})
+
+
+def _onestop(file: File, encoding: str, origin: Origin) -> Table:
+    """Its official files have no one column for the text, though some extracts do."""
+    optional = ["first_pass", "text", *_ONESTOP_TEXT, *_ONESTOP_TRIALS]
+    required = ["reader", "position", "word", "total"]
+    table = origin_table(file, encoding, origin, required, optional, WORD_TABLES["onestop"])
+    absent = [column for column in _ONESTOP_TEXT if column not in table.cells]
+    if not absent and "text" not in origin.columns:
+        parts = zip(*map(table.ids, _ONESTOP_TEXT), strict=True)
+        table.cells["text"] = list(map(cache("_".join), parts))
+    if "text" not in table.cells:
+        cause = f"no column {', '.join(absent)}; a text is its {', '.join(_ONESTOP_TEXT)}"
+        raise InputError.at(file, None, cause)
+    return table
+
+
+def _first_readings(gaze: pd.DataFrame, left_out: Counter[str]) -> pd.DataFrame:
+    """OneStop's whole report also has practice, and texts read again. A file of those is kept."""
+    for flag, why in _ONESTOP_TRIALS.items():
+        if flag in gaze and not (flagged := gaze[flag].eq(True)).all():
+            gaze = _without(gaze, flagged, why, left_out)
     return gaze
+
+
+def _as_most_read_it(gaze: pd.DataFrame, left_out: Counter[str]) -> pd.DataFrame:
+    """Readers' words can differ, as where a hyphenated word is two interest areas for some."""
+    readings = gaze.groupby(READING, sort=False).ngroup()
+    words = pd.util.hash_pandas_object(gaze[["text", "position", "word"]], index=False)
+    versions = pd.DataFrame({"text": gaze["text"], "words": words}).groupby(readings)
+    versions = versions.agg({"text": "first", "words": "sum"})
+    votes = versions.groupby("words")["text"].transform("size")
+    usual = words[readings.isin(votes.groupby(versions["text"]).idxmax())]
+    distinct = gaze[~words.duplicated()]
+    disputed = gaze["text"].isin(distinct["text"][distinct.duplicated(["text", "position"])])
+    other = disputed & (~words.isin(usual)).groupby(readings).transform("any")
+    return _without(gaze, other, "readings with other words than most readers saw", left_out)
 
 
 def _from_fixations(
     words: pd.DataFrame, fixations: pd.DataFrame, left_out: Counter[str]
 ) -> pd.DataFrame:
     """Add both measures to `words`, from fixations (the key and `ms`) in the order of time."""
-    runs = (fixations[KEY] != fixations[KEY].shift()).any(axis=1).cumsum()
-    by_run = fixations.groupby([*KEY, runs.rename("run")])["ms"].sum()
-    times = by_run.groupby(KEY).agg(first_pass="first", total="sum").reset_index()
-    on_a_word = fixations[KEY].merge(words[KEY].drop_duplicates())
-    left_out["fixations on no word"] += len(fixations) - len(on_a_word)
-    return words.merge(times, on=KEY, how="left").fillna({"first_pass": 0, "total": 0})
+    numbered = words[KEY].assign(row=range(len(words))).drop_duplicates(KEY)
+    rows = fixations.merge(numbered, "left", KEY)["row"].fillna(OFF_TEXT).to_numpy(np.int64)
+    left_out["fixations on no word"] += int((rows == OFF_TEXT).sum())
+    # Neither measure depends on where a reading starts, so all can be summed as one.
+    counts, sizes = np.array([len(rows)]), np.array([len(words)])
+    sums = reading_sums(rows, fixations["ms"].fillna(0).to_numpy(), counts, sizes)
+    return words.assign(first_pass=sums["first_run"], total=sums["tt"])
 
 
 def _fixations(table: Table) -> pd.DataFrame:
     position = table.numbers("position", signed=True).fillna(-1).astype(int)
-    return table.cells[["reader", "text"]].assign(position=position, ms=table.numbers("ms"))
+    return table.cells[["reader", "text"]].assign(position=position, ms=table.milliseconds("ms"))
 
 
 def _named(files: list[File], pattern: str, what: str) -> list[tuple[File, re.Match[str]]]:
@@ -133,12 +177,12 @@ def _named(files: list[File], pattern: str, what: str) -> list[tuple[File, re.Ma
     return matches
 
 
-def _ucl(files: list[File], encoding: str, left_out: Counter[str]) -> pd.DataFrame:
+def _ucl(files: list[File], encoding: str, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
     """Its word table has no total time, so both measures come from its fixations."""
     names = {"reader": "subj_nr", "text": "sent_nr", "position": "word_pos", "ms": "fix_duration"}
     words, fixations = (
-        read_table(
-            _named(files, re.escape(name), name)[0][0], columns, names=names, encoding=encoding
+        origin_table(
+            _named(files, re.escape(name), name)[0][0], encoding, origin, columns, (), names
         )
         for name, columns in (
             ("eyetracking.RT.txt", [*KEY, "word"]),
@@ -180,19 +224,17 @@ def _dundee(files: list[File], encoding: str, left_out: Counter[str]) -> list[pd
     return parts
 
 
-def _mqa(
-    files: list[File], encoding: str, columns: Mapping[str, str], left_out: Counter[str]
-) -> pd.DataFrame:
+def _mqa(files: list[File], encoding: str, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
     """Its files list fixated words only, so a text is the words that some reader fixated."""
     names = {
         "reader": "Recording name",
         "text": "Presented Stimulus name",
         "position": "word_index",
         "ms": "Gaze event duration",
-    } | dict(columns)
+    }
     parts = []
     for file in files:
-        table = read_table(file, [*KEY, "word", "ms"], names=names, encoding=encoding)
+        table = origin_table(file, encoding, origin, [*KEY, "word", "ms"], (), names)
         part = _fixations(table).assign(word=table["word"])
         again = (part == part.shift()).all(axis=1)
         left_out["rows that repeat the fixation before them"] += int(again.sum())

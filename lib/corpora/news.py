@@ -25,7 +25,7 @@ def _stories(file: Path, encoding: str) -> Iterator[list[str]]:
 
 def _articles(file: Path, encoding: str) -> Iterator[list[str]]:
     """The Hugging Face form, where ` .` closes a paragraph that had no full stop."""
-    for article in read_table(file, ["article"], encoding=encoding)["article"]:
+    for article in read_table(file, ["article"], encoding=encoding, quoted=True)["article"]:
         yield re.split(r"(?<!\.) \.(?: (?!\.)|$)", article)
 
 

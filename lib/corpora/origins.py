@@ -7,13 +7,15 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from ..data.files import checksum
-from ..data.lines import Lines, decode
+from ..data.lines import FORMULA, File, Lines, decode, split_lines
+from ..data.tables import Table, read_table
 from ..errors import InputError
 from .settings import Origin
 from .sources import SOURCES, Found, MissingCorpusError, Source
@@ -66,6 +68,33 @@ class Library:
         raise MissingCorpusError(f"there is no file {path}")
 
 
+def origin_table(
+    file: File,
+    encoding: str,
+    origin: Origin,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    names: Mapping[str, str] | None = None,  # the format's own, which the origin's replace
+    **options: Any,
+) -> Table:
+    """`read_table` as the origin asks. A column that it names must be ours, and must be there."""
+    ours = [*required, *optional]
+    if unknown := [column for column in origin.columns if column not in ours]:
+        cause = f"{unknown[0]} is not a column to name; those are {', '.join(ours)}"
+        raise InputError.at(file, None, cause)
+    required = [column for column in ours if column in required or column in origin.columns]
+    optional = [column for column in optional if column not in required]
+    options |= {"names": {**(names or {}), **origin.columns}, "quotes": origin.quotes}
+    table = read_table(file, required, optional, encoding=encoding, **options)
+    if not names and ".csv" in file.name.lower():  # a plain table, as `check --csv` writes them
+        for column, cells in table.cells.items():
+            escaped = [
+                cell for cell in cells.unique() if cell[:1] == "'" and FORMULA.match(cell, 1)
+            ]
+            table.cells[column] = cells.replace(escaped, [cell[1:] for cell in escaped])
+    return table
+
+
 def tar_members(archive: Path, encoding: str) -> Iterator[tuple[str, Lines]]:
     """Each file's name and lines. Nothing is unpacked to disk."""
     try:
@@ -73,7 +102,8 @@ def tar_members(archive: Path, encoding: str) -> Iterator[tuple[str, Lines]]:
             while member := tar.next():
                 if member.isfile() and not Path(member.name).name.startswith("."):
                     name = f"{archive}/{member.name}"
-                    yield name, _guarded(archive, decode(tar.extractfile(member), name, encoding))
+                    pieces = decode(tar.extractfile(member), name, encoding)
+                    yield name, _guarded(archive, split_lines(pieces))
     except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
         raise _damaged(archive, error) from None
 
@@ -96,8 +126,13 @@ def unzipped(files: list[Path]) -> list[Path | zipfile.Path]:
             archive = zipfile.ZipFile(file)
         except zipfile.BadZipFile as error:
             raise _damaged(file, error) from None
+        except OSError as error:
+            raise InputError.at(file, None, f"it cannot be read ({error.strerror})") from None
         members = [zipfile.Path(archive, name) for name in archive.namelist()]
-        found += [path for path in members if path.is_file() and not path.name.startswith(".")]
+        members = [path for path in members if path.is_file() and not path.name.startswith(".")]
+        if not members:
+            raise InputError.at(file, None, "it is empty")
+        found += members
     return found
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from ..data.datasets import Row
-from ..data.tables import Table, read_table
+from ..data.tables import Table
 from ..data.text import check_limits, split_words, straighten, tokens_of
 from ..errors import InputError
+from .origins import origin_table, unzipped
 from .settings import Origin
 from .sources import Found
 
@@ -39,14 +40,15 @@ def _duplicates(table: Table, origin: Origin, left_out: Counter[str]) -> None:
 
 
 def paraphrase_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
-    for file in found.files:
-        if found.format == "quora":
-            columns = ["source", "target", "id", "is_duplicate"]
-            table = read_table(file, columns, names=_QUORA, encoding=found.encoding, quoted=True)
+    if origin.source:  # a listed file is known to be quoted
+        origin = origin.model_copy(update={"quotes": "doubled"})
+    quora = found.format == "quora"
+    columns = ["source", "target", *(["id", "is_duplicate"] if quora else [])]
+    for file in unzipped(found.files):
+        names = _QUORA if quora else {}
+        table = origin_table(file, found.encoding, origin, columns, names=names, quoted=True)
+        if quora:
             _duplicates(table, origin, left_out)
-        else:
-            columns = ["source", "target"]
-            table = read_table(file, columns, names=origin.columns, encoding=found.encoding)
         sides = zip(table.cells.index, table.labels("source"), table.labels("target"), strict=True)
         for line, *texts in sides:
             source, target = (split_words(straighten(text)) for text in texts)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 
-from ..data.datasets import SPLITS, Dataset, Row, write_dataset
+from ..data.datasets import SPLITS, Dataset, Row, Vectors, write_dataset
+from ..data.english import warn_unless_english
 from ..errors import InputError
 from .compression import compression_rows
 from .gaze import add_tags, gaze_rows
@@ -14,6 +15,7 @@ from .normalised import LookUp, NormalForm
 from .origins import Library
 from .paraphrase import paraphrase_rows
 from .settings import FORMATS, Corpus, Origin
+from .sources import Found
 from .supertags import supertag_rows
 
 READERS = {
@@ -24,6 +26,14 @@ READERS = {
 }
 
 Splits = dict[str, list[Row]]
+
+
+def all_rows(rows: Iterable[Row], found: Found) -> list[Row]:
+    """There must be some, and they should be English."""
+    if not (rows := list(rows)):
+        raise InputError.at(found.files[0], None, "there are no sentences in it")
+    warn_unless_english((token for row in rows for token in row["tokens"]), found.files[0])
+    return rows
 
 
 def split_rows(rows: list[Row], ranges: Mapping[str, list[int | None]]) -> Splits:
@@ -74,9 +84,7 @@ def read_corpus(
 
     def read(origin: Origin, ranges: Mapping[str, list[int | None]]) -> Splits:
         with library.open(name, origin, FORMATS[kind][0]) as found:
-            rows = list(READERS[kind](found, origin, left_out))
-            if not rows:
-                raise InputError.at(found.files[0], None, "there are no sentences in it")
+            rows = all_rows(READERS[kind](found, origin, left_out), found)
             splits = split_rows(rows, ranges)
         formats.add(found.format)
         if found.format != "normalised":
@@ -99,6 +107,20 @@ def read_corpus(
     return separate(splits, left_out), form
 
 
+def _matching(look_up: LookUp, name: str, width: str) -> LookUp:
+    """Vectors for no word at all, such as those of `the_DET`, would train a blind model."""
+
+    def checked(tokens: list[str]) -> Vectors:
+        vectors = look_up(tokens)
+        if not any(map(str.isalpha, vectors.words)):
+            files = ", ".join(vectors.origin.get("files", [])) or "its file"
+            cause = f"no word of it has a vector in {files}; give vectors.{width} plain words"
+            raise InputError(f"corpus {name}: {cause}")
+        return vectors
+
+    return checked
+
+
 def prepare_corpus(
     kind: str,
     name: str,
@@ -109,6 +131,7 @@ def prepare_corpus(
 ) -> Dataset:
     left_out: Counter[str] = Counter()
     splits, form = read_corpus(kind, name, corpus, library, left_out)
+    vectors = {width: _matching(look_up, name, width) for width, look_up in vectors.items()}
     if form:
         vectors = {width: form.before(look_up) for width, look_up in vectors.items()}
     if kind == "gaze":

@@ -16,14 +16,15 @@ from pydantic import (
 from pydantic import model_validator as validator
 
 from ..data.settings import Settings
+from ..data.tables import Quotes
 from ..ezreader.parameters import Parameters
 from .sources import SOURCES
 
 FORMATS = {
-    "gaze": ("table", "eyelink", "provo", "onestop", "geco", "ucl", "dundee", "mqa"),
+    "gaze": ("table", "eyelink", "provo", "onestop", "geco", "ucl", "dundee", "mqa", "fixations"),
     "compression": ("table", "google", "broadcast", "broadcast_jsonl", "conll", "parallel"),
     "paraphrase": ("table", "quora"),
-    "supertags": ("conll", "pmb", "staggered", "auto"),
+    "supertags": ("conll", "pmb", "staggered", "auto", "table"),
 }
 
 Range = Annotated[list[int | None], Field(min_length=2, max_length=2)]  # as a Python slice
@@ -37,6 +38,7 @@ class Origin(Settings):
     format: str | None = None
     encoding: str = "utf-8"
     columns: dict[str, str] = {}
+    quotes: Quotes | None = None
     annotator: Literal[1, 2, 3] = 1
     ids: Range = [None, None]
     listed_ids: bool = False

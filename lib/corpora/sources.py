@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import time
+from http.client import responses
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +14,11 @@ from ..data.settings import Settings, read_settings
 from ..errors import InputError
 
 LOCAL = "GAZENLP_CORPORA"  # names a folder to take corpora from; nothing is then downloaded
+RETRY_WAITS = (1, 3)  # seconds before each further try of a download
 
 
 class MissingCorpusError(InputError):
-    """A corpus that is not there, as opposed to one that is damaged."""
+    """A corpus that cannot be had, as opposed to one that is there and damaged."""
 
 
 class Download(Settings):
@@ -83,18 +86,42 @@ class Source(Settings):
 
 
 def _download(file: Download, path: Path) -> None:
+    """Try again after any failure but a plain refusal, such as 404."""
+    for tries, wait in enumerate([*RETRY_WAITS, None], start=1):
+        try:
+            return _retrieve(file, path)
+        except ImportError:
+            raise MissingCorpusError("downloads need the package pooch") from None
+        except (OSError, ValueError) as error:
+            response = getattr(error, "response", None)
+            status = 0 if response is None else response.status_code
+            if wait is not None and (status < 400 or status >= 500 or status in (408, 429)):
+                time.sleep(wait)
+                continue
+            cause = f"HTTP {status} {responses.get(status, '')}".strip() if status else _why(error)
+            failed = "failed" if tries == 1 else f"failed {tries} times"
+            raise MissingCorpusError(f"the download of {file.name} {failed} ({cause})") from None
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return error.strerror or f"the connection broke or was not made: {type(error).__name__}"
+    return str(error) if isinstance(error, InputError) else "it is damaged: its checksum is wrong"
+
+
+def _retrieve(file: Download, path: Path) -> None:
     """pooch names the file only once it is whole and its checksum is right."""
     import pooch
 
+    def download(url: str, partial: str, pool: object) -> None:
+        with progress_bar(desc=file.name, unit="B", unit_scale=True, total=file.bytes or 1) as bar:
+            pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=60)(url, partial, pool)
+        with Path(partial).open("rb") as stream:
+            if stream.read(200).lstrip().lower().startswith((b"<!doctype html", b"<html")):
+                raise InputError("the address gave a web page")
+
     pooch.get_logger().setLevel("ERROR")
-    with progress_bar(desc=file.name, unit="B", unit_scale=True, total=file.bytes or 1) as bar:
-        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=60)
-        try:
-            pooch.retrieve(file.url, file.checksum, path.name, path.parent, downloader=downloader)
-        except ValueError:
-            raise InputError(f"the download is damaged: not {file.checksum}") from None
-        except OSError as error:
-            raise MissingCorpusError(f"the download failed ({type(error).__name__})") from None
+    pooch.retrieve(file.url, file.checksum, path.name, path.parent, downloader=download)
 
 
 class _Sources(Settings, extra="allow"):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ..data.datasets import Row
 from ..data.lines import blocks, filled_lines
 from ..data.text import check_limits
 from ..errors import InputError
+from .origins import origin_table
 from .settings import Origin
 from .sources import Found
 
@@ -60,12 +62,24 @@ def _auto(file: Path, encoding: str) -> Sentences:
             yield line, [(word, category) for category, word in leaves]
 
 
+def _table(file: Path, encoding: str, origin: Origin) -> Sentences:
+    table = origin_table(file, encoding, origin, ["tokens", "supertags"])
+    table.labels("tokens")
+    for line, *cells in table.cells.itertuples():
+        tokens, categories = (cell.split() for cell in cells)
+        if len(tokens) != len(categories):
+            cause = f"{len(tokens)} tokens have {len(categories)} supertags"
+            raise InputError.at(file, line, cause)
+        yield line, list(zip(tokens, categories, strict=True))
+
+
 _READERS = {"conll": _conll, "pmb": _pmb, "staggered": _staggered, "auto": _auto}
 
 
 def supertag_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
     for file in found.files:
-        for line, pairs in _READERS[found.format](file, found.encoding):
+        read = partial(_table, origin=origin) if found.format == "table" else _READERS[found.format]
+        for line, pairs in read(file, found.encoding):
             tokens = [token for token, _ in pairs]
             check_limits(tokens, file, line)
             yield {"tokens": tokens, "supertags": [category for _, category in pairs]}

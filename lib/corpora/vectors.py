@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..data.datasets import Vectors
-from ..data.lines import File, filled_lines
 from ..data.text import straighten
 from ..errors import InputError
-from .origins import Library, tar_members, unzipped
+from .origins import Library
 from .settings import VectorOrigin
 from .sources import Found
+from .vector_files import read_vectors
 
 SPACY_MODEL = "en_core_web_lg"
 COMMON = 20_000  # the commonest words fix the axes along which vectors are narrowed
@@ -47,61 +47,9 @@ def _spacy_table() -> Table:
     return lambda word: rows.get(vocabulary.strings[word]), vocabulary.vectors.data, common
 
 
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text))
-
-
-def _numbers(cells: list[str], width: int, file: object, line: int) -> np.ndarray:
-    try:
-        vector = np.array(cells, dtype=np.float32)
-        if len(vector) == width > 0 and np.isfinite(vector).all():
-            return vector
-    except ValueError:
-        pass
-    raise InputError.at(file, line, f"it does not hold a vector of {width or 'some'} numbers")
-
-
-def _glove(file: File, encoding: str) -> Iterator[tuple[str, np.ndarray]]:
-    """A word and its numbers on each line. Some words hold spaces, so count from the right."""
-    width = 0
-    for line, text in filled_lines(file, encoding):
-        if not width and re.fullmatch(r"\d+\s+\d+", text):  # word2vec's header
-            continue
-        width = width or sum(map(_is_number, text.split()[1:]))
-        cells = text.rsplit(None, width)
-        if len(cells) == width and _is_number(cells[0]):  # the word is itself white space
-            continue
-        yield cells[0], _numbers(cells[1:], width, file, line)
-
-
-def _senna(files: list[Path], encoding: str) -> Iterator[tuple[str, np.ndarray]]:
-    """A list of words and a file of their numbers, loose or in the archive."""
-    if len(files) == 1:
-        members = tar_members(files[0], encoding)
-        wanted = ("/hash/words.lst", "/embeddings/embeddings.txt")
-        parts = {Path(name).name: list(lines) for name, lines in members if name.endswith(wanted)}
-        words, numbers = parts.get("words.lst", []), parts.get("embeddings.txt", [])
-    else:
-        words, numbers = (list(filled_lines(file, encoding)) for file in files[:2])
-    if len(words) != len(numbers):
-        raise InputError.at(files[-1], None, f"it has {len(numbers)} rows for {len(words)} words")
-    for (_, word), (line, text) in zip(words, numbers, strict=True):
-        yield word, _numbers(text.split(), len(numbers[0][1].split()), files[-1], line)
-
-
 def _file_table(found: Found) -> Table:
-    entries: Iterable[tuple[str, np.ndarray]]
-    if found.format == "senna":
-        entries = _senna(found.files, found.encoding)
-    else:
-        entries = (e for file in unzipped(found.files) for e in _glove(file, found.encoding))
-    vectors: dict[str, np.ndarray] = {}
-    for word, vector in entries:
-        vectors.setdefault(word, vector)
-    if not vectors:
-        raise InputError.at(found.files[0], None, "there are no vectors in it")
-    rows = {word: row for row, word in enumerate(vectors)}
-    return rows.get, np.stack(list(vectors.values())), list(range(min(COMMON, len(rows))))
+    rows, table = read_vectors(found, Counter())
+    return rows.get, table, list(range(min(COMMON, len(rows))))
 
 
 class WordVectors:

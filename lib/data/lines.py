@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
 import re
@@ -15,11 +14,19 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import InputError
+from .progress import progress_bar
 
 File = Path | zipfile.Path
 Lines = Iterator[tuple[int, str]]  # with their numbers, from 1
 
+PIECE = 2**20  # characters read at a time
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
+# What a spreadsheet would run. A number such as -5, and marks alone such as --, are no formula.
+FORMULA = re.compile(r"(?![-+][\d.,]+%?\W*$)[-+=@]\W*\w")
+
+
+class NotTextError(InputError):
+    """A file that is binary, or in another encoding."""
 
 
 def clean(text: str) -> str:
@@ -31,32 +38,63 @@ def name_of(file: File) -> str:
     return "standard input" if str(file) == "-" else str(file)
 
 
+def reading_bar(file: File, size: int) -> Any:
+    """It shows on a terminal or in a notebook, once reading has taken a second."""
+    style = {"unit": "B", "unit_scale": True, "delay": 1, "disable": None if size > PIECE else True}
+    return progress_bar(desc=file.name, total=size, **style)
+
+
 def read_lines(file: File, encoding: str = "utf-8") -> Lines:
     """Stream a file, gunzipped if its name ends in .gz. `-` is standard input."""
+    return split_lines(read_pieces(file, encoding))
+
+
+def split_lines(pieces: Lines) -> Lines:
+    for first, text in pieces:
+        yield from enumerate(map(clean, text.removesuffix("\n").split("\n")), first)
+
+
+def read_pieces(file: File, encoding: str) -> Lines:
+    """The same in runs of whole lines, each with the number of its first."""
     try:
         with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
             gzipped = file.name.lower().endswith(".gz")
             unpacked = gzip.GzipFile(fileobj=stream) if gzipped else stream
-            yield from decode(unpacked, name_of(file), encoding)
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            with reading_bar(file, _size(file)) as bar:
+                for piece in decode(unpacked, name_of(file), encoding):
+                    yield piece
+                    if not bar.disable:
+                        bar.update(stream.tell() - bar.n)
+    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
         raise InputError.at(file, None, f"it is damaged or cut off ({error})") from None
     except OSError as error:
         raise InputError.at(file, None, f"it cannot be read ({error.strerror})") from None
 
 
+def _size(file: File) -> int:
+    if isinstance(file, zipfile.Path):
+        return file.root.getinfo(file.at).file_size
+    return 0 if str(file) == "-" else file.stat().st_size
+
+
 def decode(stream: IO[bytes] | Any, name: str, encoding: str) -> Lines:
+    """Runs of whole lines. The lines before one that is not text come before its error."""
     try:
-        codecs.lookup(encoding)
+        reader = io.TextIOWrapper(stream, encoding, "surrogateescape")
     except LookupError:
         raise InputError.at(name, None, f"{encoding!r} is not the name of an encoding") from None
     wrong = f"it is not {encoding} text; save it as UTF-8 or give its encoding, such as cp1252"
+    first = 1
     try:
-        for number, line in enumerate(io.TextIOWrapper(stream, encoding, "surrogateescape"), 1):
-            if _UNDECODED.search(line):
-                raise InputError.at(name, number, f"{wrong} or utf-16")
-            yield number, clean(line.removesuffix("\n"))
+        while text := reader.read(PIECE) + reader.readline():
+            bad = ("\0" in text or not text.isascii()) and _UNDECODED.search(text)
+            if good := text[: text.rfind("\n", 0, bad.start()) + 1] if bad else text:
+                yield first, good
+            first += good.count("\n")
+            if bad:
+                raise NotTextError.at(name, first, f"{wrong} or utf-16")
     except UnicodeError:
-        raise InputError.at(name, None, wrong) from None
+        raise NotTextError.at(name, None, wrong) from None
 
 
 def filled_lines(file: File, encoding: str) -> Lines:

@@ -15,7 +15,7 @@ from pathlib import Path
 from ..errors import InputError
 from .english import expect_english
 from .lines import clean, name_of, read_lines
-from .tables import read_table
+from .tables import Quotes, read_table
 from .word_table import COLUMNS, layout_of, table_sentences
 
 MAX_WORD = 500  # characters
@@ -124,6 +124,7 @@ def file_sentences(
     encoding: str = "utf-8",
     one_a_line: bool = False,
     blanks: bool = False,
+    quotes: Quotes | None = None,
 ) -> Iterator[list[str]]:
     """Those of prose (`text`) or of a word `table`. Without a `layout`, the file says which."""
     name, lines = name_of(file), read_lines(file, encoding)
@@ -131,7 +132,7 @@ def file_sentences(
         layout, lines = layout_of(file, lines, one_a_line)
     if layout == "text":
         return read_sentences(lines, name, one_a_line, blanks)
-    table = read_table(file, COLUMNS, encoding=encoding, lines=lines)
+    table = read_table(file, COLUMNS, encoding=encoding, quotes=quotes, lines=lines)
     table.cells["word"] = [" ".join(split_words(word)) for word in table["word"]]
     sentences = table_sentences(table)
     for line, words in sentences:
