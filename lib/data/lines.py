@@ -46,10 +46,10 @@ def reading_bar(file: File, size: int) -> Any:
 
 def read_lines(file: File, encoding: str = "utf-8") -> Lines:
     """Stream a file, gunzipped if its name ends in .gz. `-` is standard input."""
-    return split_lines(read_pieces(file, encoding))
+    return _split(read_pieces(file, encoding))
 
 
-def split_lines(pieces: Lines) -> Lines:
+def _split(pieces: Lines) -> Lines:
     for first, text in pieces:
         yield from enumerate(map(clean, text.removesuffix("\n").split("\n")), first)
 
@@ -61,7 +61,7 @@ def read_pieces(file: File, encoding: str) -> Lines:
             gzipped = file.name.lower().endswith(".gz")
             unpacked = gzip.GzipFile(fileobj=stream) if gzipped else stream
             with reading_bar(file, _size(file)) as bar:
-                for piece in decode(unpacked, name_of(file), encoding):
+                for piece in _decoded(unpacked, name_of(file), encoding):
                     yield piece
                     if not bar.disable:
                         bar.update(stream.tell() - bar.n)
@@ -78,6 +78,10 @@ def _size(file: File) -> int:
 
 
 def decode(stream: IO[bytes] | Any, name: str, encoding: str) -> Lines:
+    return _split(_decoded(stream, name, encoding))
+
+
+def _decoded(stream: IO[bytes] | Any, name: str, encoding: str) -> Lines:
     """Runs of whole lines. The lines before one that is not text come before its error."""
     try:
         reader = io.TextIOWrapper(stream, encoding, "surrogateescape")
