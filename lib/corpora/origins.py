@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.files import checksum
-from ..data.lines import FORMULA, File, Lines, decode, split_lines
+from ..data.lines import FORMULA, File, Lines, decode
 from ..data.tables import Table, read_table
 from ..errors import InputError
 from .settings import Origin
@@ -102,8 +102,7 @@ def tar_members(archive: Path, encoding: str) -> Iterator[tuple[str, Lines]]:
             while member := tar.next():
                 if member.isfile() and not Path(member.name).name.startswith("."):
                     name = f"{archive}/{member.name}"
-                    pieces = decode(tar.extractfile(member), name, encoding)
-                    yield name, _guarded(archive, split_lines(pieces))
+                    yield name, _guarded(archive, decode(tar.extractfile(member), name, encoding))
     except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
         raise _damaged(archive, error) from None
 
