@@ -49,7 +49,7 @@ def write_report(path: Path, size: int = 10**9) -> Path:
     return path
 
 
-def write_workbook(path: Path, count: int = 774_015) -> Path:
+def write_workbook(path: Path, count: int = 774_015 // 4) -> Path:
     """GECO's 57 columns. Its sheet is written as text, since a library would take many minutes."""
     letters = list(map(get_column_letter, range(1, 58)))
 
@@ -126,7 +126,7 @@ def _cpu_seconds(work: Callable[[Path], None], path: Path) -> int:
 def reports() -> pd.DataFrame:
     cases = [
         ("OneStop's report, 1 GB", "report.csv", write_report, "gaze", "onestop", _whole_table),
-        ("GECO's workbook", "book.xlsx", write_workbook, "gaze", "geco", _whole_sheet),
+        ("a quarter of GECO's workbook", "book.xlsx", write_workbook, "gaze", "geco", _whole_sheet),
         (
             "a tenth of Google's JSON",
             "a.json.gz",

@@ -12,9 +12,6 @@ import pandas as pd
 
 from ..data.datasets import Row
 from ..data.text import check_limits, split_sentences, tokenize, tokens_of
-from .gaze_formats import read_gaze
-from .settings import Origin
-from .sources import Found
 
 _IN_PART = "readings of a sentence with a word of unknown time (they count only in the mean)"
 
@@ -40,10 +37,6 @@ def word_sums(words: Sequence[str], token_values: Sequence[float] | np.ndarray) 
 
 def _reading_order(text: str) -> list[int | str]:
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
-
-
-def gaze_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
-    return sentence_rows(read_gaze(found, origin, left_out), found.files[0], left_out)
 
 
 def sentence_rows(gaze: pd.DataFrame, file: object, left_out: Counter[str]) -> Iterator[Row]:

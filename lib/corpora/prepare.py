@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ..data.datasets import SPLITS, Dataset, Row, Vectors, write_dataset
 from ..data.english import warn_unless_english
 from ..errors import InputError
 from .compression import compression_rows
-from .gaze import add_tags, gaze_rows
+from .gaze import add_tags, sentence_rows
+from .gaze_formats import read_gaze
 from .normalised import LookUp, NormalForm
 from .origins import Library
 from .paraphrase import paraphrase_rows
 from .settings import FORMATS, Corpus, Origin
 from .sources import Found
 from .supertags import supertag_rows
+
+
+def gaze_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+    return sentence_rows(read_gaze(found, origin, left_out), found.files[0], left_out)
+
 
 READERS = {
     "gaze": gaze_rows,
