@@ -140,7 +140,7 @@ def _google(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
             last, mark = words[-1]
             if mark in (".", "!", "?") and compression["text"].endswith(mark):
                 kept.add(last)  # the training files give the closing mark no edge
-        except (LookupError, TypeError):
+        except (LookupError, TypeError, AttributeError):
             raise InputError.at(file, line, "it is not a record of the Google corpus") from None
         yield _row([form for _, form in words], [int(n in kept) for n, _ in words], file, line)
 
