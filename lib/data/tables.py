@@ -232,23 +232,25 @@ def _text_cells(
 def _records(
     name: str, lines: Iterator[str], start: int, dialect: dict[str, Any], wary: bool
 ) -> Records:
-    """If `wary`, refuse marks that take in other rows, or are around a cell that needs none."""
-    written = ""
+    written = ""  # the last line that the reader took
     read = ((written := line) for line in lines)
     reader = csv.reader(read, skipinitialspace=True, strict=True, **dialect)
     line = start
     try:
         for cells in reader:
-            if wary and any(
-                f'"{cell}"' in written[:-1].split("\t") or ("\n" in cell and "\t" in cell)
-                for cell in filter(None, cells)
-            ):
+            if wary and '"' in written and _marks_may_be_text(cells, written):
                 raise InputError.at(name, line, f"{_TWO_WAYS}; {_SAY_WHICH}")
             yield line, cells
             line = start + reader.line_num
     except csv.Error:
         cause = f"a quotation mark is not closed or not doubled; {_SAY_WHICH}"
         raise InputError.at(name, line, cause) from None
+
+
+def _marks_may_be_text(cells: list[str], written: str) -> bool:
+    """As they may if they take in other rows, or are around a cell that needs none."""
+    as_written = written[:-1].split("\t")
+    return any(f'"{c}"' in as_written or ("\n" in c and "\t" in c) for c in filter(None, cells))
 
 
 def _workbook_cells(file: File, headers: Mapping[str, str], needed: Sequence[str]) -> pd.DataFrame:
