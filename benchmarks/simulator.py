@@ -14,12 +14,13 @@ from lib.ezreader.inputs import file_passages
 from lib.ezreader.passage import Passage
 from lib.ezreader.simulator import Simulator
 from lib.pipeline import Pipeline
+from lib.preparation import Preparation
 
-OUR_WORDS, THEIR_WORDS = 8_000_000, 30_000  # in each turn; about a second for either
+OUR_WORDS, THEIR_WORDS = 3_000_000, 8_000  # in each turn; under a second for either
 
 
 def _rates(passage: Passage) -> list[float]:
-    """Simulated words a second: theirs, and ours on one thread and on two."""
+    """Simulated words a second. Theirs and ours by the processor's time; then ours by the clock."""
     sys.path.append(str(Path(__file__).parents[1] / "build" / "peer"))  # see `make bench`
     import ezreader
 
@@ -35,24 +36,27 @@ def _rates(passage: Passage) -> list[float]:
     def ours(threads: int) -> int:
         return int(Simulator(OUR_WORDS // size).sums(passage, threads=threads)["trials"][0])
 
-    rates = [0.0] * 3
+    runs = [(theirs, time.process_time), (lambda: ours(1), time.process_time)]
+    runs += [(lambda: ours(1), time.perf_counter), (lambda: ours(2), time.perf_counter)]
+    rates = [0.0] * len(runs)
     for _ in range(7):  # in turns, keeping each one's best
-        for number, read in enumerate([theirs, lambda: ours(1), lambda: ours(2)]):
-            start = time.perf_counter()
-            rates[number] = max(rates[number], read() * size / (time.perf_counter() - start))
+        for number, (read, clock) in enumerate(runs):
+            start = clock()
+            rates[number] = max(rates[number], read() * size / (clock() - start))
     return rates
 
 
 def speed() -> pd.DataFrame:
     texts, schilling = {}, Origin(source="schilling")
-    with suppress(MissingCorpusError), Pipeline().library().open("", schilling, "") as found:
+    library = Preparation(Pipeline()).library()
+    with suppress(MissingCorpusError), library.open("", schilling, "") as found:
         (texts["Schilling"],) = file_passages(found.files[0], "ezreader")
     texts["random"] = Passage.of(list(sentences(200)))
     rows = []
     for name, passage in texts.items():
-        theirs, one, two = _rates(passage)
+        theirs, ours, one, two = _rates(passage)
         rows.append(
-            (name, f"{theirs:,.0f}", f"{one:,.0f}", f"{one / theirs:.0f}", f"{two / one:.2f}")
+            (name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.0f}", f"{two / one:.2f}")
         )
     columns = ["ezreader, words a second", "ours, one thread", "ratio", "two threads against one"]
     return pd.DataFrame(rows, columns=["text", *columns])

@@ -13,19 +13,47 @@ def table(**columns):
     return pd.DataFrame({"sentence": "s", "position": range(7), "word": "word", **columns})
 
 
-def test_one_trials_measures_by_hand():
-    fixations = np.zeros(8, kernel.FIXATION)
-    fixations["word"] = 0, 1, 1, 3, 2, 3, 3, 4
-    fixations["duration"] = 200, 210, 150, 220, 180, 190, 160, 230
-    sums = np.zeros(5, kernel.SUMS)
-    sums["trials"] = 1
-    kernel.add_trial(fixations, np.full(5, -1), 0, sums)
-    measures = pd.DataFrame(simulator.word_measures(sums)).fillna(-1)
-    assert measures.loc[1:2, ["ffd", "gd", "tt", "p_skip", "p_multi"]].values.tolist() == [
-        [210, 360, 360, 0, 1],
-        [-1, -1, 180, 1, 0],
-    ]
-    assert measures.loc[3, ["ffd", "tt", "n_fix"]].tolist() == [220, 570, 3]
+def test_a_seed_gives_the_fixations_of_the_release():
+    """The study's pre-training data rests on this. The values are those of release 3607c5f."""
+    words = table(
+        length=[3, 9, 2, 12, 5, 1, 7],
+        frequency=[9000, 2, 500, 1, 80, 20000, 30],
+        predictability=[0, 0.1, 0.8, 0, 0.5, 0.9, 0.2],
+    )
+    paths = scan_paths(words, 200, 7)
+    assert (len(paths), paths["position"].sum()) == (1201, 3575)
+    sums = [27710.451065895635, 822548.4670686785, 290516.80207830796]
+    np.testing.assert_allclose(paths[["x", "start", "duration"]].sum(), sums, rtol=1e-11)
+    tt = [268.23737933, 280.75120555, 225.78931544, 377.29364277, 268.41229542, 197.22525642]
+    np.testing.assert_allclose(simulate(words, 200, 7)["tt"], [*tt, 341.25654954], rtol=1e-10)
+
+
+def test_a_gaze_ends_when_the_eye_leaves_but_not_in_the_reference():
+    sentence = "The old lighthouse keeper scrutinised the horizon for a sail."
+    ours, theirs = (simulate(sentence, 1, 12, reference=flag).loc[2] for flag in (False, True))
+    assert (round(ours["gd"], 1), ours["p_one"]) == (146.8, 1)
+    assert (round(theirs["gd"], 1), theirs["p_multi"]) == (253.2, 1)
+
+
+def test_a_short_saccade_overshoots_and_a_long_one_undershoots_either_way():
+    """Without scatter and delays, each lands where the bias puts one to some word's centre."""
+    lengths = np.array([3, 9, 2, 12, 5, 1, 7])
+    exact = {"eta1": 0, "eta2": 0, "M2": 0, "S": 0, "p_fail": 0.5}
+    paths = scan_paths(table(length=lengths), 50, parameters=exact)
+    landed = paths.groupby("reader")["x"].shift(-1).dropna()
+    x, ms = (paths.loc[landed.index, [name]].to_numpy() for name in ("x", "duration"))
+    edges = (lengths + 1).cumsum()
+    intended = edges - lengths / 2 - x
+    bias = np.where(intended < 0, -1, 1) * (7 - abs(intended)) * (6 - np.log(ms)) / 3
+    misses = abs((x + intended + bias).clip(0, edges[-1]) - landed.to_numpy()[:, None])
+    assert misses.min(axis=1).max() < 1e-6
+    assert 20 < (landed < x[:, 0]).sum() < len(landed) - 20
+
+
+def test_a_trial_with_many_fixations_finds_room():
+    paths = scan_paths(table(length=30), 400, parameters={"lambda": 5, "p_fail": 1})
+    means = simulate(table(length=30), 400, parameters={"lambda": 5, "p_fail": 1})
+    assert len(paths) == round(400 * means["n_fix"].sum()) > 2 * 7 * 400 + 3000
 
 
 def test_the_tabulated_functions_are_exact_enough():
@@ -35,9 +63,10 @@ def test_the_tabulated_functions_are_exact_enough():
 
 
 def test_the_seed_decides_and_the_threads_do_not(monkeypatch):
-    monkeypatch.setattr(simulator, "WORDS_A_TASK", 100)
+    whole = simulate(TEXT, 50, 1)
+    monkeypatch.setattr(simulator, "WORDS_A_BATCH", 100)
     one, many, other = (simulate(TEXT, 50, seed, threads=n) for seed, n in [(1, 1), (1, 3), (2, 1)])
-    assert one.equals(many) and not one.equals(other)
+    assert whole.equals(one) and one.equals(many) and not one.equals(other)
 
 
 def test_scan_paths_are_the_trials_behind_the_means():
@@ -76,6 +105,7 @@ def test_every_parameter_matters(name):
     ("parameters", "cause"),
     [
         ({"alpha9": 1}, "alpha9: there is no such setting"),
+        ("dundee", r"dundee: it is no file, and no preset \(geco, provo\)"),
         ({"M1": -5}, "M1: Input should be greater"),
         ({"alpha2": 50}, "give 'The' .* it must be positive"),
         ({"lambda": 1000, "M1": 1, "M2": 0, "S": 0, "alpha1": 9000}, "endlessly"),

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from lib import Parameters, simulate
-from lib.ezreader.inputs import frame_passage
-from lib.ezreader.kernel import has_regression
+from lib.ezreader.columns import Layout
+from lib.ezreader.inputs import table_passage
 from lib.ezreader.simulator import Simulator
 
 READERS = 10_000
@@ -28,7 +28,7 @@ def broken_limits(table, run, changed=None):
     corpus, keep = table("schilling_corpus"), run != "default_no_regressions"
     values = parameters(table, run).model_copy(update=changed)
     ours = simulate(corpus, READERS, 1, parameters=values, reference=True, regressions=keep)
-    sums = Simulator(READERS, 1, values, reference=True).sums(frame_passage(corpus), keep)
+    sums = Simulator(READERS, 1, values, True, keep).sums(table_passage(corpus, Layout()))
     ours = ours.assign(n_trials=sums["trials"], freq_class=corpus["freq_class"])
     theirs = table("reference_words").query("run == @run").set_index(["sentence", "position"])
     ours = ours.set_index(["sentence", "position"]).dropna()
@@ -66,13 +66,12 @@ def test_the_limits_notice_a_small_change(table):
 @pytest.mark.parametrize("run", RUNS)
 def test_sentence_measures(table, run):
     simulator = Simulator(READERS, 2, parameters(table, run), reference=True)
-    counts, times, regressions = [], [], []
-    for trials in simulator.fixations(frame_passage(table("schilling_corpus"))):
-        fixations = np.concatenate(trials, dtype=trials[0].dtype)
-        counts.append(len(fixations) / READERS)
-        times.append(fixations["duration"].sum() / READERS)
-        regressions.append(np.mean([has_regression(trial) for trial in trials]))
+    corpus, totals = table("schilling_corpus"), np.zeros(3)
+    for batch in simulator.batches(table_passage(corpus, Layout())):
+        regressions = len(batch.reader) - len(batch.without_regressions().reader)
+        totals += len(batch.fixations), batch.fixations["duration"].sum(), regressions
+    counts, times, regressions = totals / READERS / corpus["sentence"].nunique()
     theirs = table("reference_sentences").query("run == @run")
-    assert np.mean(counts) == pytest.approx(theirs["n_fixations"].mean(), rel=0.003)
-    assert np.mean(times) == pytest.approx(theirs["fixation_time"].mean(), rel=0.003)
-    assert np.mean(regressions) == pytest.approx(theirs["p_regression"].mean(), abs=0.004)
+    assert counts == pytest.approx(theirs["n_fixations"].mean(), rel=0.003)
+    assert times == pytest.approx(theirs["fixation_time"].mean(), rel=0.003)
+    assert regressions == pytest.approx(theirs["p_regression"].mean(), abs=0.004)

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from lib import InputError, measures
 from lib.corpora.fixations import fixation_gaze
-from lib.corpora.settings import Origin
+from lib.corpora.origins import Library
+from lib.corpora.prepare import read_corpus
+from lib.corpora.settings import Corpus, Origin
 from lib.corpora.sources import Found
 from lib.ezreader.measures import MEASURES
 
@@ -46,7 +48,11 @@ def test_a_reading_by_hand():
         [230, 230, 230, 230, 230, 1, 0, 0, 0],
         [-1, -1, -1, -1, 0, 0, 1, -1, 0],
     ]
-    assert measures(path)["position"].tolist() == [1, 2, 3, 4, 5]
+    alone = measures(path.assign(region="all", length=range(9)))
+    assert alone["position"].tolist() == [1, 2, 3, 4, 5] and list(alone)[-2:] == [
+        MEASURES[-1],
+        "region",
+    ]
 
 
 def plainly(word, positions, durations):
@@ -122,16 +128,26 @@ def test_a_report_of_the_words_says_what_each_trial_showed(write):
         ("r,t,1.5,200", "line 2: position is '1.5', not a whole number"),
         ("r,t,-1,200", "line 2: position is '-1', but cannot be negative"),
         ("r,t,1,", "line 2: duration is '', not a number"),
-        ("r,t,1,0.21", "line 2: duration is '0.21', but durations must be in milliseconds"),
+        ("r,t,1,0.21", "line 2: duration is '0.21', and its median is 0.21: these are not ms"),
         ("r,t,1,200\nr,s,1,200\nr,t,2,200", "line 4: reader r comes back to text t"),
         ("r,t,1,200\nR,t,1,200", "line 3: reader is 'R', but an earlier row spells it"),
-        ("r,t,,200", "no fixation has a position"),
+        ("r,t,,200", "no row has a position"),
     ],
 )
 def test_fixations_that_cannot_be_right(write, lines, cause):
     words = pd.concat([WORDS, WORDS.assign(text="s")])
     with pytest.raises(InputError, match=cause):
         measures(write("f.csv", f"reader,text,position,duration\n{lines}\n"), words)
+
+
+def test_the_pipeline_reads_fixations_as_a_gaze_corpus(write, tmp_path):
+    lines = [f"r,{text},{position},{ms}" for text in "ab" for position, ms in [(3, 200), (1, 150)]]
+    write("f.csv", "\n".join(["reader,text,position,duration", *lines]))
+    write("w.csv", "text,position,word\na,1,We\na,2,are\na,3,in.\nb,1,It\nb,2,is\nb,3,out.\n")
+    corpus = Corpus(files=["f.csv", "w.csv"], format="fixations")
+    splits, _ = read_corpus("gaze", "own", corpus, Library(tmp_path), Counter())
+    assert [row["words"] for row in splits["train"]] == [["We", "are", "in."], ["It", "is", "out."]]
+    assert splits["train"][0]["first_pass"] == {"r": [150, 0, 200]}
 
 
 def test_a_frame_is_checked_like_a_file():

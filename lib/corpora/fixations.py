@@ -2,105 +2,54 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..data.tables import Table
 from ..errors import InputError
-from ..ezreader.columns import Source, check_given, whole_table
-from ..ezreader.measures import OFF_TEXT, measure_table, reading_sums, regions_of
+from ..ezreader.columns import Layout, Source, check_given, need, numbered, whole_table
+from ..ezreader.inputs import LIMITS
+from ..ezreader.measures import OFF_TEXT
+from ..ezreader.recording import Recording
 from .origins import unzipped
 from .settings import Origin
 from .sources import Found
 
-_SHARED = {
+WORDS = {  # of each column's headers, the first that a table has is taken
     "reader": ["RECORDING_SESSION_LABEL", "reader"],
     "text": ["text", "Text_ID", "sentence"],
     "trial": ["TRIAL_INDEX"],
+    "position": ["IA_ID", "position"],
+    "word": ["IA_LABEL", "word"],
+    **{column: [column] for column in ("region", *LIMITS)},
 }
-FIXATIONS = _SHARED | {  # of each column's headers, the first that a table has is taken
-    "position": ["CURRENT_FIX_INTEREST_AREA_INDEX", "CURRENT_FIX_INTEREST_AREA_ID", "position"],
+FIXATIONS = WORDS | {
+    "position": [f"CURRENT_FIX_INTEREST_AREA_{n}" for n in ("INDEX", "ID")] + WORDS["position"],
+    "word": ["CURRENT_FIX_INTEREST_AREA_LABEL", *WORDS["word"]],
     "duration": ["CURRENT_FIX_DURATION", "duration"],
-    "word": ["CURRENT_FIX_INTEREST_AREA_LABEL", "word"],
     "order": ["CURRENT_FIX_INDEX"],
 }
-WORDS = _SHARED | {"position": ["IA_ID", "position"], "word": ["IA_LABEL", "word"]}
-WORDS["region"] = ["region"]
-COLUMNS = list(FIXATIONS | WORDS)
+_OF_A_WORD = ["text", "position", "word", "region", *LIMITS]
 _WHICH_TEXT = "name the column that says which text was read, as in --column text=item"
+_UNLISTED = "fixations of trials that the report of the words lacks"
 
 
-@dataclass
-class Recording:
-    """Readings, each of one text by one reader. The arrays have a value for each fixation."""
-
-    words: pd.DataFrame  # `text`, `position` and any others, in reading order, indexed by line
-    readings: (
-        pd.DataFrame
-    )  # `reader`, the `first` row of its text in `words`, the `count` of fixations
-    rows: np.ndarray  # in `words`, or OFF_TEXT
-    durations: np.ndarray
-    words_file: str
-    unlisted: int = 0  # fixations left out, since the words' report lacks their trial
-
-    def sums(self) -> tuple[pd.Series, np.ndarray, np.ndarray]:
-        """For each word of each reading: the reader, the word's row, and its measures' sums."""
-        texts = self.words["text"].factorize()[0]
-        first, counts = self.readings["first"].to_numpy(), self.readings["count"].to_numpy()
-        sizes = np.bincount(texts)[texts[first]]
-        places = np.where(self.rows == OFF_TEXT, OFF_TEXT, self.rows - first.repeat(counts))
-        rows = np.arange(sizes.sum()) - (sizes.cumsum() - sizes - first).repeat(sizes)
-        readers = self.readings["reader"].repeat(sizes).reset_index(drop=True)
-        return readers, rows, reading_sums(places, self.durations, counts, sizes)
-
-    def measures(self) -> pd.DataFrame:
-        readers, rows, sums = self.sums()
-        return measure_table(readers, self.words, rows, sums)
-
-    def in_regions(self) -> Recording:
-        if "region" not in self.words:
-            raise InputError.at(self.words_file, None, "regions need a word table's column region")
-        region, regions = regions_of(self.words)
-        readings = self.readings.assign(first=region[self.readings["first"]])
-        rows = np.where(self.rows == OFF_TEXT, OFF_TEXT, region[self.rows])
-        return replace(self, words=regions, readings=readings, rows=rows)
-
-    def gaze(self) -> pd.DataFrame:
-        """The gaze table. As in Provo and GECO, a skipped word's first run is its first pass."""
-        if "word" not in self.words:
-            cause = "it has no column word, and no table of words comes with it"
-            raise InputError.at(self.words_file, None, cause)
-        readers, rows, sums = self.sums()
-        words = self.words[["text", "position", "word"]].iloc[rows].reset_index(names="line")
-        times = {"first_pass": sums["first_run"], "total": sums["tt"]}
-        return words.assign(reader=readers, **times, file=self.words_file)
-
-
-def read_recording(
-    fixations: Source,
-    words: Source | None = None,
-    columns: Mapping[str, str] | None = None,
-    encoding: str = "utf-8",
-) -> Recording:
+def read_recording(fixations: Source, words: Source | None, layout: Layout) -> Recording:
     needed = ["reader", "position", "duration"]
-    tables = [
-        whole_table(
-            fixations, "the fixations", FIXATIONS, needed, columns, others=False, encoding=encoding
-        )
-    ]
-    if words is not None:
-        tables.append(word_table(words, columns, encoding))
-    check_given(columns or {}, COLUMNS, tables)
-    return recording(*tables)
+    table = whole_table(fixations, "the fixations", FIXATIONS, needed, layout, others=False)
+    listed = None if words is None else word_table(words, layout)
+    check_given(layout, FIXATIONS, table, listed)
+    return recording(table, listed)
 
 
-def word_table(source: Source, columns: Mapping[str, str] | None, encoding: str) -> Table:
+def word_table(source: Source, layout: Layout, hints: Mapping[str, str] | None = None) -> Table:
     needed = ["text", "position", "word"]
-    return whole_table(source, "the word table", WORDS, needed, columns, encoding=encoding)
+    return whole_table(source, "the word table", WORDS, needed, layout, hints=hints)
 
 
 def fixation_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
@@ -108,73 +57,86 @@ def fixation_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.Da
 
     Provo's fixation report needs its word table as that file: it does not say which text was read.
     """
-    files = unzipped(found.files)
+    layout = Layout(origin.columns, found.encoding, origin.quotes)
     tables = [
-        whole_table(
-            file, "", WORDS | FIXATIONS | _ANY_WORD, ["position"], origin.columns,
-            others=False, encoding=found.encoding,
-        )
-        for file in files
-    ]  # fmt: skip
-    check_given(origin.columns, COLUMNS, tables)
-    words = [table for table in tables if "duration" not in table.cells]
-    if len(words) > 1 or len(words) == len(tables):
+        whole_table(file, "", FIXATIONS, ["position"], layout, others=False)
+        for file in unzipped(found.files)
+    ]
+    check_given(layout, FIXATIONS, *tables)
+    lists = [table for table in tables if "duration" not in table.cells]
+    if len(lists) > 1 or len(lists) == len(tables):
         cause = "no column duration; only one file, that of the words, may be without"
-        raise InputError.at(words[-1].file, None, cause)
-    read = [recording(table, *words) for table in tables if "duration" in table.cells]
-    left_out["fixations on no word"] += sum(int((one.rows == OFF_TEXT).sum()) for one in read)
-    left_out["fixations of a trial that the words' report lacks"] += sum(r.unlisted for r in read)
-    return pd.concat([one.gaze() for one in read], ignore_index=True)
+        raise InputError.at(lists[-1].file, None, cause)
+    parts = []
+    for table in (table for table in tables if "duration" in table.cells):
+        source = lists[0] if lists else table
+        need(source, "word", hint="add a table of the words to the files")
+        read = recording(table, source if lists else None, left_out)
+        left_out["fixations on no word"] += int((read.rows == OFF_TEXT).sum())
+        read.words = read.words[["text", "position", "word"]].reset_index(names="line")
+        gaze = read.measures().rename(columns={"tt": "total"})
+        gaze = gaze.assign(first_pass=read.first_runs(), file=source.file)
+        parts.append(gaze["reader text position word first_pass total file line".split()])
+    return pd.concat(parts, ignore_index=True)
 
 
-_ANY_WORD = {name: [*FIXATIONS[name][:-1], *WORDS[name]] for name in ("position", "word")}
-
-
-def recording(fixations: Table, words: Table | None = None) -> Recording:
+def recording(
+    fixations: Table, words: Table | None, left_out: Counter[str] | None = None
+) -> Recording:
     """Without `words`, a text's words are those that some reader fixated."""
-    _need(fixations, ["reader"])
-    size = len(fixations.cells)
+    need(fixations, "reader")
     if "text" not in fixations.cells:
-        fixations = _with_texts(fixations, words)
-    readers, reader_ids = fixations.ids("reader").factorize()
-    texts, text_ids = fixations.ids("text").factorize()
-    position = fixations.numbers("position")
-    fixations.refuse_value(
-        "position", (position % 1 > 0) | (position > 2**31), "not a whole number"
-    )
-    durations = fixations.numbers("duration", required=True)
-    if durations.median() < 10:
-        fixations.refuse_value("duration", durations < 10, "but durations must be in milliseconds")
-    on = position.notna().to_numpy()
-    if not on.any():
-        raise InputError.at(fixations.file, None, "no fixation has a position")
-    places = _places(texts[on], position[on])
-    listed = _listed_words(words) if words else _fixated_words(fixations, position, places)
-    listed_texts, listed_ids = listed["text"].factorize()
-    renumbered = listed_ids.astype(str).get_indexer(text_ids.astype(str))[texts]
-    source = (words or fixations).file
-    lacking = pd.Series(renumbered < 0, position.index)
-    fixations.refuse_value("text", lacking, f"but {source} has no word of that text")
-    rows = np.full(len(on), OFF_TEXT)
-    index = pd.Index(_places(listed_texts, listed["position"]))
-    rows[on] = index.get_indexer(pd.Index(_places(renumbered[on], position[on])))
-    lacking = pd.Series(on & (rows < 0), position.index)
-    fixations.refuse_value("position", lacking, f"but that text has no such word in {source}")
-    if words and "word" in fixations.cells:
-        _check_labels(fixations, listed, rows, source)
+        fixations = _with_texts(fixations, words, left_out)
+    durations = fixations.milliseconds("duration")
+    fixations.refuse_value("duration", durations.isna(), "not a number")
+    listed, texts, rows = locate(fixations, words)
+    readers, reader_ids = numbered(fixations, "reader")
     order, starts = _readings(fixations, readers, texts)
-    readings = {
-        "reader": reader_ids[readers[order[starts]]],
-        "first": np.searchsorted(listed_texts, renumbered[order[starts]]),
-        "count": np.diff(starts, append=len(order)),
-    }
-    ms = durations.to_numpy()[order]
-    return Recording(listed, pd.DataFrame(readings), rows[order], ms, source, size - len(order))
+    sizes, text = np.bincount(listed["text"].factorize()[0]), texts[order[starts]]
+    return Recording(
+        listed,
+        reader_ids.array.take(readers[order[starts]]),
+        firsts=(sizes.cumsum() - sizes)[text],
+        sizes=sizes[text],
+        counts=np.diff(starts, append=len(order)),
+        rows=rows[order],
+        durations=durations.to_numpy()[order],
+    )
 
 
-def _need(table: Table, columns: Sequence[str]) -> None:
-    if absent := [column for column in columns if column not in table.cells]:
-        raise InputError.at(table.file, None, f"no column {', '.join(absent)}")
+def locate(table: Table, words: Table | None) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The words in reading order, by line; and for each row of `table`, its text and its word."""
+    texts, text_ids = numbered(table, "text")
+    position = table.numbers("position")
+    table.refuse_value("position", (position % 1 > 0) | (position > 2**31), "not a whole number")
+    on = position.notna()
+    if not on.any():
+        raise InputError.at(table.file, None, "no row has a position")
+    if words:
+        listed = _listed_words(words)
+    else:
+        lines = position.index[on][np.unique(_places(texts[on], position[on]), True)[1]]
+        listed = table.cells.loc[lines].filter(_OF_A_WORD)
+        listed["position"] = position[lines].astype(np.int64)
+    if "word" in listed:
+        listed["word"] = listed["word"].astype("string").fillna("").astype(str)
+    listed_texts, listed_ids = listed["text"].factorize()
+    texts = listed_ids.astype(str).get_indexer(text_ids.astype(str))[texts]
+    source = words.file if words else "an earlier row"
+    cause = f"but {source} has no word of that text" if words else "but no row is on a word of it"
+    table.refuse_value("text", pd.Series(texts < 0, on.index), cause)
+    rows, index = np.full(len(on), OFF_TEXT), pd.Index(_places(listed_texts, listed["position"]))
+    rows[on] = index.get_indexer(pd.Index(_places(texts[on], position[on])))
+    table.refuse_value("position", on & (rows < 0), f"but that text has no such word in {source}")
+    for name in () if words else listed.columns.intersection(["region", *LIMITS]):
+        if table[name][on].groupby(rows[on]).nunique(dropna=False).max() > 1:
+            del listed[name]  # it is not of the word, as the length of a saccade is not
+    if "word" in table.cells:
+        cause = (
+            f"but {source} has another word at that text and position; if need be, {_WHICH_TEXT}"
+        )
+        table.refuse_value("word", on & _differs(table["word"], listed["word"], rows), cause)
+    return listed, texts, rows
 
 
 def _places(texts: np.ndarray, positions: pd.Series) -> np.ndarray:
@@ -182,19 +144,49 @@ def _places(texts: np.ndarray, positions: pd.Series) -> np.ndarray:
     return texts * 2**32 + positions.to_numpy(np.int64)
 
 
-def _with_texts(fixations: Table, words: Table | None) -> Table:
+def _differs(labels: pd.Series, words: pd.Series, rows: np.ndarray) -> np.ndarray:
+    """By ASCII letters and digits, which any encoding keeps. A label without them fits any word."""
+    codes, spellings = pd.concat([words, labels]).fillna("").factorize()
+    plain = spellings.astype(str).str.replace("[^A-Za-z0-9]", "", regex=True).str.lower()
+    codes = np.where(plain == "", -1, plain.factorize()[0])[codes]
+    return (codes[len(words) :] >= 0) & (codes[len(words) :] != codes[: len(words)][rows])
+
+
+def _listed_words(table: Table) -> pd.DataFrame:
+    """A table with a row for each reader and word gives only the columns that are of a word."""
+    need(table, "text", "word")
+    words = table.cells.assign(position=table.integers("position"))
+    table.refuse_value("position", words["position"] > 2**31, "which is too large")
+    places = pd.Series(_places(numbered(table, "text")[0], words["position"]), words.index)
+    if "reader" in words:
+        other = ~words.assign(place=places).duplicated(["place", "word"]) & places.duplicated()
+        table.refuse(other, "text {text}, position {position} is another word in an earlier row")
+        words = words.filter(_OF_A_WORD)
+    else:
+        table.refuse(places.duplicated(), "a second row for text {text}, position {position}")
+        words[table.headers["text"]] = words["text"]  # its own name stays beside ours
+    return words.loc[places.drop_duplicates().sort_values().index]
+
+
+def _with_texts(fixations: Table, words: Table | None, left_out: Counter[str] | None) -> Table:
     """Data Viewer numbers each reader's trials. Its report of words may say what each showed."""
     keys, cells = ["reader", "trial"], fixations.cells
-    if "trial" in cells and words and set(keys) <= set(words.cells):
-        shown = words.cells.drop_duplicates(keys).set_index(keys)["text"]
-        cells = cells.join(shown, on=keys, how="inner")
-        if cells.empty:
+    if "trial" in cells and words and {*keys, "text"} <= set(words.cells):
+        shown = words.cells[[*keys, "text"]].drop_duplicates(keys).astype(dict.fromkeys(keys, str))
+        text = cells[keys].astype(str).join(shown.set_index(keys), on=keys, how="inner")["text"]
+        if text.empty:
             raise InputError.at(fixations.file, None, f"none of its trials is in {words.file}")
-        return replace(fixations, cells=cells, headers={**fixations.headers, "text": "text"})
-    if "trial" in cells and "word" in cells:  # then the words show whether this is right
-        headers = {**fixations.headers, "text": fixations.headers["trial"]}
-        return replace(fixations, cells=cells.assign(text=cells["trial"]), headers=headers)
-    raise InputError.at(fixations.file, None, f"no column text; {_WHICH_TEXT}")
+        if left_out is not None:
+            left_out[_UNLISTED] += len(cells) - len(text)
+        elif len(text) < len(cells):
+            cause = f"{len(cells) - len(text)} {_UNLISTED} are left out"
+            warnings.warn(f"{fixations.file}: {cause}", stacklevel=2)
+        cells = cells.loc[text.index].assign(text=text)
+    elif "trial" in cells and "word" in cells:  # then the words show whether this is right
+        cells = cells.assign(text=cells["trial"])
+    else:
+        need(fixations, "text", hint=_WHICH_TEXT)
+    return replace(fixations, cells=cells, headers={**fixations.headers, "text": "its text"})
 
 
 def _readings(
@@ -212,44 +204,3 @@ def _readings(
         cause = "but a reading's fixations must be in the order of time, and each text be read once"
         fixations.refuse_value("order", pd.Series(early & ~opens, lines), cause)
     return order, np.flatnonzero(opens)
-
-
-def _fixated_words(fixations: Table, position: pd.Series, places: np.ndarray) -> pd.DataFrame:
-    _, first, row = np.unique(places, return_index=True, return_inverse=True)
-    lines = position.dropna().index[first]
-    kept = [column for column in ("text", "word") if column in fixations.cells]
-    words = fixations.cells.loc[lines, kept].assign(position=position[lines].astype(np.int64))
-    if "word" in words:
-        rows = np.full(len(position), OFF_TEXT)
-        rows[position.notna()] = row
-        _check_labels(fixations, words, rows, "an earlier row")
-    return words
-
-
-def _check_labels(fixations: Table, words: pd.DataFrame, rows: np.ndarray, where: str) -> None:
-    """Words are compared by their letters and digits, which survive a wrong encoding best."""
-    labels, spellings = pd.concat([words["word"], fixations["word"]]).fillna("").factorize()
-    plain = spellings.astype(str).str.replace(r"(?a)\W", "", regex=True).str.lower()
-    labels = np.where(plain == "", -1, plain.factorize()[0])[labels]
-    listed, seen = labels[: len(words)][rows], labels[len(words) :]
-    other = pd.Series((rows != OFF_TEXT) & (seen >= 0) & (seen != listed), fixations.cells.index)
-    cause = f"but {where} has another word at that text and position; if need be, {_WHICH_TEXT}"
-    fixations.refuse_value("word", other, cause)
-
-
-def _listed_words(table: Table) -> pd.DataFrame:
-    """A table with a row for each reader and word gives only its words and regions."""
-    _need(table, ["text", "word"])
-    words = table.cells.assign(position=table.integers("position"))
-    table.refuse_value("position", words["position"] > 2**31, "which is too large")
-    places = pd.Series(_places(table.ids("text").factorize()[0], words["position"]), words.index)
-    words["word"] = words["word"].fillna("").astype(str)
-    if "reader" in words:
-        differs = words["word"] != words["word"].groupby(places).transform("first")
-        table.refuse(differs, "text {text}, position {position} is another word in an earlier row")
-        words = words.filter(["text", "position", "word", "region"])
-    else:
-        table.refuse(places.duplicated(), "a second row for text {text}, position {position}")
-        if table.headers["text"] == "sentence":
-            words.insert(list(words).index("word") + 1, "sentence", words["text"])
-    return words.loc[places.drop_duplicates().sort_values().index]

@@ -4,21 +4,31 @@ from __future__ import annotations
 
 import csv
 import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
 
 from ..data.lines import File, Lines, name_of, read_lines
-from ..data.tables import DELIMITERS, HEADER_WITHIN, Table, read_table
+from ..data.tables import DELIMITERS, HEADER_WITHIN, Quotes, Table, read_table
+from ..data.workbooks import read_sheets
 from ..errors import InputError
 
 Source = str | File | pd.DataFrame
 Names = Mapping[str, Sequence[str]]  # each of our columns, with the headers that it may have
+
+
+class Layout(NamedTuple):
+    """What the user says of a table."""
+
+    columns: Mapping[str, str] | None = None  # its headers for our columns
+    encoding: str = "utf-8"
+    quotes: Quotes | None = None
 
 
 class Frame(Table):
@@ -36,7 +46,7 @@ class Frame(Table):
         return self._as_text(column).labels(column)
 
     def ids(self, column: str) -> pd.Series:
-        replace(self, cells=self.cells[[column]].drop_duplicates())._as_text(column).ids(column)
+        self._as_text(column).ids(column)
         return self[column]
 
     def numbers(self, column: str, *, required: bool = False, signed: bool = False) -> pd.Series:
@@ -47,9 +57,21 @@ class Frame(Table):
         self.refuse_value(column, (values < 0) & (not signed), "but cannot be negative")
         return values
 
+    def milliseconds(self, column: str) -> pd.Series:
+        values = self.numbers(column)
+        plain = 5 <= values[values > 0].median() <= 30_000
+        return values if plain else self._as_text(column).milliseconds(column)
+
+
+def numbered(table: Table, column: str) -> tuple[np.ndarray, pd.Series]:
+    """For each row its id's number, and the ids. Each is checked once, which saves much time."""
+    codes = pd.factorize(np.asarray(table[column]), use_na_sentinel=False)[0]
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    return codes, replace(table, cells=table.cells.iloc[firsts]).ids(column)
+
 
 def key(header: object) -> str:
-    return re.sub(r"[\s_-]+", "_", str(header).strip().lower())
+    return re.sub(r"[\s_-]+", "_", str(header).strip().strip('"').lower())
 
 
 def whole_table(
@@ -57,33 +79,39 @@ def whole_table(
     what: str,  # a DataFrame is called this
     names: Names,
     required: Sequence[str],
-    given: Mapping[str, str] | None = None,  # headers that the user names; they come first
+    layout: Layout,
     *,
     others: bool = True,
-    encoding: str = "utf-8",
+    hints: Mapping[str, str] | None = None,  # for columns of ours, what a header meant for one has
     lines: Lines | None = None,  # the file's, where it has been opened already
 ) -> Table:
     """Our columns get our names, and `headers` has their own. The others keep theirs."""
-    given = given or {}
+    given = layout.columns or {}
     names = {ours: [given.get(ours, ""), *headers] for ours, headers in names.items()}
     if isinstance(source, pd.DataFrame):
         header = list(source.columns)
     else:
         source = Path(source) if isinstance(source, str) else source
-        header, lines = _header(source, names, lines or read_lines(source, encoding))
+        what = name_of(source)
+        header, lines = _header(source, names, lines or read_lines(source, layout.encoding))
     free = {key(cell): cell for cell in header if key(cell)}
     found = {}
     for ours in sorted(names, key=lambda ours: ours not in given):
         if theirs := next((key(name) for name in names[ours] if key(name) in free), None):
             found[ours] = free.pop(theirs)
+    absent = {ours: given.get(ours, ours) for ours in required if ours not in found}
+    for ours, pattern in (hints or {}).items():
+        meant = [cell for plain, cell in free.items() if re.search(pattern, plain)]
+        if meant and not absent and ours not in {*found, *given}:
+            cause = f"column {meant[0]} is not used; if it is the {ours}, give --column {ours}="
+            warnings.warn(f"{what}: {cause}{meant[0]}", stacklevel=2)
     if others:
         found |= {f"{cell}_given" if cell in names else cell: cell for cell in free.values()}
-    absent = {ours: given.get(ours, ours) for ours in required if ours not in found}
+    found = dict(sorted(found.items(), key=lambda pair: header.index(pair[1])))
     if not isinstance(source, pd.DataFrame):
-        return read_table(
-            source, required, [ours for ours in found if ours not in required],
-            names=found | absent, encoding=encoding, lines=lines,
-        )  # fmt: skip
+        optional = [ours for ours in found if ours not in required]
+        options: Any = {"encoding": layout.encoding, "quotes": layout.quotes, "lines": lines}
+        return read_table(source, required, optional, names=found | absent, **options)
     if absent:
         raise InputError.at(what, None, f"no column {', '.join(absent.values())}")
     if source.empty:
@@ -94,27 +122,26 @@ def whole_table(
     return Frame(what, cells.set_axis(range(1, len(cells) + 1)), found)
 
 
-def check_given(given: Mapping[str, str], known: Iterable[str], tables: Sequence[Table]) -> None:
+def check_given(layout: Layout, known: Iterable[str], first: Table, *more: Table | None) -> None:
     """Each column that the user names must be one of ours, and be in one of the tables."""
-    for ours, theirs in given.items():
+    tables = [first, *filter(None, more)]
+    for ours, theirs in (layout.columns or {}).items():
         if ours not in known:
             raise InputError(f"column {ours}={theirs}: {ours} is not one of {', '.join(known)}")
         if not any(key(table.headers.get(ours)) == key(theirs) for table in tables):
-            raise InputError.at(tables[0].file, None, f"no column {theirs}")
+            raise InputError.at(first.file, None, f"no column {theirs}")
+
+
+def need(table: Table, *columns: str, hint: str = "") -> None:
+    if absent := [column for column in columns if column not in table.cells]:
+        raise InputError.at(table.file, None, f"no column {', '.join(absent)}; {hint}".strip("; "))
 
 
 def _header(file: File, names: Names, lines: Lines) -> tuple[list[str], Lines]:
     """Of the top rows, the first with the most of our columns; and the lines, none used up."""
     if file.name.lower().endswith(".xlsx"):
-        try:
-            with file.open("rb") as stream:
-                book = CalamineWorkbook.from_filelike(stream)
-        except (CalamineError, OSError) as error:
-            cause = f"it cannot be read as a workbook ({error})"
-            raise InputError.at(name_of(file), None, cause) from None
-        sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
-        top_rows = (row for sheet in sheets for row in sheet.to_python(nrows=HEADER_WITHIN))
-        rows = [[str(cell) for cell in row] for row in top_rows]
+        tops = (islice(records, HEADER_WITHIN) for _, records in read_sheets(file))
+        rows = [[str(cell) for cell in cells] for top in tops for _, cells in top]
     else:
         top = list(islice(lines, HEADER_WITHIN))
         lines = chain(top, lines)

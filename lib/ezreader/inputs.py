@@ -10,15 +10,31 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..data.english import warn_unless_english
 from ..data.lines import Lines, name_of, read_lines
-from ..data.tables import Table, read_table
+from ..data.tables import HEADER_WITHIN, Table
 from ..data.text import MAX_SENTENCE, MAX_WORD, in_chunks, read_sentences
+from ..data.word_table import COLUMNS, layout_of
 from ..errors import InputError
+from .columns import Layout, Source, check_given, whole_table
 from .passage import Passage
 
-REQUIRED = ["sentence", "position", "word"]
-OPTIONAL = ["length", "frequency", "predictability"]
-FORMATS = ("text", "table", "ezreader")
+LIMITS = {  # the columns that the model takes a word's values from
+    "length": (1, MAX_WORD),
+    "frequency": (1e-12, 1e6),
+    "predictability": (0, 1),
+    "p_fail": (0, 1),
+    "integration_time": (0, 10_000),
+}
+HINTS = {  # a header with this in it looks meant for that column
+    "length": r"(^|_|w|word)len|n_?(char|letter)",
+    "frequency": r"freq|zipf|per_?million",
+    "predictability": r"cloze|(^|_)pred($|_|ictab)|surprisal|^(cp|prob|probability)$",
+    "p_fail": r"fail|^p_?f$",
+    "integration_time": r"integration(?!.*fail)",
+}
+NAMES = {column: [column] for column in (*COLUMNS, *LIMITS, "region")}
+NAMES["sentence"].append("text")
 
 _CORPUS_LINE = re.compile(r"\s*(?:[-+.,\deE]+\s+){3}\S+(?:\s+@)?\s*")
 
@@ -30,46 +46,50 @@ def text_passages(sentences: Iterable[list[str]]) -> Iterator[Passage]:
         number += len(chunk)
 
 
-def table_passage(table: Table) -> Passage:
-    """Where an optional cell is empty, the word gets what it would get in running text."""
-    table.refuse(
-        table.labels("word").str.len() > MAX_WORD, f"a word has over {MAX_WORD} characters"
+def table_passage(
+    source: Source, layout: Layout, carry: bool = False, lines: Lines | None = None
+) -> Passage:
+    """With `carry`, the passage keeps the table's other columns."""
+    table = whole_table(
+        source, "the word table", NAMES, COLUMNS, layout, others=carry, hints=HINTS, lines=lines
     )
-    keys = pd.DataFrame({"sentence": table.ids("sentence")})
-    keys["position"] = table.integers("position")
+    check_given(layout, NAMES, table)
+    if "frequency" not in table.cells:
+        warn_unless_english(table.labels("word"), table.file)
+    return _passage(table)
+
+
+def _passage(table: Table) -> Passage:
+    words = table.labels("word")
+    table.refuse(words.str.len() > MAX_WORD, f"a word has over {MAX_WORD} characters")
+    keys = pd.DataFrame({"sentence": table.ids("sentence"), "position": table.integers("position")})
     table.refuse(keys.duplicated(), "a second row for sentence {sentence}, position {position}")
     keys["number"] = keys["sentence"].factorize()[0]
     too_long = keys.groupby("number").cumcount() >= MAX_SENTENCE
     table.refuse(too_long, f"a sentence has more than {MAX_SENTENCE} words")
     keys = keys.sort_values(["number", "position"])
-    sentences = table["word"][keys.index].groupby(keys["number"]).agg(list)
-    passage = Passage.of(sentences.tolist())
+    passage = Passage.of(words[keys.index].groupby(keys["number"]).agg(list).tolist())
     passage.sentence, passage.position = keys["sentence"].to_numpy(), keys["position"].to_numpy()
-    limits = {"length": (1, MAX_WORD), "frequency": (1e-12, 1e6), "predictability": (0, 1)}
-    for column, (least, most) in limits.items():
-        if column in table.cells:
-            values = table.numbers(column)
-            cause = f"but must be from {least:g} to {most:g}"
-            table.refuse_value(column, (values < least) | (values > most), cause)
-            given = values[keys.index].to_numpy()
-            setattr(passage, column, np.where(np.isnan(given), getattr(passage, column), given))
-    if "length" in table.cells:
-        table.refuse_value("length", table.numbers("length") % 1 > 0, "not a whole number")
+    given = set_values(passage, table, keys.index)
+    others = table.cells.loc[keys.index].assign(**given).drop(columns=["position", "word"])
+    own = {ours: table.headers[ours] for ours in ("sentence", *given)}
+    others = others.rename(columns={"text": "text_given"} | own)
+    passage.others = others.drop(columns="text", errors="ignore").reset_index(drop=True)
     return passage
 
 
-def frame_passage(frame: pd.DataFrame) -> Passage:
-    name = "the word table"
-    if absent := [column for column in REQUIRED if column not in frame]:
-        raise InputError.at(name, None, f"no column {', '.join(absent)}")
-    if frame.empty:
-        raise InputError.at(name, None, "it is empty")
-    columns = [column for column in REQUIRED + OPTIONAL if column in frame]
-    cells = frame[columns].astype("string").fillna("").set_axis(range(1, len(frame) + 1))
-    passage = table_passage(Table(name, cells.astype(str), {column: column for column in columns}))
-    labels = dict(zip(cells["sentence"], frame["sentence"], strict=True))  # in their own type
-    passage.sentence = pd.Series(passage.sentence).map(labels).to_numpy()
-    return passage
+def set_values(passage: Passage, table: Table, lines: pd.Index) -> dict[str, pd.Series]:
+    """Give the words the values on these lines. An empty cell leaves what running text gets."""
+    given = {column: table.numbers(column) for column in LIMITS if column in table.cells}
+    for column, values in given.items():
+        least, most = LIMITS[column]
+        cause = f"but must be from {least:g} to {most:g}"
+        table.refuse_value(column, (values < least) | (values > most), cause)
+        own = values[lines].to_numpy()
+        setattr(passage, column, np.where(np.isnan(own), getattr(passage, column), own))
+    if "length" in given:
+        table.refuse_value("length", given["length"] % 1 > 0, "not a whole number")
+    return given
 
 
 def _corpus_passage(lines: Lines, name: str) -> Passage:
@@ -87,35 +107,31 @@ def _corpus_passage(lines: Lines, name: str) -> Passage:
             )
     if not rows:
         raise InputError.at(name, None, "it is empty")
-    columns = [*REQUIRED, "frequency", "length", "predictability"]
+    columns = [*COLUMNS, "frequency", "length", "predictability"]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=columns).astype(str)
-    passage = table_passage(Table(name, table, {column: column for column in columns}))
+    passage = _passage(Table(name, table, {column: column for column in columns}))
     passage.sentence = passage.sentence.astype(int)
     return passage
 
 
-def _is_header(line: str) -> bool:
-    cells = {cell.strip('" ') for cell in re.split("[,;\t|]", line.lower())}
-    return len(cells & {*REQUIRED, *OPTIONAL}) >= 3
-
-
 def file_passages(
-    file: Path, layout: str | None = None, encoding: str = "utf-8", one_a_line: bool = False
+    file: Path,
+    kind: str | None = None,
+    layout: Layout = Layout(),  # noqa: B008
+    one_a_line: bool = False,
+    carry: bool = False,
 ) -> Iterator[Passage]:
-    """Without a `layout`, the file's name and first line say which it has."""
-    name, lines = name_of(file), read_lines(file, encoding)
-    if layout is None and re.search(r"\.(csv|tsv|xlsx)(\.gz)?$", name, re.IGNORECASE):
-        layout = "table"
-    if layout is None:
-        top = list(islice(lines, 30))
-        first = next((line for _, line in top if line.strip()), "")
-        layout = "ezreader" if _CORPUS_LINE.fullmatch(first) else "text"
-        if any(_is_header(line) for _, line in top):
-            layout = "table"
-        lines = chain(top, lines)
-    if layout == "table":
-        yield table_passage(read_table(file, REQUIRED, OPTIONAL, encoding=encoding, lines=lines))
-    elif layout == "ezreader":
+    """Unless `kind` is `text`, `table` or `ezreader`, the file's name and top lines say which."""
+    name, lines = name_of(file), read_lines(file, layout.encoding)
+    if kind is None:
+        kind, lines = ("table", lines) if layout.columns else layout_of(file, lines, one_a_line)
+        if kind == "text":
+            top = list(islice(lines, HEADER_WITHIN))
+            first = next((line for _, line in top if line.strip()), "")
+            kind, lines = "ezreader" if _CORPUS_LINE.fullmatch(first) else kind, chain(top, lines)
+    if kind == "table":
+        yield table_passage(file, layout, carry, lines)
+    elif kind == "ezreader":
         yield _corpus_passage(lines, name)
     else:
         yield from text_passages(read_sentences(lines, name, one_a_line))

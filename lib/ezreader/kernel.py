@@ -7,7 +7,7 @@ finishing time; the loop jumps to the earliest and applies its rule. The ends of
 successful integration change nothing, so the loop does not stop at them. docs/ezreader.md lists
 where these rules, which are those of Reichle's program, differ from the articles.
 
-All compiled code is in this file, because numba's cache does not notice a change in another.
+Compiled code calls none in another file, because numba's cache would not notice a change there.
 """
 
 from __future__ import annotations
@@ -24,19 +24,22 @@ from .parameters import Parameters
 Constants = namedtuple("Constants", list(Parameters.model_fields))  # type: ignore[misc]
 
 WORD = np.dtype(
-    [(name, "f8") for name in ("left", "length", "centre", "base_time", "predictability")]
+    [(name, "f8") for name in "left right length centre base_time predictability I p_fail".split()]
 )
 FIXATION = np.dtype([("word", "i8"), ("x", "f8"), ("start", "f8"), ("duration", "f8")])
 
 QUANTILES = 4096  # gamma and normal values are drawn from tables of this many
-ENDLESS = -1
+ROOM, ROOM_A_WORD = 2000, 50  # a trial with more fixations is taken to be endless
+ENDLESS = NO_ROOM = -1
 IDLE = math.inf
 L1, L2, SHIFT = 0, 1, 2
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 FAST = {"nnan", "nsz", "arcp", "contract"}  # liberties with floats that keep infinity
 CACHE = __name__.startswith("lib.")  # numba's cache names the module; see gazenlp/__init__.py
-compiled = njit(cache=CACHE, nogil=True, forceinline=True, error_model="numpy", fastmath=FAST)
+_OPTIONS: Any = {"error_model": "numpy", "fastmath": FAST, "_nrt": False}  # no counted references
+compiled = njit(cache=CACHE, nogil=True, **_OPTIONS)
+inlined = njit(forceinline=True, **_OPTIONS)
 
 
 class Saccade(NamedTuple):
@@ -50,7 +53,7 @@ class Saccade(NamedTuple):
 NO_SACCADE = Saccade(-1, 0.0, 0.0)
 
 
-@compiled
+@inlined
 def scramble(state: np.uint64) -> np.uint64:
     """The output function of the SplitMix64 generator (Steele, Lea and Flood 2014)."""
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -62,7 +65,7 @@ _EXP = np.exp(np.arange(-1024, 1024) / 64)
 _LOG = np.log(np.arange(1024).clip(min=1))
 
 
-@compiled
+@inlined
 def _exp(y: float) -> float:
     """`math.exp` to 14 digits, without a call: a table's nearest entry times a short series."""
     if not abs(y) < 15:
@@ -74,7 +77,7 @@ def _exp(y: float) -> float:
     return _EXP[np.uint64(nearest + 1024)] * series
 
 
-@compiled
+@inlined
 def _log(t: float) -> float:
     """`math.log` in the same way, to 12 digits."""
     if not 32 <= t < 1023:
@@ -85,40 +88,50 @@ def _log(t: float) -> float:
     return _LOG[np.uint64(nearest)] + r + r2 * (r / 3 - 1 / 2) + r2 * r2 * (r / 5 - 1 / 4)
 
 
-@compiled
-def distance(word: np.void, x: float) -> float:
+@inlined
+def distance(word: Any, x: float) -> float:
     """From the eye to each of a word's n + 1 letter boundaries, summed and divided by n."""
-    n, u = word["length"], x - word["left"] - 1
+    n, u = word.length, x - word.left - 1
     q = np.floor(min(max(u, -1.0), n))  # the last boundary that is left of the eye
     return ((q + 1) * (u - q / 2) + (n - q) * ((n + q + 1) / 2 - u)) / n
 
 
-@compiled
+@inlined
+def at(array: np.ndarray, index: int) -> Any:
+    """`array[index]`, without the check for a negative index."""
+    return array[np.uint64(index)]
+
+
+@inlined
 def _word_at(words: np.ndarray, x: float, near: int) -> int:
-    while x < words[near]["left"]:
+    last, aimed = len(words) - 1, at(words, near)
+    near += int((x >= aimed.right) & (near < last)) - int(x < aimed.left)  # with no branch
+    while x < at(words, near).left:
         near -= 1
-    while near + 1 < len(words) and x >= words[near + 1]["left"]:
+    while (x >= at(words, near).right) & (near < last):
         near += 1
     return near
 
 
-@compiled
+@inlined
 def read_sentence(
     words: np.ndarray,
     p: Any,  # Constants
     tables: np.ndarray,  # quantiles of the gamma distribution with mean 1, and of the normal
     state: np.uint64,
+    slowness: float,  # this reader's factor on the times of L1 and L2
     reference: bool,
     failed: np.ndarray,  # room for a flag for each word
     fixations: np.ndarray,  # room for the result
 ) -> int:
     """Fill in `fixations` and return their number, or ENDLESS."""
     last = len(words) - 1
-    line_end = words[last]["left"] + words[last]["length"] + 1
+    line_end = words[last].right
     ln_epsilon = math.log(p.epsilon)
-    failed[: last + 1] = False
+    for word in range(last + 1):
+        failed[word] = False
 
-    x, fixated, landed, count = words[0]["centre"], 0, 0.0, 0  # the eye
+    x, fixated, landed, count = words[0].centre, 0, 0.0, 0  # the eye
     stage, word, attended, seen_from = SHIFT, 0, 0, 0.0  # attention; `word` is that of its stage
     integrated, integrated_at, will_fail, finished = 0, 0.0, False, False
     m1_target, m1_length, m1_nominal = 0, 0.0, 0.0
@@ -138,11 +151,12 @@ def read_sentence(
             break
         elif now == lexical:
             integrating = now < integrated_at
-            context = 0.0 if integrating or now == 0 else words[word]["predictability"]
-            base = words[word]["base_time"] - p.alpha3 * context
+            this = at(words, word)
+            context = 0.0 if integrating or now == 0 else this.predictability
+            base = (this.base_time - p.alpha3 * context) * slowness
             if stage == SHIFT:
-                stage, attended, seen_from = L1, word, distance(words[word], x)
-                if chance >= words[word]["predictability"]:  # else it is guessed, in no time
+                stage, attended, seen_from = L1, word, distance(this, x)
+                if chance >= this.predictability:  # else it is guessed, in no time
                     lexical += base * tables[0, first] * _exp(ln_epsilon * seen_from)
             elif stage == L1:
                 stage, lexical = L2, now + p.delta * base * tables[0, first]
@@ -150,8 +164,8 @@ def read_sentence(
             elif integrating and integrated > 0 and not failed[integrated]:
                 back, integrated_at, integration = integrated, now, IDLE  # slow failure
             else:
-                integrated, integrated_at = word, now + p.I * tables[0, first]
-                will_fail = chance < p.p_fail and not failed[word]
+                integrated, integrated_at = word, now + this.I * tables[0, first]
+                will_fail = chance < this.p_fail and not failed[word]
                 integration = integrated_at if will_fail or word == last else IDLE
                 stage, word = SHIFT, word + 1
                 lexical = now + p.A * tables[0, second] if word <= last else IDLE
@@ -166,16 +180,16 @@ def read_sentence(
                 return ENDLESS
             # A fixation lasts until the last thing that happened before the next one.
             end = max(before, saccade.launch, integrated_at if integrated_at <= now else 0.0)
-            _record(fixations[count], fixated, x, landed, end)
+            _record(at(fixations, count), fixated, x, landed, end)
             count, landed, landing, visual = count + 1, now, IDLE, now + p.V
             x = min(max(x + saccade.length, 0.0), line_end)
             fixated = 0 if reference and x == line_end else _word_at(words, x, saccade.target)
-            if chance < p.lambda_ * abs(words[saccade.target]["centre"] - x) and not finished:
+            if chance < p.lambda_ * abs(at(words, saccade.target).centre - x) and not finished:
                 aim = saccade.target  # a refixation
         elif now == visual:
             visual = IDLE
             if stage == L1:  # it goes on at the speed that the new view allows
-                earlier, seen_from = seen_from, distance(words[word], x)
+                earlier, seen_from = seen_from, distance(at(words, word), x)
                 lexical = now + (lexical - now) * _exp(ln_epsilon * (seen_from - earlier))
         else:
             integration = IDLE
@@ -194,104 +208,60 @@ def read_sentence(
         if aim >= 0:
             nominal = p.M1 * tables[0, third]
             inherited = min(m1_nominal - (m1 - now), p.xi * nominal) if m1 != IDLE else 0.0
-            m1_target, m1_length, m1_nominal = aim, words[aim]["centre"] - x, nominal
+            m1_target, m1_length, m1_nominal = aim, at(words, aim).centre - x, nominal
             m1 = now + nominal - inherited
 
     if not finished:  # a time overflowed
         return ENDLESS
     leaving = p.M1 * tables[0, first] + p.M2 * tables[0, second]  # one more saccade, off the line
-    _record(fixations[count], fixated, x, landed, before + leaving)
+    _record(at(fixations, count), fixated, x, landed, before + leaving)
     return count + 1
 
 
-@compiled
-def _record(fixation: np.void, word: int, x: float, start: float, end: float) -> None:
-    fixation["word"] = word
-    fixation["x"] = x
-    fixation["start"] = start
-    fixation["duration"] = end - start
+@inlined
+def _record(fixation: Any, word: int, x: float, start: float, end: float) -> None:
+    fixation.word = word
+    fixation.x = x
+    fixation.start = start
+    fixation.duration = end - start
 
 
-@compiled
-def fixation_room(words: int) -> np.ndarray:
-    """A trial that needs more than this is taken to be endless."""
-    return np.empty(2000 + 50 * words, FIXATION)
-
-
-@compiled
-def trial_state(seed: int, sentence: int, reader: int) -> np.uint64:
-    """Each trial has its own stream, so no result depends on threads or on other sentences."""
+@inlined
+def _stream(seed: int, sentence: int, reader: int) -> np.uint64:
+    """Each trial has its own, so no result depends on threads or on other sentences."""
     state = scramble(scramble(np.uint64(seed) + GOLDEN) + np.uint64(sentence))
     return scramble(state + np.uint64(reader))
-
-
-# What `read_sentences` sums for each word over the readers.
-SUMS = np.dtype(
-    [(name, "f8") for name in "trials ffd sfd gd tt first_pass multi fixated fixations".split()]
-)
-
-
-@compiled
-def add_trial(fixations: np.ndarray, seen_by: np.ndarray, reader: int, sums: np.ndarray) -> None:
-    """Add one trial's word measures to `sums`. `seen_by` has the last reader to fixate each word.
-
-    Conditions are multiplied in: the processor could not predict them as branches.
-    """
-    furthest = previous = -1
-    ffd, single = 0.0, False  # of the furthest word
-    for fixation in fixations:
-        word, duration = fixation["word"], fixation["duration"]
-        first, again = word > furthest, (word == furthest) & (word == previous)
-        second = again & single
-        total = sums[word]
-        total["tt"] += duration
-        total["fixations"] += 1
-        total["fixated"] += seen_by[word] != reader
-        total["ffd"] += duration * first
-        total["gd"] += duration * (first | again)
-        total["sfd"] += duration * first - ffd * second  # a second fixation takes it back
-        total["first_pass"] += first
-        total["multi"] += second
-        ffd, single = duration if first else ffd, first | (single & (not again))
-        seen_by[word], furthest, previous = reader, max(furthest, word), word
-
-
-@compiled
-def has_regression(fixations: np.ndarray) -> bool:
-    for place in range(1, len(fixations)):
-        if fixations[place]["word"] < fixations[place - 1]["word"]:
-            return True
-    return False
 
 
 @compiled
 def read_sentences(
     words: np.ndarray,
     bounds: np.ndarray,  # sentence i is words[bounds[i] : bounds[i + 1]]
-    first_number: int,
+    first_sentence: int,  # the numbers of a trial's sentence and reader decide its draws
+    readers: np.ndarray,
     p: Any,  # Constants
     tables: np.ndarray,
     seed: int,
-    readers: int,
+    variation: float,
     reference: bool,
-    regressions: bool,
-    sums: np.ndarray,
+    failed: np.ndarray,
+    fixations: np.ndarray,  # room for the result
+    ends: np.ndarray,  # and for where each trial's fixations end: by sentence, then by reader
 ) -> int:
-    """Fill in `sums`. Returns where an endless sentence starts, or -1 if there is none."""
-    longest = np.diff(bounds).max()
-    failed, seen_by = np.empty(longest, np.bool_), np.empty(longest, np.int64)
-    room = fixation_room(longest)
+    """Returns the number of trials before the first endless one, or else NO_ROOM."""
+    trial = used = 0
     for number in range(len(bounds) - 1):
-        start, end = bounds[number], bounds[number + 1]
-        sentence, sentence_sums = words[start:end], sums[start:end]
-        seen_by[: end - start], kept = -1, 0
-        for reader in range(readers):
-            state = trial_state(seed, first_number + number, reader)
-            count = read_sentence(sentence, p, tables, state, reference, failed, room)
+        sentence = words[bounds[number] : bounds[number + 1]]
+        most = ROOM + ROOM_A_WORD * len(sentence)
+        for reader in readers:
+            if used + most > len(fixations):
+                return NO_ROOM
+            state, room = _stream(seed, first_sentence + number, reader), fixations[used:][:most]
+            z = tables[1, _stream(seed, -1, reader) % np.uint64(QUANTILES)]  # in every sentence
+            slowness = _exp(variation * z)
+            count = read_sentence(sentence, p, tables, state, slowness, reference, failed, room)
             if count == ENDLESS:
-                return start
-            if regressions or not has_regression(room[:count]):
-                add_trial(room[:count], seen_by, reader, sentence_sums)
-                kept += 1
-        sentence_sums["trials"][:] = kept
-    return -1
+                return trial
+            ends[trial] = used = used + count
+            trial += 1
+    return trial

@@ -6,10 +6,9 @@ unbroken run of fixations that starts with its first. docs/laboratory.md defines
 
 from __future__ import annotations
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from .kernel import compiled
 
@@ -17,53 +16,79 @@ OFF_TEXT = -1
 MEASURES = "ffd sfd gd go_past tt n_fix skip regression_out regression_in".split()
 
 # What is summed for each word. `first_run` is `gd` without the condition that the word was not
-# skipped; the fields from `first_pass` on count readings, and `n_fix` counts fixations.
-_SUMMED = "ffd sfd gd go_past tt first_run first_pass multi fixated regression_out regression_in"
-SUMS = np.dtype([(name, "f8") for name in [*_SUMMED.split(), "n_fix"]])
+# skipped. `n_fix` counts fixations, and the fields after it count readings.
+_TIMES = "ffd sfd gd go_past tt first_run"
+_COUNTS = "n_fix trials first_pass multi fixated regression_out regression_in"
+SUMS = np.dtype([(name, "f8") for name in f"{_TIMES} {_COUNTS}".split()])
+
+
+class Readings(NamedTuple):
+    """Reading i, of one text by one reader, has the fixations from starts[i] up to ends[i]."""
+
+    words: np.ndarray  # for each fixation, its word's number in the text, or OFF_TEXT
+    durations: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+
+    def add_to(
+        self, sums: np.ndarray, rows: np.ndarray, reference: bool = False, whole: bool = True
+    ) -> None:
+        """The first word of reading i has sums[rows[i]]. The field `trials` is left alone.
+
+        With `reference`, a gaze goes on after a regression from it, as in Reichle's program.
+        Without `whole`, time is saved on `go_past`, `first_run` and the regressions.
+        """
+        seen_in, entered_in = np.full((2, self.words.max(initial=0) + 1), -1)
+        _add(*self, sums, rows, reference, whole, seen_in, entered_in)
 
 
 @compiled
-def add_readings(
-    words: np.ndarray,  # for each fixation, its word's number in the text, or OFF_TEXT
+def _add(
+    words: np.ndarray,
     durations: np.ndarray,
-    starts: np.ndarray,  # reading i has the fixations from starts[i] up to ends[i],
+    starts: np.ndarray,
     ends: np.ndarray,
-    rows: np.ndarray,  # and its text's first word is sums[rows[i]]
     sums: np.ndarray,
-    reference: bool,  # as in Reichle's program, a gaze goes on after a regression from it
+    rows: np.ndarray,
+    reference: bool,
+    whole: bool,
+    seen_in: np.ndarray,  # for each word, the last reading that fixated it
+    entered_in: np.ndarray,  # and the last that came to it from a later word
 ) -> None:
     """Conditions are multiplied in: the processor could not predict them as branches."""
-    seen_in, entered_in = np.full((2, words.max() + 1), -1)  # the last reading that did so
     for reading in range(len(starts)):
         furthest = previous = OFF_TEXT
         ffd, single, left = 0.0, False, False  # of the furthest word
-        in_run = False
-        for fixation in range(starts[reading], ends[reading]):
+        first_run = False
+        for fixation in range(np.uint64(starts[reading]), np.uint64(ends[reading])):
             word, duration = words[fixation], durations[fixation]
-            if word == OFF_TEXT:
+            if word < 0:  # off the text
                 previous = OFF_TEXT
                 continue
-            first, new, back = word > furthest, seen_in[word] != reading, word < previous
-            in_run = new | (in_run & (word == previous))
-            again = (word == furthest) & (word == previous) & (in_run | reference)
-            second, leaving = again & single, back & (previous == furthest) & (not left)
-            furthest = max(furthest, word)
-            total, front = sums[rows[reading] + word], sums[rows[reading] + furthest]
-            total["ffd"] += duration * first
-            total["sfd"] += duration * first - ffd * second  # a second fixation takes it back
-            total["gd"] += duration * (first | again)
-            front["go_past"] += duration
-            total["tt"] += duration
-            total["first_run"] += duration * in_run
-            total["first_pass"] += first
-            total["multi"] += second
-            total["fixated"] += new
-            front["regression_out"] += leaving
-            total["regression_in"] += back & (entered_in[word] != reading)
-            total["n_fix"] += 1
+            first, new, stays = word > furthest, seen_in[word] != reading, word == previous
+            first_run = new | (first_run & stays)
+            again = (word == furthest) & stays & (first_run | reference)
+            second = again & single
+            total = sums[np.uint64(rows[reading] + word)]
+            total.ffd += duration * first
+            total.sfd += duration * first - ffd * second  # a second fixation takes it back
+            total.gd += duration * (first | again)
+            total.tt += duration
+            total.n_fix += 1
+            total.first_pass += first
+            total.multi += second
+            total.fixated += new
             ffd, single = duration if first else ffd, first | (single & (not again))
-            left = leaving | (left & (not first))
-            entered_in[word] = reading if back else entered_in[word]
+            furthest = max(furthest, word)
+            if whole:
+                front, back = sums[rows[reading] + furthest], word < previous
+                leaves = back & (previous == furthest) & (not left)
+                front.go_past += duration
+                front.regression_out += leaves
+                total.first_run += duration * first_run
+                total.regression_in += back & (entered_in[word] != reading)
+                left = leaves | (left & (not first))
+                entered_in[word] = reading if back else entered_in[word]
             seen_in[word], previous = reading, word
 
 
@@ -76,12 +101,12 @@ def reading_sums(
 ) -> np.ndarray:
     """A row of SUMS for each word of each reading."""
     sums, ends = np.zeros(sizes.sum(), SUMS), counts.cumsum()
-    if len(words):
-        add_readings(words, durations, ends - counts, ends, sizes.cumsum() - sizes, sums, reference)
+    Readings(words, durations, ends - counts, ends).add_to(sums, sizes.cumsum() - sizes, reference)
+    sums["trials"] = 1
     return sums
 
 
-def single_measures(sums: np.ndarray) -> dict[str, Any]:
+def single_measures(sums: np.ndarray) -> dict[str, np.ndarray]:
     """The MEASURES, where each row of `sums` is of one reading."""
     skipped = sums["first_pass"] == 0
     return {
@@ -94,39 +119,4 @@ def single_measures(sums: np.ndarray) -> dict[str, Any]:
         "skip": skipped.astype(np.int64),
         "regression_out": np.where(skipped, np.nan, sums["regression_out"]),
         "regression_in": sums["regression_in"].astype(np.int64),
-    }
-
-
-def regions_of(words: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
-    """The row of each word's region, and a row for each region: a run of words with one label.
-
-    A region has its first word's `position`, its words joined as `word`, and each other column
-    whose value never changes within a region.
-    """
-    labels = words.groupby(["text", "region"], sort=False, dropna=False).ngroup().to_numpy()
-    opens = np.diff(labels, prepend=-1) != 0
-    region = opens.cumsum() - 1
-    grouped = words.groupby(region)
-    changing = grouped.nunique(dropna=False).max() > 1
-    kept = [name for name in words if name in ("position", "word") or not changing[name]]
-    regions = words.loc[opens, kept].reset_index(drop=True)
-    return region, regions.assign(word=grouped["word"].agg(" ".join))
-
-
-def measure_table(
-    readers: Any, words: pd.DataFrame, rows: np.ndarray, sums: np.ndarray
-) -> pd.DataFrame:
-    """Row i is of readers[i] and the word at rows[i], whose other columns follow the measures."""
-    keys = {"reader": readers} | {key: words[key].array.take(rows) for key in ("text", "position")}
-    columns = keys | single_measures(sums)
-    return pd.DataFrame(
-        columns | carried(words.drop(columns=list(keys)[1:]), rows, columns), copy=False
-    )
-
-
-def carried(words: pd.DataFrame, rows: np.ndarray, taken: Any) -> dict[str, Any]:
-    """These rows of each column. One whose name is taken gets `_given` after it."""
-    return {
-        f"{name}_given" if name in taken else name: column.array.take(rows)
-        for name, column in words.items()
     }

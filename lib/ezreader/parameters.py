@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
-from ..data.settings import Settings
+from ..data.settings import Settings, first_problem, read_settings
+from ..errors import InputError
+
+PRESETS = Path(__file__).with_name("presets")
 
 Time = Annotated[float, Field(ge=0, le=10_000)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -46,3 +51,20 @@ class Parameters(Settings):
                 "alpha3 must be below alpha1, or a predictable word's time is negative"
             )
         return self
+
+
+Given = Parameters | Mapping[str, float] | str | Path | None
+
+
+def parameters_of(given: Given) -> Parameters:
+    """From values, a YAML file, or the name of a preset."""
+    if isinstance(given, str | Path):
+        presets = {file.stem: file for file in sorted(PRESETS.glob("*.yaml"))}
+        file = Path(given) if Path(given).is_file() else presets.get(str(given), Path(given))
+        if not file.exists() and str(file) != "-":
+            raise InputError.at(file, None, f"it is no file, and no preset ({', '.join(presets)})")
+        return read_settings(file, Parameters)
+    try:
+        return Parameters.model_validate(dict(given or {}))
+    except ValidationError as error:
+        raise InputError(f"parameters: {first_problem(error)[1]}") from None
