@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..data.tables import Table
+from ..data.tables import Quotes, Table
 from ..errors import InputError
 from ..ezreader.columns import Layout, Source, check_given, need, numbered, whole_table
 from ..ezreader.inputs import LIMITS
@@ -39,8 +39,14 @@ _WHICH_TEXT = "name the column that says which text was read, as in --column tex
 _UNLISTED = "fixations of trials that the report of the words lacks"
 
 
-def read_recording(fixations: Source, words: Source | None, layout: Layout) -> Recording:
-    needed = ["reader", "position", "duration"]
+def read_recording(
+    fixations: Source,
+    words: Source | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str = "utf-8",
+    quotes: Quotes | None = None,
+) -> Recording:
+    needed, layout = ["reader", "position", "duration"], Layout(columns, encoding, quotes)
     table = whole_table(fixations, "the fixations", FIXATIONS, needed, layout, others=False)
     listed = None if words is None else word_table(words, layout)
     check_given(layout, FIXATIONS, table, listed)

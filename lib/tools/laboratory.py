@@ -44,7 +44,7 @@ def measures(
         `go_past`, which are NaN for a skipped word; `tt`, `n_fix`, `skip`, `regression_out` (NaN
         if skipped) and `regression_in`; and the other columns of `words`.
     """
-    recording = read_recording(fixations, words, Layout(columns, encoding, quotes))
+    recording = read_recording(fixations, words, columns, encoding, quotes)
     return (recording.in_regions(*regions_of(recording.words)) if regions else recording).measures()
 
 
