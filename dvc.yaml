@@ -7,7 +7,8 @@ stages:
     deps: [
       notebooks/01_corpora.ipynb, data/own,
       lib/corpora, lib/data, lib/errors.py, lib/params.py, lib/pipeline.py, lib/preparation.py,
-      lib/stage.py, lib/training, lib/ezreader/parameters.py, lib/metrics/intervals.py,
+      lib/stage.py, lib/training, lib/ezreader/columns.py, lib/ezreader/kernel.py,
+      lib/ezreader/measures.py, lib/ezreader/parameters.py, lib/metrics/intervals.py,
       lib/metrics/paraphrase.py, lib/metrics/saliency.py, lib/models/layers.py, lib/models/trees.py,
       lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
       lib/tasks/baselines.py,
@@ -41,9 +42,11 @@ stages:
     deps: [
       notebooks/03_saliency.ipynb, data/prepared/gaze, data/prepared/ezreader,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
-      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
-      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
+      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
       lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
       lib/tasks/saliency.py,
     ]
@@ -57,7 +60,8 @@ stages:
     deps: [
       notebooks/03b_reading_time.ipynb, data/prepared/gaze,
       lib/corpora, lib/data, lib/errors.py, lib/params.py, lib/pipeline.py, lib/preparation.py,
-      lib/stage.py, lib/training, lib/ezreader/parameters.py, lib/metrics/intervals.py,
+      lib/stage.py, lib/training, lib/ezreader/columns.py, lib/ezreader/kernel.py,
+      lib/ezreader/measures.py, lib/ezreader/parameters.py, lib/metrics/intervals.py,
       lib/metrics/saliency.py, lib/models/layers.py, lib/models/reading_time.py,
       lib/models/trees.py, lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py,
       lib/report/results.py, lib/tasks/baselines.py, lib/tasks/reading_time.py,
@@ -74,9 +78,11 @@ stages:
     deps: [
       notebooks/04_compression.ipynb, data/prepared/compression, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
-      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
-      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
+      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
       lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/decoding.py,
       lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
@@ -91,9 +97,11 @@ stages:
     deps: [
       notebooks/04b_large_corpus.ipynb, data/prepared/compression, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
-      lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py, lib/corpora/normalised.py,
-      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
-      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py, lib/corpora/gaze_checks.py,
+      lib/corpora/gaze_formats.py, lib/corpora/normalised.py, lib/corpora/origins.py,
+      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
       lib/models/attention.py, lib/models/compressor.py, lib/models/layers.py, lib/models/trees.py,
       lib/models/tsm.py, lib/report/diagrams.py, lib/report/markdown.py, lib/report/plots.py,
       lib/report/published.csv, lib/report/results.py, lib/report/scoring.py,
@@ -110,9 +118,11 @@ stages:
     deps: [
       notebooks/05_paraphrase.ipynb, data/prepared/paraphrase, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
-      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
-      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
+      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
       lib/tasks/baselines.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
       lib/tasks/paraphrase.py, lib/tasks/saliency.py,
     ]
@@ -128,9 +138,11 @@ stages:
       data/prepared/paraphrase, results/runs/saliency, results/runs/compression,
       results/runs/paraphrase, results/paraphrase,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
-      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
-      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
+      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
       lib/tasks/adaptation.py, lib/tasks/baselines.py, lib/tasks/compression.py,
       lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
       lib/tasks/saliency.py, lib/tasks/tagging.py,
@@ -157,15 +169,34 @@ stages:
       - results/runs/multitask: *kept
       - results/multitask: *kept
 
+  sentiment:
+    cmd: python -m lib.stage 06b_sentiment
+    deps: [
+      notebooks/06b_sentiment.ipynb, data/own, results/runs/saliency,
+      lib/corpora, lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py,
+      lib/preparation.py, lib/report, lib/stage.py, lib/training, lib/ezreader/columns.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
+      lib/tasks/guidance.py, lib/tasks/saliency.py, lib/tasks/sentiment.py,
+    ]
+    params: [sample, vectors.wide, sentiment, evaluation]
+    outs:
+      - data/prepared/sentiment
+      - data/links_safe_to_delete/sentiment: {cache: false}
+      - results/runs/sentiment: *kept
+      - results/sentiment: *kept
+
   evaluation:
     cmd: python -m lib.stage 07_evaluation
     deps: [
       notebooks/07_evaluation.ipynb, results/saliency, results/reading_time, results/compression,
       results/large_corpus, results/paraphrase, results/adaptation, results/multitask,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/gaze_formats.py,
-      lib/corpora/origins.py, lib/corpora/settings.py, lib/corpora/sources.py,
-      lib/corpora/sources.yaml, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
+      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
       lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
       lib/report/questions.py, lib/report/results.py, lib/report/rivals.py, lib/tasks/baselines.py,
       lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/gaze_labels.py,

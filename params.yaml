@@ -127,5 +127,10 @@ multitask:
   training_by_corpus:
     google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
 
+sentiment:
+  corpus: {files: [downloads/sentiment/text_and_annorations.csv, downloads/sentiment/Fixation_sequence.csv]}
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+  folds: 10
+
 evaluation:
   resamples: 2000

@@ -9,9 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
-from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job
+import toys
+from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job, vectors
 
-from lib.tasks import compression, guidance, multitask, paraphrase, saliency
+from lib.data.datasets import write_dataset
+from lib.tasks import compression, guidance, multitask, paraphrase, saliency, sentiment
 from lib.training.jobs import Job
 
 FILE = Path(__file__).with_suffix(".json")
@@ -35,6 +37,16 @@ def cases(folder):
     last = {"start": trained, "data": data, "training": training(), "tsm_rate": 0.01}
     found["last pass"] = Job(compression.last_pass, last)
     found |= {f"tagger {name}": tagger_job(data, name) for name in multitask.CONDITIONS}
+    rows = [("test", row | {"positive": int("cat" in row["tokens"])}) for row in data["train"]]
+    rows = [(split, row | {"leans_positive": row["keep"]}) for split, row in rows]
+    shared = {
+        "data": write_dataset(folder / "texts", rows, {"wide": vectors}, {}),
+        "folds": 2,
+        "seed": 0,
+    }
+    for name, condition in sentiment.CONDITIONS.items():
+        own = {"guidance": toys.guidance(condition), "start": tsm if condition.tsm else None}
+        found[f"sentiment {name}"] = Job(sentiment.cross_validate, shared | own)
     return found | {"reading time": reading_time_job(folder / "features")}
 
 

@@ -1,5 +1,6 @@
 """What is committed: the manual, the notebooks and the package."""
 
+import json
 import os
 import re
 import runpy
@@ -7,10 +8,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 from conftest import ROOT
+from traitlets.config import Config
 
 from lib.corpora.sources import SOURCES
 from lib.params import schema
@@ -70,3 +73,14 @@ def test_the_wheel_works_without_the_checkout_or_spacy(tmp_path):
     output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
     file, rows = output.decode().rsplit(maxsplit=1)
     assert Path(file).is_relative_to(site) and rows == "2"
+
+
+def test_saving_in_jupyterlab_adds_nothing_of_the_machine_to_a_notebook():
+    config = Config()
+    runpy.run_path(str(ROOT / "notebooks" / "jupyter_config.py"), {"get_config": lambda: config})
+    saved = json.loads(NOTEBOOKS[1].read_bytes())
+    saved["metadata"]["language_info"]["version"] = "3.99"
+    saved["cells"][1]["metadata"] |= {"trusted": True, "collapsed": True}
+    model, manager = {"type": "notebook", "content": saved}, SimpleNamespace(root_dir=ROOT)
+    config.FileContentsManager.pre_save_hook(model, f"notebooks/{NOTEBOOKS[1].name}", manager)
+    assert saved == json.loads(NOTEBOOKS[1].read_bytes())

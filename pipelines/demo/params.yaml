@@ -93,5 +93,10 @@ multitask:
   model: {hidden: 16, layers: 3, dropout: 0.1}
   training: *training
 
+sentiment:
+  corpus: {files: [data/own/sentiment.csv, data/own/sentiment_simulated_fixations.csv]}
+  seeds: [0, 1]
+  folds: 3
+
 evaluation:
   resamples: 500

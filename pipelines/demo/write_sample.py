@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lib import simulate
+from gazenlp import scan_paths, simulate
 
 FOLDER = Path(__file__).parent / "data" / "own"
 CATEGORIES = {
@@ -51,6 +51,7 @@ QUESTIONS = [
     ("Is it hard to {}?", "How difficult is it to {}?"),
     ("Why do people want to {}?", "What makes people want to {}?"),
 ]
+VERDICTS = {1: "lovely excellent wonderful great".split(), -1: "awful dull broken terrible".split()}
 
 
 def sentence(choose: random.Random) -> list[tuple[str, str, int]]:
@@ -92,6 +93,24 @@ def gaze_table(sentences: list[str], seed: int) -> pd.DataFrame:
     return pd.concat(readers)
 
 
+def write_sentiment(choose: random.Random) -> None:
+    """Judgements of things, and two simulated readers' fixations, in Mishra et al.'s layout."""
+    labels = [1, -1] * 20
+    parts = [map(choose.choice, (PEOPLE, THINGS, VERDICTS[label])) for label in labels]
+    texts = ["The {} found the {} {}.".format(*words) for words in parts]
+    table = pd.DataFrame({"Text": texts, "Default_Polarity": labels})
+    table.to_csv(FOLDER / "sentiment.csv", index_label="Text_ID")
+    looks = scan_paths(" ".join(texts), readers=2)
+    columns = {
+        "Participant_ID": "simulated_" + (looks["reader"] + 1).astype(str),
+        "Text_ID": looks["sentence"],
+        "Word_ID": looks["position"] + 1,
+        "Word": looks["word"],
+        "Fixation_Duration": looks["duration"].round().astype(int),
+    }
+    pd.DataFrame(columns).to_csv(FOLDER / "sentiment_simulated_fixations.csv", index=False)
+
+
 def main() -> None:
     choose = random.Random(0)
 
@@ -118,6 +137,7 @@ def main() -> None:
     choose.shuffle(pairs)
     table = pd.DataFrame(pairs, columns=["source", "target"])
     table.to_csv(FOLDER / "paraphrase.csv", index=False)
+    write_sentiment(random.Random(1))
 
 
 if __name__ == "__main__":

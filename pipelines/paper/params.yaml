@@ -133,5 +133,10 @@ multitask:
   model: {hidden: 50, layers: 3, dropout: 0.0}
   training: {<<: *training, epochs: 30, batch_size: 1, learning_rate: 1.0e-3}  # the rate is not given
 
+sentiment:  # not in the papers
+  corpus: {files: [downloads/sentiment/text_and_annorations.csv, downloads/sentiment/Fixation_sequence.csv]}
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+  folds: 10
+
 evaluation:
   resamples: 2000

@@ -1,0 +1,195 @@
+"""Sentiment, on texts that were themselves read under an eye tracker (Mishra et al. 2016).
+
+The classifier is a logistic regression on the mean of a text's word vectors, weighted by u. So u
+is all the attention that it has, and nothing else can make up for a poor one.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from ..corpora.gaze import timed_tokens
+from ..corpora.settings import Origin
+from ..corpora.sources import Found
+from ..data.datasets import Dataset, Row, write_dataset
+from ..data.settings import Settings
+from ..data.tables import read_table
+from ..data.text import check_limits, split_words
+from ..errors import InputError
+from ..metrics.comparisons import Experiment
+from ..pipeline import Pipeline
+from ..preparation import Preparation
+from ..training.jobs import Job, version
+from ..training.loop import Workspace
+from ..training.settings import Seeds
+from . import guidance, saliency
+from .guidance import Condition, Guidance, build_guide, guided
+
+OFFSETS = range(1, 9)  # the number of a text's first word, since a heading was shown before it
+STRENGTHS = [0.01, 0.1, 1.0, 10.0]  # of the fit against its penalty; chosen within each fold
+
+
+class Section(Settings):
+    corpus: Origin
+    seeds: Seeds  # each is one round of cross-validation
+    folds: Annotated[int, Field(ge=2)]
+
+
+@version(1)
+def recorded(row: Row, random: Generator) -> ArrayLike:
+    return row["token_ms"]
+
+
+@version(1)
+def recorded_shuffled(row: Row, random: Generator) -> ArrayLike:
+    return random.permutation(row["token_ms"])
+
+
+@version(1)
+def telling_words(row: Row, random: Generator) -> ArrayLike:
+    """A positive control: it favours the words that lean the way of the gold label."""
+    return 0.1 + np.equal(row["leans_positive"], row["positive"])
+
+
+CONDITIONS = {
+    "uniform": Condition(rule=guidance.uniform),
+    "length": Condition(rule=guidance.length),
+    "predicted": Condition(tsm="gaze", rule=guidance.gaze),
+    "recorded": Condition(rule=recorded),
+    "recorded_shuffled": Condition(rule=recorded_shuffled),
+    "oracle": Condition(rule=telling_words),
+}
+PAIRS = [
+    *(("recorded", other) for other in ("uniform", "length", "recorded_shuffled", "predicted")),
+    *(("predicted", other) for other in ("uniform", "length")),
+    ("oracle", "uniform"),
+]
+
+
+def sentiment_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: 100 * sums[name] / sums["texts"] for name in ("auc", "accuracy")}
+
+
+METRICS = {"auc": "AUC × 100", "accuracy": "accuracy"}
+EXPERIMENT = Experiment("sentiment", sentiment_scores, METRICS, "uniform", PAIRS)
+
+
+def _letters(words: pd.Series) -> np.ndarray:
+    return words.str.lower().str.replace(r"[^a-z0-9]", "", regex=True).to_numpy(str)
+
+
+def sentiment_rows(found: Found, left_out: Counter[str]) -> Iterator[Row]:
+    """Each text with its label, and the readers' mean total time on each token."""
+    if len(found.files) != 2:
+        raise InputError("it takes two files: the texts, then the fixations")
+    columns = ["Text_ID", "Text", "Default_Polarity"]
+    texts = read_table(found.files[0], columns, encoding=found.encoding)
+    columns = ["Participant_ID", "Text_ID", "Word_ID", "Word", "Fixation_Duration"]
+    table = read_table(found.files[1], columns, encoding=found.encoding)
+    polarity = texts.numbers("Default_Polarity", required=True, signed=True)
+    texts.refuse_value("Default_Polarity", polarity.abs() != 1, "but should be 1 or -1")
+    texts.refuse_value("Text_ID", texts.integers("Text_ID").duplicated(), "as in an earlier row")
+    ms = table.numbers("Fixation_Duration", required=True)
+    looks = table.cells.assign(Word_ID=table.integers("Word_ID"), ms=ms)
+    by_text = dict(iter(looks.groupby(table.integers("Text_ID"))))
+    for line, number in texts.integers("Text_ID").items():
+        words = split_words(texts["Text"][line])
+        check_limits(words, texts.file, line)
+        own = by_text.pop(number, looks.head(0))
+        shown, seen = _letters(pd.Series([*words, "-"])), _letters(own["Word"])
+        places = own["Word_ID"].to_numpy() - np.array(OFFSETS)[:, None]  # for each offset
+        inside = (places >= 0) & (places < len(words))
+        fits = inside & (shown[np.where(inside, places, -1)] == seen)
+        best = fits.sum(axis=1).argmax()
+        left_out["fixations on the heading, or on no word of the text"] += int((~fits[best]).sum())
+        total = np.bincount(places[best, fits[best]], own["ms"][fits[best]], len(words))
+        if not total.any():
+            left_out["texts without a fixation"] += 1
+            continue
+        mean = total / own["Participant_ID"].nunique()
+        yield {"positive": int(polarity[line] > 0), **timed_tokens(words, mean.tolist())}
+    left_out["fixations on no text"] += sum(map(len, by_text.values()))
+
+
+def prepare(preparation: Preparation) -> Dataset:
+    """Every text is a test row, since each is tested in one fold."""
+    pipeline, library = preparation.pipeline, preparation.library()
+    left_out: Counter[str] = Counter()
+    with library.open("sentiment", pipeline.section("sentiment").corpus, "sentiment") as found:
+        rows = list(sentiment_rows(found, left_out))
+    look_up = preparation.vectors["wide"]
+    vectors = look_up(sorted({"good", "bad"}.union(*(row["tokens"] for row in rows))))
+    direction = np.subtract(*vectors[["good", "bad"]])
+    for row in rows:
+        row["leans_positive"] = (vectors[row["tokens"]] @ direction > 0).astype(int).tolist()
+    about = {"sources": library.checksums, "simulated": pipeline.params.sample}
+    tested = (("test", row) for row in rows)
+    about["left_out"] = +left_out
+    return write_dataset(pipeline.data("sentiment"), tested, {"wide": look_up}, about)
+
+
+def text_counts(positive: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
+    """Each text's part in the accuracy and the AUC.
+
+    The AUC is no sum over texts. These parts have it as their mean, and give it the variance of
+    DeLong et al. (1988): each follows from the share of the other class that the text outranks.
+    """
+    right = (1 + np.sign(scores[positive][:, None] - scores[~positive])) / 2
+    parts = np.full(len(scores), right.mean())
+    for own, axis in ((positive, 1), (~positive, 0)):
+        parts[own] += (right.mean(axis=axis) - right.mean()) / own.mean()
+    correct = ((scores > 0) == positive).astype(int)
+    return pd.DataFrame({"texts": 1, "auc": parts.round(3), "accuracy": correct})
+
+
+@version(1)
+def cross_validate(
+    workspace: Workspace,
+    data: Dataset,
+    guidance: Guidance,
+    folds: int,
+    seed: int,
+    start: Path | None,
+) -> dict[str, Any]:
+    """A seed gives every condition the same folds."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
+
+    rows, vectors = data["test"][:], data.vectors()
+    settings = guidance.settings(vectors, seed)
+    shares = guided(rows, vectors, build_guide(settings, start), settings, guidance.condition.rule)
+    pairs = zip(rows, shares.saliency or [], strict=True)
+    means = np.array([u @ vectors[row["tokens"]] for row, u in pairs], dtype=float)
+    positive = np.array([row["positive"] for row in rows], dtype=bool)
+    model = GridSearchCV(
+        LogisticRegression(max_iter=1000), {"C": STRENGTHS}, scoring="neg_log_loss", cv=3
+    )
+    split = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    scores = cross_val_predict(model, means, positive, cv=split, method="decision_function")
+    counts = text_counts(positive, scores)
+    return {
+        "scores": {k: float(v) for k, v in sentiment_scores(counts.sum()).items()},
+        "sentences": counts,
+    }
+
+
+def jobs(pipeline: Pipeline, conditions: Mapping[str, Condition] = CONDITIONS) -> list[Job]:
+    settings, found = pipeline.section("sentiment"), []
+    data = Dataset(pipeline.need(pipeline.data("sentiment", "manifest.json"), "sentiment").parent)
+    for name, condition in conditions.items():
+        size = pipeline.section("saliency").model if condition.tsm else None
+        shared = {"data": data, "guidance": Guidance(condition=condition, tsm_size=size)}
+        shared |= {"folds": settings.folds, "start": saliency.study_tsm(pipeline) if size else None}
+        for seed in settings.seeds:
+            labels = {"corpus": settings.corpus.source or "own", "condition": name, "seed": seed}
+            found.append(Job(cross_validate, shared | {"seed": seed}, labels, "sentiment"))
+    return found
