@@ -59,15 +59,18 @@ stages:
     cmd: python -m lib.stage 03b_reading_time
     deps: [
       notebooks/03b_reading_time.ipynb, data/prepared/gaze,
-      lib/corpora, lib/data, lib/errors.py, lib/params.py, lib/pipeline.py, lib/preparation.py,
-      lib/stage.py, lib/training, lib/ezreader/columns.py, lib/ezreader/kernel.py,
-      lib/ezreader/measures.py, lib/ezreader/parameters.py, lib/metrics/intervals.py,
-      lib/metrics/saliency.py, lib/models/layers.py, lib/models/reading_time.py,
-      lib/models/trees.py, lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py,
-      lib/report/results.py, lib/tasks/baselines.py, lib/tasks/reading_time.py,
-      lib/tools/heat_map.py, lib/tools/reading_time.py, lib/tools/weights.py,
+      lib/corpora, lib/data, lib/training, lib/errors.py, lib/ezreader/columns.py,
+      lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
+      lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/predictability.py,
+      lib/ezreader/recording.py, lib/ezreader/surprisal.py, lib/metrics/intervals.py,
+      lib/metrics/saliency.py, lib/models/attention.py, lib/models/first_reading_time.py,
+      lib/models/layers.py, lib/models/reading_time.py, lib/models/trees.py, lib/models/tsm.py,
+      lib/params.py, lib/pipeline.py, lib/preparation.py, lib/report/gaze.py,
+      lib/report/markdown.py, lib/report/plots.py, lib/report/results.py, lib/stage.py,
+      lib/tasks/baselines.py, lib/tasks/reading_time.py, lib/tools/heat_map.py,
+      lib/tools/modules.py, lib/tools/reading_time.py, lib/tools/tokens.py, lib/tools/weights.py,
     ]
-    params: [vectors.narrow, reading_time]
+    params: [vectors.narrow, corpora.gaze, saliency.repeats, reading_time]
     outs:
       - data/prepared/reading_time
       - results/runs/reading_time: *kept

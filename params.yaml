@@ -78,11 +78,13 @@ saliency:
   finetuning: {<<: *training, epochs: 6, learning_rate: 5.0e-4}
 
 reading_time:
-  seeds: [0, 1, 2, 3, 4]
+  seeds: [0, 1, 2]
   lexicon: 30000
-  repeats: {provo: 6, geco: 1}
-  model: {hidden: 128, dropout: 0.4}
-  training: {<<: *training, epochs: 16, patience: null, learning_rate: 3.0e-3}
+  repeats: {provo: 3, geco: 1}
+  fixations: {provo: {source: provo_fixations}, ucl: {source: ucl}}
+  language_model: distilbert/distilgpt2
+  model: {hidden: 64, dropout: 0.2}
+  training: {<<: *training, epochs: 16, patience: null, learning_rate: 5.0e-3}
 
 joint:
   mean_one: false

@@ -16,7 +16,7 @@ import lib
 from lib.cli import main
 from lib.cli.common import as_text
 from lib.corpora.vectors import spacy_model
-from lib.models.trees import tree_module
+from lib.models.trees import Trees, tree_arrays
 from lib.report import plots
 from lib.tools.weights import shipped
 from lib.training.checkpoint import load_checkpoint, save_checkpoint
@@ -66,8 +66,10 @@ def test_a_sentences_times_do_not_depend_on_the_rest_of_the_text():
 
 def test_exported_trees_predict_as_scikit_learn_does():
     features = np.random.default_rng(0).normal(size=(500, 4)).astype(np.float32)
-    fitted = HistGradientBoostingRegressor(max_iter=20).fit(features, features[:, 0] ** 2 + 5)
-    ours = tree_module(fitted)(torch.from_numpy(features))
+    features[:, 1:3] = features[:, 1:3] > 0  # columns of few values share a table
+    target = features[:, 0] ** 2 + features[:, 1] * features[:, 3] - features[:, 2] + 9
+    fitted = HistGradientBoostingRegressor(max_iter=20, min_samples_leaf=3).fit(features, target)
+    ours = Trees(**tree_arrays(fitted))(features)
     np.testing.assert_allclose(ours, fitted.predict(features), rtol=1e-5)
 
 

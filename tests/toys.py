@@ -91,16 +91,16 @@ def tagger_job(data, condition, **changes):
     return Job(multitask.train_tagger, arguments | {"training": training(**changes)})
 
 
-def reading_time_job(folder):
-    rows = [
-        (split, row | {"features": [[len(t)] for t in row["tokens"]]})
-        for split in ("train", "validation")
-        for row in toy_dataset(folder / "plain", train=48)[split]
-    ]
-    corpora = [(write_dataset(folder, rows, {"wide": vectors}, {}), 1)]
-    size = ReadingTimeSize(hidden=8, dropout=0.1)
-    arguments = {"corpora": corpora, "size": size, "training": training(), "seed": 0}
-    return Job(train_reading_time, arguments)
+def reading_time_job(folder, **changes):
+    """Its corpus records `ms` and `p_fix`."""
+    plain, rows = toy_dataset(folder / "plain", train=48), []
+    for split in ("train", "validation"):
+        for row in plain[split]:
+            measures = {"ms": {"ms": row["ms"]}, "p_fix": {"ms": [ms / 400 for ms in row["ms"]]}}
+            rows.append((split, row | {"words": row["tokens"], "measures": measures}))
+    corpora = [(write_dataset(folder, rows, {"wide": vectors}, {}), 1, 1)]
+    arguments = {"corpora": corpora, "surprisal": [], "training": training(**changes), "seeds": [0]}
+    return Job(train_reading_time, arguments | {"size": ReadingTimeSize(hidden=8, dropout=0.1)})
 
 
 def do(job, folder, device="cpu", precision="float32"):

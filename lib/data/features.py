@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -37,26 +37,50 @@ def frequency(word: str) -> float:
 
 
 @lru_cache(maxsize=2**16)
-def _word(word: str) -> tuple[float, ...]:
+def _word(word: str) -> bytes:
+    """Its own features as float32, since bytes join far faster than tuples stack."""
     word = straighten(word)
     length = min(len(word), LONGEST)
     letters = min(sum(map(str.isalnum, word)), LONGEST)
     zipf = math.log10(max(frequency(word), 0.01)) + 3
     shapes = (float(bool(shape.search(word))) for shape in _SHAPES)
-    return (length - 5) / 3, (zipf - 5.5) / 1.5, math.log1p(letters) * 2 - 3, *shapes
+    own = (length - 5) / 3, (zipf - 5.5) / 1.5, math.log1p(letters) * 2 - 3, *shapes
+    return array("f", own).tobytes()
 
 
 def word_features(words: Sequence[str]) -> np.ndarray:
     """A row for each word of a sentence. The first two columns are length and frequency."""
-    before = np.arange(len(words))
-    after = before[::-1]
+    return text_features([words])
+
+
+def text_features(sentences: Sequence[Sequence[str]]) -> np.ndarray:
+    """A row for each word: its own features, its place, its neighbours' length and frequency."""
+    packed = [_word(word) for words in sentences for word in words]
+    own = np.frombuffer(b"".join(packed), np.float32).reshape(len(packed), -1)
+    lengths = np.array([len(words) for words in sentences])
+    before = positions(lengths)
+    after = lengths.repeat(lengths) - 1 - before
     place = [before == 0, after == 0, *(np.log1p(n.clip(max=30)) - 2 for n in (before, after))]
-    own = np.array([_word(word) for word in words])
-    neighbours = np.pad(own[:, :2], ((1, 1), (0, 0)))
-    return np.column_stack([own, *place, neighbours[:-2], neighbours[2:]]).astype(np.float32)
+    previous, following = np.zeros((2, len(own), 2))
+    previous[1:], following[:-1] = own[:-1, :2], own[1:, :2]
+    previous[before == 0] = following[after == 0] = 0
+    return np.column_stack([own, *place, previous, following]).astype(np.float32)
 
 
-def word_row(words: Sequence[str]) -> dict[str, Any]:
-    """A sentence as the reading-time model takes it. A word's longest token finds its vector."""
-    keys = [max(tokenize(word), key=len).lower() for word in words]
-    return {"tokens": keys, "features": word_features(words)}
+def surprisal_features(nats: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """A row for each word: its surprisal, and that of the word before, which spills over."""
+    own = (nats.clip(max=20) - 6) / 4
+    return np.column_stack([own, np.roll(own, 1) * (positions(lengths) > 0)]).astype(np.float32)
+
+
+def positions(lengths: np.ndarray) -> np.ndarray:
+    """Each word's number in its sentence, for sentences of these lengths."""
+    return np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths)
+
+
+@lru_cache(maxsize=2**16)
+def vector_key(word: str) -> str:
+    """A word's longest token finds its vector."""
+    return (
+        word.lower() if word.isascii() and word.isalnum() else max(tokenize(word), key=len).lower()
+    )

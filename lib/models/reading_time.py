@@ -1,57 +1,118 @@
-"""The model behind `gazenlp saliency`. It is ours, not one of the papers'."""
+"""The model behind `gazenlp saliency`. It is ours, not one of the papers'.
+
+Its networks are written once for NumPy and torch, as `xp`: torch trains them and runs them on a
+GPU, and NumPy runs them on a CPU without the seconds that torch takes to load.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-from .layers import BiLSTM, Words
 from .trees import Trees
 
+LAYOUT = 2  # of its checkpoints; first_reading_time.py runs those of layout 1
+MEASURES = ("ms", "first_pass", "ffd", "p_fix", "n_fix")
+REACH = 3  # a network sees so many words on each side, within the sentence
 VECTOR_SCALE = 0.3  # keeps the many numbers of a word vector from drowning the few features
+TREES_SHARE = 1 / 3
 
 
-class ReadingTimeNetwork(nn.Module):
-    """From each word's features and its sentence to the logarithm of its reading time."""
+class Seen(NamedTuple):
+    """What the model sees of some sentences, whose words follow one another."""
 
-    def __init__(self, inputs: int, hidden: int, dropout: float) -> None:
-        super().__init__()
-        self.word = nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Dropout(dropout))
-        self.context = BiLSTM(hidden, hidden // 2)
-        self.output = nn.Sequential(
-            nn.Linear(hidden + hidden // 2 * 2, hidden), nn.GELU(), nn.Linear(hidden, 1)
+    features: np.ndarray  # (words, features)
+    vectors: np.ndarray  # (words, dimensions)
+    lengths: np.ndarray  # (sentences,)
+
+
+def networks(
+    xp: Any, weights: Mapping[str, Any], inputs: Any, real: Any, dropout: Callable[..., Any]
+) -> Any:
+    """From (rows, inputs) to (networks, rows, measures).
+
+    The sentences follow one another, each with REACH rows after it in which `real` is 0.
+    """
+    alone = dropout((inputs @ weights["word"] + weights["word_bias"]).clip(min=0))
+    brief = alone @ weights["brief"] * real[:, None]  # what a word's neighbours learn of it
+    around = [xp.roll(brief, shift, 1) for shift in range(-REACH, REACH + 1) if shift]
+    states = xp.concatenate([alone, *around], -1) @ weights["context"] + weights["context_bias"]
+    scores = states.clip(min=0) @ weights["output"] + inputs @ weights["direct"]
+
+    # Each measure builds on the last, so all learn from a corpus that records only some.
+    time, first, single, fixated, again = (scores[..., n] for n in range(len(MEASURES)))
+    p_fix = 1 / (1 + xp.exp(-0.5 - fixated))
+    ms = p_fix * 280 * xp.exp(time)
+    first_pass = ms / (1 + xp.exp(-1 - first))
+    ffd = first_pass / (1 + xp.exp(-1.5 - single))
+    n_fix = p_fix * (1 + xp.exp(again + 2 * time - 1))
+    return xp.stack([ms, first_pass, ffd, p_fix, n_fix], -1)
+
+
+def shapes(inputs: int, hidden: int) -> dict[str, tuple[int, int]]:
+    """Of one network's weights."""
+    brief = max(hidden // 4, 1)
+    return {
+        "word": (inputs, hidden),
+        "word_bias": (1, hidden),
+        "brief": (hidden, brief),
+        "context": (hidden + 2 * REACH * brief, hidden),
+        "context_bias": (1, hidden),
+        "output": (hidden, len(MEASURES)),
+        "direct": (inputs, len(MEASURES)),  # most of reading time is linear in the features
+    }
+
+
+class Ensemble:
+    """Networks, and boosted trees for each measure. Their errors differ, so their mean gains."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray], corpora: int, device: str = "cpu") -> None:
+        self.corpora, self.device = corpora, device
+        self.xp = np if device == "cpu" else import_module("torch")
+        self.weights = {name: self._array(arrays[f"networks.{name}"]) for name in shapes(1, 1)}
+        parts = "feature", "threshold", "right", "value"
+        self.trees = {
+            measure: Trees(*(arrays[f"trees.{measure}.{part}"] for part in parts))
+            for measure in MEASURES
+            if f"trees.{measure}.value" in arrays  # else no corpus recorded it
+        }
+
+    def __call__(self, seen: Seen, wanted: Sequence[str]) -> dict[str, np.ndarray]:
+        """A value for each word."""
+        values = self.by_networks(seen)
+        for name in ["ms"] if list(wanted) == ["ms"] else self.trees:
+            by_trees = self.trees[name](seen.features).clip(min=0)
+            values[name] = (1 - TREES_SHARE) * values[name] + TREES_SHARE * by_trees
+        # One measure's trees know nothing of another's.
+        values["first_pass"] = np.minimum(values["first_pass"], values["ms"])
+        values["ffd"] = np.minimum(values["ffd"], values["first_pass"])
+        values["p_fix"] = np.minimum(values["p_fix"], 1)
+        values["n_fix"] = np.maximum(values["n_fix"], values["p_fix"])
+        return {name: values[name] for name in wanted}
+
+    def by_networks(self, seen: Seen) -> dict[str, np.ndarray]:
+        """Their mean, for a blend of the corpora that they were trained on."""
+        features, vectors, lengths = seen
+        rows = np.arange(len(features)) + REACH * np.arange(len(lengths)).repeat(lengths)
+        blend = np.full((len(rows), self.corpora), 1 / self.corpora, np.float32)
+        own = np.hstack([features, vectors * VECTOR_SCALE, blend])
+        inputs = np.zeros((rows[-1] + 1 + REACH, own.shape[1]), np.float32)
+        inputs[rows] = own
+        real = self._array(inputs[:, -1] > 0)
+        mean = networks(self.xp, self.weights, self._array(inputs), real, lambda x: x).mean(0)
+        return dict(
+            zip(MEASURES, (mean if self.xp is np else mean.cpu().numpy())[rows].T, strict=True)
         )
-        self.direct = nn.Linear(inputs, 1)  # most of reading time is linear in the features
 
-    def forward(self, words: Words) -> Tensor:
-        alone = self.word(words.vectors)  # (batch, length, hidden)
-        states = torch.cat([alone, self.context(alone, words.lengths)], dim=-1)
-        return (self.output(states) + self.direct(words.vectors)).squeeze(-1)
+    def _array(self, values: np.ndarray) -> Any:
+        return self.xp.asarray(values.astype(np.float32, copy=False), device=self.device)
 
 
-class ReadingTimeEnsemble(nn.Module):
-    """Half boosted trees and half networks, whose errors differ. It gives each word's ms."""
-
-    def __init__(
-        self, network: dict[str, Any], members: int, trees: dict[str, int], corpus_ms: list[float]
-    ) -> None:
-        super().__init__()
-        self.networks = nn.ModuleList(ReadingTimeNetwork(**network) for _ in range(members))
-        self.trees = Trees(**trees)
-        self.corpus_ms = corpus_ms
-
-    def forward(self, words: Words, features: Tensor) -> Tensor:
-        corpora = len(self.corpus_ms)
-        inputs = network_input(words, features, torch.full((corpora,), 1 / corpora))  # a blend
-        relative = torch.stack([network(inputs) for network in self.networks]).exp().mean(dim=0)
-        ms = relative * sum(self.corpus_ms) / corpora
-        ms[words.mask] += self.trees(features[words.mask]).clamp(min=0)
-        return ms / 2
-
-
-def network_input(words: Words, features: Tensor, corpus: Tensor) -> Words:
-    """The networks are told the corpus, so that they learn its habits apart from the rest."""
-    parts = features, words.vectors * VECTOR_SCALE, corpus.expand(*words.mask.shape, -1)
-    return words._replace(vectors=torch.cat(parts, dim=-1))
+def __getattr__(name: str) -> Any:
+    """tests/test_models.py still looks here for the network of layout 1."""
+    if name != "ReadingTimeNetwork":
+        raise AttributeError(name)
+    return import_module(".first_reading_time", __package__).ReadingTimeNetwork

@@ -1,12 +1,12 @@
-"""Boosted trees: the baseline for reading times, and half of the reading-time model."""
+"""Boosted trees: the baseline for reading times, and a part of the reading-time model."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+
+ALL_LEAVES = np.uint32(2**32 - 1)
 
 
 def fit_trees(features: np.ndarray, target: np.ndarray, weight: np.ndarray) -> Any:
@@ -20,47 +20,59 @@ def fit_trees(features: np.ndarray, target: np.ndarray, weight: np.ndarray) -> A
     return trees.fit(features, target, weight)
 
 
-class Trees(nn.Module):
-    """Fitted regression trees as tensors. A leaf is a node whose children are itself."""
-
-    feature: Tensor
-    threshold: Tensor
-    child: Tensor
-    value: Tensor
-
-    def __init__(self, trees: int, nodes: int, depth: int) -> None:
-        super().__init__()
-        self.depth = depth
-        self.register_buffer("feature", torch.zeros(trees, nodes, dtype=torch.long))
-        self.register_buffer("threshold", torch.zeros(trees, nodes, dtype=torch.double))
-        self.register_buffer("child", torch.zeros(trees, nodes, 2, dtype=torch.long))
-        self.register_buffer("value", torch.zeros(trees, nodes))
-
-    def forward(self, features: Tensor) -> Tensor:
-        """The sum over the trees, for each row of (rows, features)."""
-        trees, nodes = self.value.shape
-        roots = torch.arange(trees) * nodes
-        child = self.child + roots[:, None, None]
-        node = roots.expand(len(features), -1)
-        for _ in range(self.depth):
-            right = features.gather(1, self.feature.take(node)) > self.threshold.take(node)
-            node = child.take(2 * node + right)
-        return self.value.take(node).sum(dim=1)
-
-
-def tree_module(fitted: Any) -> Trees:
-    """scikit-learn's fitted trees as tensors, since its own files would have to be unpickled."""
+def tree_arrays(fitted: Any) -> dict[str, np.ndarray]:
+    """The arguments of `Trees`, since scikit-learn's own files would have to be unpickled."""
     tables = [predictor.nodes for (predictor,) in fitted._predictors]
-    depth = max(int(nodes["depth"].max()) for nodes in tables)
-    trees = Trees(len(tables), max(map(len, tables)), depth)
-    for number, nodes in enumerate(tables):
-        children = np.column_stack([nodes["left"], nodes["right"]])
-        parts = {
-            "feature": nodes["feature_idx"],
-            "threshold": nodes["num_threshold"],
-            "child": np.where(nodes["is_leaf"][:, None], np.arange(len(nodes))[:, None], children),
-            "value": nodes["value"] + fitted._baseline_prediction.item() / len(tables),
-        }
-        for name, values in parts.items():
-            getattr(trees, name)[number, : len(nodes)] = torch.from_numpy(values.astype(float))
-    return trees
+    nodes = np.zeros((len(tables), max(map(len, tables))), tables[0].dtype)
+    for row, table in zip(nodes, tables, strict=True):
+        row[: len(table)] = table
+    return {
+        "feature": nodes["feature_idx"].astype(np.uint8),
+        "threshold": nodes["num_threshold"].copy(),
+        "right": nodes["right"].astype(np.uint8),
+        "value": (nodes["value"] + fitted._baseline_prediction.item() / len(tables)).astype("f4"),
+    }
+
+
+class Trees:
+    """The sum of regression trees of up to 32 leaves, found without walking down any of them.
+
+    A test that sends a word to the right rules out the leaves on its left, and the word ends in the
+    first leaf that no test rules out. So a table for each feature holds, for each of its ranges,
+    a bit for each leaf that is still possible.
+    """
+
+    def __init__(
+        self, feature: np.ndarray, threshold: np.ndarray, right: np.ndarray, value: np.ndarray
+    ) -> None:
+        """Each is (trees, nodes), in depth-first order. A leaf has no right child after it."""
+        leaf = right <= np.arange(right.shape[1])
+        before = (leaf.cumsum(axis=1) - leaf).clip(max=31)  # the number of leaves before each node
+        on_left = (1 << np.take_along_axis(before, right.astype(int), 1)) - (1 << before)
+        self.values = np.take_along_axis(value, np.argsort(~leaf, kind="stable"), 1)
+        self.tables: list[tuple[dict[int, np.ndarray], np.ndarray]] = []
+        for column in np.unique(feature[~leaf]):
+            tree, node = np.nonzero(~leaf & (feature == column))
+            cuts, place = np.unique(threshold[tree, node], return_inverse=True)
+            possible = np.full((len(cuts) + 1, len(value)), ALL_LEAVES)
+            np.bitwise_and.at(possible, (place + 1, tree), ~on_left[tree, node].astype(np.uint32))
+            columns, table = {column: cuts}, np.bitwise_and.accumulate(possible)
+            if self.tables and len(self.tables[-1][1]) * len(table) <= 256:  # one look-up for both
+                earlier, theirs = self.tables.pop()
+                columns, table = (
+                    earlier | columns,
+                    (theirs[:, None] & table).reshape(-1, len(value)),
+                )
+            self.tables.append((columns, table))
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """A value for each row of (rows, features)."""
+        trees, nodes = self.values.shape
+        possible = np.full((len(features), trees), ALL_LEAVES)
+        for columns, table in self.tables:
+            row: Any = 0
+            for column, cuts in columns.items():
+                row = row * (len(cuts) + 1) + cuts.searchsorted(features[:, column])
+            possible &= table.take(row, axis=0)
+        first = np.bitwise_count(~possible & (possible - 1))  # the zeros below the lowest one
+        return self.values.take(first + np.arange(trees) * nodes).sum(axis=1)

@@ -1,29 +1,51 @@
-"""Making the reading-time model: its data, its networks, and one checkpoint of all its parts."""
+"""Making the reading-time model: its data, its training, its scores, and the file that ships."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 import torch
 from pydantic import PositiveInt
-from torch import Tensor
+from torch import Tensor, nn
 
-from ..corpora.settings import Corpora
-from ..data.datasets import Dataset, Vectors, write_dataset
-from ..data.features import word_row
+from ..corpora.settings import Corpora, Origin
+from ..corpora.word_measures import ceiling, corpus_measures, measured_sentences
+from ..data.datasets import SPLITS, Dataset, Row, Vectors, write_dataset
+from ..data.features import surprisal_features, text_features, vector_key
 from ..data.settings import Settings
-from ..models.reading_time import ReadingTimeNetwork, network_input
-from ..models.trees import tree_module
+from ..ezreader.surprisal import surprisals
+from ..metrics.saliency import saliency_scores
+from ..models import layers
+from ..models.reading_time import (
+    LAYOUT,
+    MEASURES,
+    REACH,
+    VECTOR_SCALE,
+    Ensemble,
+    Seen,
+    networks,
+    shapes,
+)
+from ..models.trees import fit_trees, tree_arrays
 from ..params import check_names
-from ..training.batches import Batch, Examples, one_pass, predict
+from ..pipeline import Pipeline
+from ..training.batches import Batch, Examples, one_pass
 from ..training.checkpoint import load_checkpoint, save_checkpoint
-from ..training.jobs import version
+from ..training.jobs import Job, version
 from ..training.loop import Task, Workspace, fit
 from ..training.settings import Dropout, Repeats, Seeds, Training
+
+if TYPE_CHECKING:
+    from ..preparation import Preparation
+
+TYPICAL = (180, 140, 120, 0.65, 1)  # of each measure, which is its unit in the loss
+IMPORTANCE = (1, 0.25, 0.25, 0.25, 0.25)
+VECTOR_DROPOUT = 0.2  # new text has words without a vector
 
 
 class ReadingTimeSize(Settings):
@@ -35,55 +57,168 @@ class Section(Settings):
     seeds: Seeds
     lexicon: PositiveInt
     repeats: Repeats
+    fixations: dict[str, Origin] = {}
+    language_model: str | None = None
     model: ReadingTimeSize
     training: Training
 
     def check(self, corpora: Corpora) -> None:
         check_names("reading_time.repeats", self.repeats, corpora, "gaze")
+        check_names("reading_time.fixations", self.fixations, corpora, "gaze", needed=False)
 
 
-@version(1)
+class Networks(nn.Module):
+    """Two for each seed, trained side by side. One never sees word vectors, which suit new text
+    less well than they do the training corpora."""
+
+    def __init__(
+        self, inputs: int, vectors: slice, size: ReadingTimeSize, seeds: Sequence[int]
+    ) -> None:
+        super().__init__()
+        self.dropout, self.vectors = layers.Dropout(size.dropout), vectors
+        generators = [torch.Generator().manual_seed(seed) for seed in seeds]
+        self.weights = nn.ParameterDict()
+        for name, shape in shapes(inputs, size.hidden).items():
+            drawn = torch.cat([torch.rand(2, *shape, generator=g) * 2 - 1 for g in generators])
+            if name in ("word", "direct"):
+                drawn[1::2, vectors] = 0  # and `forward` lets no gradient reach them
+            gain = 1 if name in ("word", "brief", "context") else 0.1
+            self.weights[name] = nn.Parameter(drawn * gain / shape[0] ** 0.5)
+
+    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        """From (batch, length, inputs) to (networks, batch, length, measures)."""
+        real = nn.functional.pad(mask, (0, REACH))
+        rows = nn.functional.pad(inputs, (0, 0, 0, REACH)).flatten(0, 1)
+        if self.training:
+            rows = rows.repeat(len(self.weights["word"]), 1, 1)
+            kept = torch.rand_like(rows[..., :1]) > VECTOR_DROPOUT
+            kept[1::2] = False
+            rows[..., self.vectors] *= kept
+        with torch.autocast(inputs.device.type, enabled=False):  # too small to gain from it
+            values = networks(torch, dict(self.weights), rows, real.flatten(), self.dropout)
+        return values.unflatten(1, real.shape)[:, :, :-REACH]
+
+
+@version(2)
 def train_reading_time(
     workspace: Workspace,
-    corpora: list[tuple[Dataset, int]],
+    corpora: list[tuple[Dataset, int, int]],
+    surprisal: list[Path],
     size: ReadingTimeSize,
     training: Training,
-    seed: int,
+    seeds: list[int],
 ) -> dict[str, Any]:
-    """Rows have `features` and `ms`. A word's target is its time over the mean of its corpus."""
-    train, validation, corpus_ms = [], [], []
-    for number, (data, repeats) in enumerate(corpora):
+    """Each corpus comes with its passes in an epoch and its weight for the trees.
+
+    The networks are told the corpus, so that they learn its habits apart from the rest.
+    """
+    train, validation, for_trees = [], [], []
+    for number, (data, repeats, weight) in enumerate(corpora):
         data.require("train", "validation")
-        vectors = data.vectors()
-        train += [Examples(list(data["train"]), vectors, str(number))] * repeats
-        validation.append(Examples(list(data["validation"]), vectors, str(number)))
-        corpus_ms.append(float(np.concatenate([row["ms"] for row in data["train"]]).mean()))
-    torch.manual_seed(seed)
-    inputs = len(train[0].rows[0]["features"][0]) + train[0].vectors.dimensions + len(corpora)
-    sizes = {"inputs": inputs, **size.model_dump()}
-    model = ReadingTimeNetwork(**sizes)
+        nats, vectors = surprisal[number] if surprisal else None, data.vectors()
+        train += [Examples(described(data, "train", nats), vectors, str(number))] * repeats
+        validation.append(Examples(described(data, "validation", nats), vectors, str(number)))
+        for_trees += [
+            (row["features"], row["targets"], [weight] * len(row["tokens"]))
+            for row in train[-1].rows
+        ]
+    features, targets, weights = map(np.concatenate, zip(*for_trees, strict=True))
+    columns = slice(features.shape[1], features.shape[1] + vectors.dimensions)
+    model = Networks(columns.stop + len(corpora), columns, size, seeds)
     one_hot = torch.eye(len(corpora), device=workspace.device)
+    typical, importance = torch.tensor([TYPICAL, IMPORTANCE], device=workspace.device)
 
-    def losses(batch: Batch) -> Tensor:
-        """Each sentence's Poisson loss, whose best guess is the mean time and not the median."""
-        corpus, features = int(batch.task), batch.column("features", np.float32)
-        log_time = model(network_input(batch.words, features, one_hot[corpus])).float()
-        target = batch.column("ms", np.float32) / corpus_ms[corpus]
-        return ((log_time.exp() - target * log_time) * batch.words.mask).sum(dim=1)
+    def loss(batch: Batch) -> Tensor:
+        """Poisson's, whose best guess is the readers' mean and not their median."""
+        words = batch.words
+        corpus = one_hot[int(batch.task)].expand(*words.mask.shape, -1)
+        inputs = batch.column("features", np.float32), words.vectors * VECTOR_SCALE, corpus
+        guess = model(torch.cat(inputs, dim=-1), words.mask) / typical
+        guess = guess if model.training else guess.mean(dim=0)
+        target = batch.column("targets", np.float32, np.nan) / typical
+        return ((guess - target.nan_to_num() * guess.log()) * target.isfinite() * importance).sum()
 
+    @torch.no_grad()
     def validate() -> dict[str, Any]:
+        model.eval()
         means = [
-            sum(predict(model, part, lambda batch: losses(batch).tolist())) / part.lengths.sum()
+            sum(loss(step.load(workspace.device)).item() for step in part.steps(256, 4096))
+            / part.lengths.sum()
             for part in validation
         ]
         return {"score": -np.mean(means)}
 
     plan = partial(one_pass, train, training)
-    task = Task(model, plan, lambda batch: losses(batch).sum() / training.batch_tokens, validate)
-    history = fit(task, training, seed, workspace)
-    settings = {"network": sizes, "corpus_ms": corpus_ms}
-    save_checkpoint(workspace.checkpoint, "reading-time network", model.state_dict(), settings)
+    task = Task(model, plan, lambda batch: loss(batch) / training.batch_tokens, validate)
+    history = fit(task, training, seeds[0], workspace)
+    tensors = {f"networks.{name}": value.half() for name, value in model.weights.items()}
+    for measure, target in zip(MEASURES, targets.T, strict=True):
+        if (known := np.isfinite(target)).any():
+            trees = tree_arrays(fit_trees(features[known], target[known], weights[known]))
+            tensors |= {f"trees.{measure}.{n}": torch.from_numpy(part) for n, part in trees.items()}
+    save_checkpoint(
+        workspace.checkpoint, "reading-time ensemble", tensors, {"corpora": len(corpora)}
+    )
     return {"history": history}
+
+
+@version(1)
+def word_surprisal(workspace: Workspace, data: Dataset, language_model: str) -> dict[str, Any]:
+    """A run of its own, since it is slow and its last digits differ between machines."""
+    sentences = {split: [row["words"] for row in data[split]] for split in SPLITS if data[split]}
+    nats = {name: torch.from_numpy(surprisals(s, language_model)) for name, s in sentences.items()}
+    save_checkpoint(workspace.checkpoint, "surprisal", nats, {})
+    return {}
+
+
+def described(data: Dataset, split: str, surprisal: Path | None) -> list[Row]:
+    """The rows with their `features`, and `targets` that are NaN for a measure not recorded."""
+    rows = list(data[split])
+    lengths = np.array([len(row["words"]) for row in rows])
+    features = text_features([row["words"] for row in rows])
+    if surprisal:
+        nats = load_checkpoint(surprisal, "surprisal")[0][split].numpy()
+        features = np.hstack([features, surprisal_features(nats, lengths)])
+    for row, own in zip(rows, np.split(features, lengths.cumsum()[:-1]), strict=True):
+        row["features"], row["targets"] = own, np.full((len(own), len(MEASURES)), np.nan)
+        for measure, recorded in row["measures"].items():
+            row["targets"][:, MEASURES.index(measure)] = recorded["ms"]
+    return rows
+
+
+@version(1)
+def score_reading_time(
+    workspace: Workspace, start: Path, data: Dataset, splits: list[str], surprisal: list[Path]
+) -> dict[str, Any]:
+    """Spearman's ρ with the readers' mean for each measure, of the model and of its rivals."""
+    tensors, settings = load_checkpoint(start, "reading-time ensemble")
+    model = Ensemble({name: value.numpy() for name, value in tensors.items()}, settings["corpora"])
+    rows = [row for split in splits for row in described(data, split, *surprisal or [None])]
+    features, targets = (np.vstack([row[key] for row in rows]) for key in ("features", "targets"))
+    vectors = data.vectors()[(token for row in rows for token in row["tokens"])]
+    seen = Seen(features, vectors, np.array([len(row["words"]) for row in rows]))
+    whole, alone = model(seen, list(model.trees)), model.by_networks(seen)
+    length = [len(word) for row in rows for word in row["words"]]
+    scores, result = {}, {}
+    for measure, target in zip(MEASURES, targets.T, strict=True):
+        if measure in model.trees and np.isfinite(target).any():
+            trees = model.trees[measure](features)
+            rivals = {
+                "length": length,
+                "trees": trees,
+                "networks": alone[measure],
+                "model": whole[measure],
+            }
+            rho = pd.DataFrame(rivals).corrwith(pd.Series(target), method="spearman")
+            if splits == ["test"]:
+                rho["ceiling"] = ceiling(
+                    [r["measures"][measure] for r in rows if measure in r["measures"]]
+                )
+            scores |= {f"{measure} {name}": value for name, value in rho.dropna().items()}
+    if splits == ["test"]:  # all the metrics of the TSM, to stand beside it
+        times = np.split(whole["ms"], seen.lengths.cumsum()[:-1])
+        result["as_tsm"] = saliency_scores([row | row["measures"]["ms"] for row in rows], times)
+    return {"scores": scores, **result}
 
 
 def common_vectors(look_up: Callable[[list[str]], Vectors], size: int) -> Vectors:
@@ -93,25 +228,112 @@ def common_vectors(look_up: Callable[[list[str]], Vectors], size: int) -> Vector
     return look_up(top_n_list("en", size))
 
 
-def with_features(data: Dataset, lexicon: Vectors, folder: Path) -> Dataset:
-    """The training and validation rows of a gaze corpus, with what the model sees of them."""
+def prepare(preparation: Preparation, name: str, lexicon: Vectors) -> Dataset:
+    """A gaze corpus in the study's splits, with every measure that its files give."""
+    pipeline, library = preparation.pipeline, preparation.library()
+    data, fixations = pipeline.dataset("gaze", name), pipeline.section("reading_time").fixations
+    table = corpus_measures(name, pipeline.params.corpora.gaze[name], fixations.get(name), library)
+    known = {
+        (row["document"], *row["words"]): (split, row) for split in SPLITS for row in data[split]
+    }
     rows = []
-    for split in ("train", "validation"):
-        for row in data[split]:
-            seen = word_row(row["words"])
-            features = seen["features"].astype(float).round(4).tolist()
-            rows.append((split, seen | {"features": features, "ms": row["ms"]}))
+    for row in measured_sentences(table):
+        split, prepared = known.get((row["document"], *row["words"]), ("", {}))
+        if split == "test":
+            kept = {"measures": row["measures"], "tags": prepared["tags"]}
+        else:  # training needs no single reader
+            kept = {"measures": {n: {"ms": each["ms"]} for n, each in row["measures"].items()}}
+        if split:
+            rows.append(
+                (
+                    split,
+                    {"tokens": list(map(vector_key, row["words"])), "words": row["words"], **kept},
+                )
+            )
     vectors = {"wide": lambda words: Vectors(words, lexicon[words], lexicon.origin)}
-    return write_dataset(folder, rows, vectors, {"sources": data.manifest["sources"]})
+    about = {
+        "sources": data.manifest["sources"] | library.checksums,
+        "simulated": data.manifest["simulated"],
+    }
+    return write_dataset(pipeline.data("reading_time", name), rows, vectors, about)
 
 
-def save_ensemble(path: Path, networks: Sequence[Path], fitted: Any, lexicon: Vectors) -> None:
-    trees = tree_module(fitted)
-    weights = trees.state_dict(prefix="trees.")
-    weights["lexicon"] = torch.from_numpy(lexicon[lexicon.words]).half()
-    for number, checkpoint in enumerate(networks):
-        own, settings = load_checkpoint(checkpoint, "reading-time network")
-        weights |= {f"networks.{number}.{name}": value for name, value in own.items()}
-    sizes = dict(zip(("trees", "nodes", "depth"), (*trees.value.shape, trees.depth), strict=True))
-    model = settings | {"members": len(networks), "trees": sizes}
-    save_checkpoint(path, "reading-time model", weights, {"model": model, "words": lexicon.words})
+def _prepared(pipeline: Pipeline, name: str) -> Dataset:
+    manifest = pipeline.data("reading_time", name, "manifest.json")
+    return Dataset(pipeline.need(manifest, "reading_time").parent)
+
+
+def _surprisal_jobs(pipeline: Pipeline, names: Sequence[str], condition: str) -> list[Job]:
+    model = {"language_model": pipeline.section("reading_time").language_model}
+    return [
+        Job(
+            word_surprisal,
+            {"data": _prepared(pipeline, name), **model},
+            {"corpus": name, "condition": "language_model"},
+            "reading_time",
+        )
+        for name in names
+        if condition == "surprisal"
+    ]
+
+
+def _training_job(pipeline: Pipeline, names: Sequence[str], condition: str) -> Job:
+    settings, tsm = pipeline.section("reading_time"), pipeline.params.saliency
+    weights = settings.repeats | (tsm.repeats if tsm else {})  # so the trees are the baseline
+    arguments = {
+        "corpora": [(_prepared(pipeline, n), settings.repeats[n], weights[n]) for n in names],
+        "surprisal": _surprisal_jobs(pipeline, names, condition),
+        "size": settings.model,
+        "training": settings.training,
+        "seeds": settings.seeds,
+    }
+    labels = {"corpus": "_".join(names), "condition": condition}
+    return Job(train_reading_time, arguments, labels, "reading_time")
+
+
+def final_jobs(pipeline: Pipeline) -> dict[str, Job]:
+    """The ensembles that ship: `plain`, and `surprisal` if a language model is named."""
+    settings = pipeline.section("reading_time")
+    conditions = ["plain", "surprisal"] if settings.language_model else ["plain"]
+    return {name: _training_job(pipeline, list(settings.repeats), name) for name in conditions}
+
+
+def scoring_jobs(pipeline: Pipeline) -> list[Job]:
+    """Their `step` is `left_out`, `validation` or `test`."""
+
+    def job(start: Job, name: str, step: str, splits: list[str]) -> Job:
+        nats = _surprisal_jobs(pipeline, [name], start.labels["condition"])
+        arguments = {"start": start, "data": _prepared(pipeline, name), "splits": splits}
+        labels = start.labels | {"corpus": name}
+        return Job(
+            score_reading_time, arguments | {"surprisal": nats}, labels, "reading_time", step
+        )
+
+    trained, found = list(pipeline.section("reading_time").repeats), []
+    tested = [name for name, data in pipeline.datasets("gaze").items() if data["test"]]
+    for name in trained:
+        if others := [other for other in trained if other != name]:
+            start = _training_job(pipeline, others, "plain")
+            found.append(job(start, name, "left_out", ["train", "validation"]))
+    for start in final_jobs(pipeline).values():
+        found += [job(start, name, "validation", ["validation"]) for name in trained]
+        found += [job(start, name, "test", ["test"]) for name in tested]
+    return found
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    """Those that score, and those that they start from."""
+    scoring = scoring_jobs(pipeline)
+    parents = {parent.name: parent for job in scoring for parent in job.parents}
+    return [*scoring, *parents.values()]
+
+
+def save_model(pipeline: Pipeline, lexicon: Vectors, path: Path) -> None:
+    """The lexicon and the final ensembles as one file. One whose checkpoint is missing trains."""
+    final = final_jobs(pipeline)
+    tensors = {"lexicon": torch.from_numpy(lexicon[lexicon.words]).half()}
+    for name, checkpoint in zip(final, pipeline.store.checkpoints(final.values()), strict=True):
+        own, settings = load_checkpoint(checkpoint, "reading-time ensemble")
+        tensors |= {f"{name}.{key}": value for key, value in own.items()}
+    settings |= {"layout": LAYOUT, "ensembles": list(final), "words": lexicon.words}
+    save_checkpoint(path, "reading-time model", tensors, settings)
