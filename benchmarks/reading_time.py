@@ -1,0 +1,112 @@
+"""`gazenlp saliency` beside the first release, which is taken from the git history."""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from benchmarks.text import sentences
+
+ROOT = Path(__file__).resolve().parents[1]
+RELEASE = "3607c5f"
+SENTENCES, CALLS, TURNS = 10_000, 1000, 2
+
+_COMMAND = "import sys; from lib.cli import main; sys.exit(main())"
+_CALLS = """
+import sys, time, lib
+lines = open(sys.argv[1]).read().splitlines()
+options = {"measures": "all"} if sys.argv[2:] else {}
+lib.saliency("\\n".join(lines), lines=True, **options)
+for texts in (["\\n".join(lines)], lines):
+    start = time.process_time()
+    for text in texts:
+        lib.saliency(text, lines=True, **options)
+    print(time.process_time() - start, file=sys.stderr)
+"""
+
+
+def _measured(folder: Path, code: str, *arguments: object) -> tuple[float, float, str]:
+    """The CPU-seconds, peak gigabytes and standard error of a fresh process on one thread."""
+    process = subprocess.Popen(
+        [sys.executable, "-c", code, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(folder), "OMP_NUM_THREADS": "1"},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    said = process.stderr.read()
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(said)
+    return used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e9, said
+
+
+def _write(path: Path, count: int) -> Path:
+    path.write_text("".join(" ".join(words) + "\n" for words in sentences(count)))
+    return path
+
+
+def speed() -> pd.DataFrame:
+    with TemporaryDirectory() as name:
+        old = Path(name)
+        archive = subprocess.check_output(["git", "archive", RELEASE, "lib"], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+            tar.extractall(old, filter="data")
+        line, book = _write(old / "line.txt", 1), _write(old / "book.txt", SENTENCES)
+        words = len(book.read_text().split())
+        commands = {
+            "first release": (old, []),
+            "now": (ROOT, []),
+            "now, `--measures all`": (ROOT, ["--measures", "all"]),
+        }
+        runs = [
+            (label, file, *_measured(folder, _COMMAND, "saliency", file, *options)[:2])
+            for _ in range(TURNS)
+            for label, (folder, options) in commands.items()
+            for file in (line, book)
+        ]
+    best = (
+        pd.DataFrame(runs, columns=["code", "file", "seconds", "gb"])
+        .groupby(["file", "code"])
+        .min()
+    )
+    long, rate = best.loc[book], words / best.loc[book, "seconds"]
+    table = {
+        "seconds for one sentence": best.loc[line, "seconds"].map("{:.1f}".format),
+        "words a second": rate.map("{:,.0f}".format),
+        "times the release": (rate / rate["first release"]).map("{:.1f}".format),
+        "peak memory (GB)": long["gb"].map("{:.2f}".format),
+    }
+    return pd.DataFrame(table).reset_index()
+
+
+def calls() -> pd.DataFrame:
+    rows = []
+    with TemporaryDirectory() as name:
+        text = _write(Path(name, "lines.txt"), CALLS)
+        for label, options in {"default": [], "all": ["all"]}.items():
+            one, many = map(float, _measured(ROOT, _CALLS, text, *options)[2].split())
+            rows.append((label, f"{one:.2f}", f"{many:.2f}", f"{many / one:.1f}"))
+    return pd.DataFrame(rows, columns=["measures", "one call (s)", f"{CALLS:,} calls (s)", "ratio"])
+
+
+def tsm_card() -> pd.DataFrame:
+    """The shipped TSM on the test texts, beside word length. It needs the prepared corpora."""
+    from lib.pipeline import Pipeline
+    from lib.report.gaze import evaluate
+    from lib.report.results import marked
+    from lib.tasks import baselines, saliency
+    from lib.tools.weights import shipped
+
+    groups = {name: [data] for name, data in Pipeline().datasets("gaze").items() if data["test"]}
+    predictors = {"length": baselines.length, "TSM": saliency.tsm_times(shipped("tsm"))}
+    scores = {name: evaluate(p, groups).set_index("corpus") for name, p in predictors.items()}
+    table = {f"ρ, {name}": s["word_rho"].map("{:.3f}".format) for name, s in scores.items()}
+    table |= {f"divergence, {name}": s["jsd"].map("{:.4f}".format) for name, s in scores.items()}
+    return marked(pd.DataFrame(table).reset_index())
