@@ -83,8 +83,8 @@ def prose_starts(lines: Iterable[str]) -> set[int]:
 
 
 def _legend(scale: Scale) -> str:
-    middle = (scale.white + scale.darkest) / 2
-    low, middle, high = map(scale.label.format, (scale.white, middle, scale.darkest))
+    marks = scale.white, (scale.white + scale.darkest) / 2, scale.darkest
+    low, middle, high = map(scale.label.format, marks)
     return (
         f'<figure><figcaption>{scale.title}</figcaption><div class="bar"></div>'
         f"<div><div>≤ {low}</div><div>{middle}</div><div>≥ {high}</div></div></figure>\n"
