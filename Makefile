@@ -41,11 +41,11 @@ class: $(BUILT)  ## train the TSM and two compressors on real data, in build/cla
 	cd build/class && for notebook in 01_corpora 02_ezreader 03_saliency 04_compression; do \
 	  $(RUN) python -m lib.stage $$notebook || exit; done
 
-ship: $(BUILT)  ## put the study's small checkpoints and their scores into the package, and run the tour on them
-	install -m 644 models/reading_time/shipped.safetensors lib/tools/reading_time.safetensors
-	install -m 644 models/compression/shipped.safetensors lib/tools/compressor.safetensors
-	install -m 644 models/paraphrase/shipped.safetensors lib/tools/paraphraser.safetensors
-	$(RUN) python docs/refresh.py lib/tools/*.md
+MODELS := reading_time tsm compressor paraphraser
+ship: $(BUILT)  ## put the study's MODELS and their scores into the package, and run the tour on them
+	$(RUN) python -m lib.ship $(MODELS)
+	$(RUN) python -m benchmarks tsm_card
+	$(RUN) python docs/refresh.py $(MODELS:%=lib/tools/%.md)
 	$(RUN) python -m lib.stage 00_tour
 
 docs: $(BUILT)  ## copy the tables of results/ into the README and the docs

@@ -73,6 +73,7 @@ stages:
     params: [vectors.narrow, corpora.gaze, saliency.repeats, reading_time]
     outs:
       - data/prepared/reading_time
+      - data/links_safe_to_delete/reading_time: {cache: false}
       - results/runs/reading_time: *kept
       - results/reading_time: *kept
 

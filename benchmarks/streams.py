@@ -1,11 +1,9 @@
 """Time and peak memory as the text grows. Each figure comes from a fresh process, on Linux."""
 
-import os
 import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stdout
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -42,11 +40,14 @@ def _simulate(path: Path, with_vectors: bool = False) -> int:
     from lib.corpora.settings import Origin
     from lib.corpora.simulated import simulate_news
     from lib.pipeline import Pipeline
+    from lib.preparation import Preparation
 
     pipeline = Pipeline("pipelines/demo")
     settings = pipeline.params.ezreader.model_copy(update={"news": Origin(files=[str(path)])})
-    vectors = {"wide": Pipeline().vectors["wide"]} if with_vectors else {}
-    data = simulate_news(settings, pipeline.library(), vectors, path.with_name("targets"))
+    vectors = {"wide": Preparation(Pipeline()).vectors["wide"]} if with_vectors else {}
+    data = simulate_news(
+        settings, Preparation(pipeline).library(), vectors, path.with_name("targets")
+    )
     return sum(data.manifest["rows"].values())
 
 
@@ -89,19 +90,3 @@ def news() -> pd.DataFrame:
         (work, f"{count:,}", f"{seconds:.0f}", f"{gb:.2f}") for work, count, seconds, gb in rows
     ]
     return pd.DataFrame(cells, columns=["work", "sentences", "seconds", "peak memory (GB)"])
-
-
-def _saliency(path: Path) -> int:
-    from lib.cli import main
-
-    with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere):
-        main(["saliency", str(path), "--html", str(path.with_suffix(".html"))])
-    with path.open() as file:
-        return sum(len(line.split()) for line in file)
-
-
-def saliency() -> pd.DataFrame:
-    with TemporaryDirectory() as name:
-        rows = [_apart(_saliency, _write(Path(name, "book.txt"), n)) for n in (5000, 50_000)]
-    cells = [(f"{words:,}", f"{words / seconds:,.0f}", f"{gb:.2f}") for words, seconds, gb in rows]
-    return pd.DataFrame(cells, columns=["words", "words a second", "peak memory (GB)"])

@@ -7,19 +7,32 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import InputError
-    from .ezreader.api import scan_paths, simulate
+    from .ezreader.api import scan_paths, simulate, trials
     from .ezreader.parameters import Parameters
+    from .tools.laboratory import fit, measures
+    from .tools.modules import TSM, GuidedAttention
+    from .tools.pieces import piece_features
     from .tools.reading_time import saliency
     from .tools.rewriting import compress, paraphrase
+    from .tools.scan_path import plot_scan_path
+    from .tools.scoring import score_gaze
 
 __all__ = [
+    "TSM",
+    "GuidedAttention",
     "InputError",
     "Parameters",
     "compress",
+    "fit",
+    "measures",
     "paraphrase",
+    "piece_features",
+    "plot_scan_path",
     "saliency",
     "scan_paths",
+    "score_gaze",
     "simulate",
+    "trials",
 ]
 
 _MODULES = {  # imported on first use, so that `simulate` and `--help` never wait for torch

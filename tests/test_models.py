@@ -7,9 +7,9 @@ from toys import vectors
 from lib.models.attention import ConcatAttention, GeneralAttention
 from lib.models.beam_search import beam_search
 from lib.models.compressor import Compressor
+from lib.models.first_reading_time import ReadingTimeNetwork
 from lib.models.layers import BiLSTM, Dropout, Words
 from lib.models.paraphraser import END, UNKNOWN, Paraphraser
-from lib.models.reading_time import ReadingTimeNetwork
 from lib.models.tagger import MultitaskTagger
 from lib.models.tsm import Guide, TextSaliencyModel
 

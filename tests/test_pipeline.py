@@ -11,11 +11,13 @@ from lib import InputError
 from lib.data.datasets import Dataset, Vectors, write_dataset
 from lib.pipeline import LINKS, Pipeline
 from lib.preparation import Preparation
+from lib.ship import ship
 from lib.tasks import compression, multitask
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.guidance import CONDITIONS, Guidance
 from lib.tasks.paraphrase import train_paraphraser
 from lib.tasks.saliency import scored_groups, train_tsm
+from lib.training.checkpoint import load_checkpoint
 from lib.training.loop import Workspace
 
 
@@ -150,3 +152,12 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
     assert 0 < history[1]["loss"] != history[2]["loss"] > 0
     for file in tmp_path.glob("*.safetensors"):  # about a gigabyte
         file.unlink()
+
+
+def test_the_best_seed_of_ours_is_shipped_in_16_bits(pipeline, tmp_path):
+    built = pipeline()
+    ship(built, "compressor", tmp_path / "shipped")
+    runs = built.run(compression.training_jobs(built, ["ours"]))
+    weights, settings = load_checkpoint(tmp_path / "shipped", "compressor")
+    assert settings["seed"] == max(runs, key=lambda run: run.validation_score).labels["seed"]
+    assert {value.dtype for value in weights.values()} == {torch.float16}

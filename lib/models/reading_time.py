@@ -109,10 +109,3 @@ class Ensemble:
 
     def _array(self, values: np.ndarray) -> Any:
         return self.xp.asarray(values.astype(np.float32, copy=False), device=self.device)
-
-
-def __getattr__(name: str) -> Any:
-    """tests/test_models.py still looks here for the network of layout 1."""
-    if name != "ReadingTimeNetwork":
-        raise AttributeError(name)
-    return import_module(".first_reading_time", __package__).ReadingTimeNetwork
