@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from .predictability import word_probabilities
 from .recording import Recording, carried, regions_of
 from .simulator import VARIATION, Simulator, word_measures
 
-Text = str | Path | pd.DataFrame
+Text: TypeAlias = str | Path | pd.DataFrame
 
 
 def simulate(

@@ -26,7 +26,7 @@ BOUNDS = {
     **{"omega1": (4, 10), "omega2": (1, 10), "eta1": (0, 4), "eta2": (0, 0.5)},
     **{"lambda": (0, 0.6), "shape": (4, 60)},
 }
-FREE = ["alpha1", "alpha2", "alpha3", "M1", "psi", "lambda", "p_fail"]
+FREE = ["alpha1", "alpha2", "M1", "psi", "lambda"]  # chosen by benchmarks/recovery.py
 TARGETS = {  # each is the ratio of two of the simulator's sums
     "first_pass": ("first_run", "trials"),
     "ffd": ("ffd", "first_pass"),
@@ -217,14 +217,13 @@ def _sample(sizes: np.ndarray, texts: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _free(names: Sequence[str] | None, passage: Passage) -> list[str]:
-    idle = [] if passage.predictability.any() else ["alpha3"]
     if names is None:
-        return [name for name in FREE if name not in idle]
+        return FREE
     free = list(dict.fromkeys(name.removesuffix("_") for name in names))
     if not free or not set(free) <= set(BOUNDS):
         raise InputError(
             f"the free parameters must be among {', '.join(BOUNDS)}, not {list(names)}"
         )
-    if set(free) & set(idle):
+    if "alpha3" in free and not passage.predictability.any():
         raise InputError("alpha3 cannot be fitted without predictability; give it as a column")
     return free

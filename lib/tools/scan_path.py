@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -109,7 +109,7 @@ def _path(
 
 
 def _draw_words(ax: Axes, words: Sequence[str], edges: np.ndarray) -> None:
-    style = {"transform": ax.get_xaxis_transform(), "ha": "center", "parse_math": False}
+    style: Any = {"transform": ax.get_xaxis_transform(), "ha": "center", "parse_math": False}
     for left, word in zip(edges + 1, words, strict=False):
         ax.axvspan(left, left + len(word), color="0.94", linewidth=0)
         if edges[-1] > LONGEST_LINE:
