@@ -2,15 +2,17 @@
 
 import time
 from collections import Counter
+from typing import Any
 
 import pandas as pd
 from scipy.optimize import brentq
 
 from lib import fit, measures, trials
 from lib.corpora.gaze_formats import read_gaze
+from lib.corpora.origins import DOWNLOADS
 from lib.corpora.settings import Origin
 from lib.corpora.sources import SOURCES
-from lib.ezreader.fitting import Fit
+from lib.ezreader.fitting import FREE, Fit
 from lib.ezreader.parameters import PRESETS
 from lib.ezreader.simulator import VARIATION
 from lib.pipeline import Pipeline
@@ -23,9 +25,9 @@ def _gaze(name: str) -> pd.DataFrame:
         return read_gaze(found, origin, Counter())
 
 
-def _timed(name: str, gaze: pd.DataFrame, hold_out: int = 5) -> tuple[Fit, pd.DataFrame]:
+def _timed(name: str, gaze: pd.DataFrame, **options: Any) -> tuple[Fit, pd.DataFrame]:
     start = time.process_time()
-    result = fit(gaze, hold_out=hold_out, threads=1)
+    result = fit(gaze, threads=1, **options)
     errors = result.errors.map(lambda error: f"{error:.0f} ms" if error > 1 else f"{error:.3f}")
     table = errors.set_axis(["defaults", "fitted", "the mean"], axis=1).reset_index(names="measure")
     table.insert(0, "fit", pd.Series([name]))
@@ -40,7 +42,8 @@ def fits() -> pd.DataFrame:
     tables = [_timed("Provo, odd texts against even", by_number, hold_out=2)[1]]
     for name, gaze in corpora.items():
         training = {row["document"] for row in Pipeline().dataset("gaze", name)["train"]}
-        result, table = _timed(f"the preset `{name}`", gaze[gaze["text"].isin(training)])
+        seen = gaze[gaze["text"].isin(training)]
+        result, table = _timed(f"the preset `{name}`", seen, free=[*FREE, "p_fail"])
         credit = f"# Written by benchmarks/fitting.py, from {SOURCES[name].citation}.\n"
         (PRESETS / f"{name}.yaml").write_text(credit + str(result), encoding="utf-8", newline="\n")
         tables.append(table)
@@ -49,10 +52,9 @@ def fits() -> pd.DataFrame:
 
 def variation() -> pd.DataFrame:
     """The SD of readers' means, and the variation that gives first fixations Provo's."""
-    origin = Origin(source="provo_fixations")
-    with Preparation(Pipeline()).library().open("provo", origin, "fixations") as found:
-        provo = measures(*found.files, encoding=found.encoding)
-    words = _gaze("provo")[["text", "position", "word"]].drop_duplicates()
+    fixations, table = (SOURCES[name].fetch(DOWNLOADS) for name in ("provo_fixations", "provo"))
+    provo = measures(fixations.files[0], table.files[0], encoding=table.encoding)
+    words = provo[["text", "position", "word"]].drop_duplicates()
 
     def spread(rows: pd.DataFrame) -> pd.Series:
         return rows.groupby("reader")[["ffd", "gd", "skip"]].mean().std()
