@@ -16,9 +16,8 @@ from lib.corpora.origins import Library
 from lib.corpora.prepare import content, read_corpus
 from lib.corpora.settings import Corpus
 from lib.corpora.sources import LOCAL, SOURCES, Download, Found, MissingCorpusError, Source
-from lib.data.settings import read_settings
 from lib.data.text import split_sentences, split_words
-from lib.params import Params
+from lib.pipeline import Pipeline
 
 BODY = ("tokens,keep\n" + "".join(f"word {n},1 0\n" for n in range(20))).encode()
 SHA256 = hashlib.sha256(BODY).hexdigest()
@@ -166,7 +165,7 @@ def test_the_studys_rows_are_as_pinned_and_none_is_in_two_splits(
     real, corpora, monkeypatch, kind, name, pinned
 ):
     monkeypatch.setenv(LOCAL, str(corpora))
-    corpus = getattr(read_settings(ROOT / "params.yaml", Params).corpora, kind)[name]
+    corpus = getattr(Pipeline().params.corpora, kind)[name]
     source, library = SOURCES[corpus.origins[0].source], Library(ROOT)
     stand_in = real(f"{source.folder}/{source.stand_in.names[0]}")
     splits, _ = read_corpus(kind, name, corpus, library, Counter())
