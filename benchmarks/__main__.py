@@ -3,18 +3,39 @@
 import sys
 from pathlib import Path
 
-from benchmarks import predictability, simulator, streams, training
+from benchmarks import (
+    fitted_pretraining,
+    fitting,
+    laboratory,
+    predictability,
+    reading_time,
+    recovery,
+    reports,
+    simulator,
+    streams,
+    training,
+)
 from lib.report.markdown import publish
 
 BENCHMARKS = {
     "simulator": simulator.speed,
     "news": streams.news,
-    "saliency": streams.saliency,
+    "laboratory": laboratory.speed,
+    "reports": reports.reports,
+    "reading_time": reading_time.speed,
+    "reading_time_calls": reading_time.calls,
     "training": training.throughput,
     "grid": training.grid,
     "sizes": training.paper_sizes,
 }
-ON_REQUEST = {"predictability": predictability.trial}  # it needs the corpora and a download
+ON_REQUEST = {  # these need the corpora, or take long
+    "predictability": predictability.trial,
+    "variation": fitting.variation,
+    "fitting": fitting.fits,
+    "recovery": recovery.recovery,
+    "fitted_pretraining": fitted_pretraining.trial,
+    "tsm_card": reading_time.tsm_card,
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

@@ -6,7 +6,8 @@ import pandas as pd
 from lib import simulate
 from lib.data.datasets import Dataset
 from lib.pipeline import Pipeline
-from lib.report.gaze import Predictor, evaluate
+from lib.report.gaze import evaluate
+from lib.tasks.baselines import Predictor
 
 
 def expected_times(language_model: str | None) -> Predictor:

@@ -81,26 +81,6 @@ def word_map(
     ax.set(**labels)
 
 
-def scan_path(words: Sequence[str], fixations: pd.DataFrame) -> Figure:
-    """One reader's fixations on one sentence: across the line, and down the time."""
-    text = " ".join(words)
-    figure, ax = plt.subplots(figsize=(0.1 * len(text) + 1.2, 3.2))
-    for place, character in enumerate(text):
-        where = ax.get_xaxis_transform()
-        ax.text(place + 1.5, 1.02, character, transform=where, ha="center", family="monospace")
-    edges = np.cumsum([0] + [len(word) + 1 for word in words]).tolist()
-    for left, word in zip(edges, words, strict=False):
-        ax.axvspan(left + 1, left + 1 + len(word), color="0.94", linewidth=0)
-    x, start = fixations["x"].to_numpy(), fixations["start"].to_numpy()
-    end = start + fixations["duration"].to_numpy()
-    ax.plot(np.repeat(x, 2), np.column_stack([start, end]).ravel(), color=GREY, label="saccade")
-    ax.vlines(x, start, end, color=BLUE, linewidth=5, zorder=3, label="fixation")
-    ax.set(xlim=(0, len(text) + 2), ylim=(end[-1] * 1.03, 0))
-    ax.set(xlabel="position of the eye (characters)", ylabel="time (ms)")
-    ax.legend(loc="lower left")
-    return figure
-
-
 def learning_curves(histories: pd.DataFrame, score: str) -> Figure:
     """The validation score after each epoch, as a mean over seeds; a panel for each corpus."""
     corpora = histories.groupby("corpus", sort=False, dropna=False)
