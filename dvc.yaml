@@ -7,8 +7,9 @@ stages:
     deps: [
       notebooks/01_corpora.ipynb, data/own,
       lib/corpora, lib/data, lib/errors.py, lib/params.py, lib/pipeline.py, lib/preparation.py,
-      lib/stage.py, lib/training, lib/ezreader/columns.py, lib/ezreader/kernel.py,
-      lib/ezreader/measures.py, lib/ezreader/parameters.py, lib/metrics/intervals.py,
+      lib/stage.py, lib/training, lib/ezreader/columns.py, lib/ezreader/inputs.py,
+      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/ezreader/passage.py, lib/ezreader/recording.py, lib/metrics/intervals.py,
       lib/metrics/paraphrase.py, lib/metrics/saliency.py, lib/models/layers.py, lib/models/trees.py,
       lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
       lib/tasks/baselines.py,
@@ -29,7 +30,7 @@ stages:
       lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/params.py, lib/pipeline.py,
       lib/preparation.py, lib/stage.py, lib/training, lib/metrics/intervals.py,
       lib/models/layers.py, lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
-      lib/report/results.py,
+      lib/report/results.py, lib/tools/scan_path.py,
     ]
     params: [vectors.wide, ezreader]
     outs:
@@ -42,11 +43,9 @@ stages:
     deps: [
       notebooks/03_saliency.ipynb, data/prepared/gaze, data/prepared/ezreader,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
-      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
-      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
       lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
       lib/tasks/saliency.py,
     ]
@@ -59,14 +58,11 @@ stages:
     cmd: python -m lib.stage 03b_reading_time
     deps: [
       notebooks/03b_reading_time.ipynb, data/prepared/gaze,
-      lib/corpora, lib/data, lib/training, lib/errors.py, lib/ezreader/columns.py,
-      lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
-      lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/predictability.py,
-      lib/ezreader/recording.py, lib/ezreader/surprisal.py, lib/metrics/intervals.py,
+      lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/params.py, lib/pipeline.py,
+      lib/preparation.py, lib/stage.py, lib/training, lib/metrics/intervals.py,
       lib/metrics/saliency.py, lib/models/attention.py, lib/models/first_reading_time.py,
       lib/models/layers.py, lib/models/reading_time.py, lib/models/trees.py, lib/models/tsm.py,
-      lib/params.py, lib/pipeline.py, lib/preparation.py, lib/report/gaze.py,
-      lib/report/markdown.py, lib/report/plots.py, lib/report/results.py, lib/stage.py,
+      lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
       lib/tasks/baselines.py, lib/tasks/reading_time.py, lib/tools/heat_map.py,
       lib/tools/modules.py, lib/tools/reading_time.py, lib/tools/tokens.py, lib/tools/weights.py,
     ]
@@ -82,11 +78,9 @@ stages:
     deps: [
       notebooks/04_compression.ipynb, data/prepared/compression, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
-      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
-      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
       lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/decoding.py,
       lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
@@ -101,11 +95,9 @@ stages:
     deps: [
       notebooks/04b_large_corpus.ipynb, data/prepared/compression, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
-      lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py, lib/corpora/gaze_checks.py,
-      lib/corpora/gaze_formats.py, lib/corpora/normalised.py, lib/corpora/origins.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/normalised.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
-      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
       lib/models/attention.py, lib/models/compressor.py, lib/models/layers.py, lib/models/trees.py,
       lib/models/tsm.py, lib/report/diagrams.py, lib/report/markdown.py, lib/report/plots.py,
       lib/report/published.csv, lib/report/results.py, lib/report/scoring.py,
@@ -121,14 +113,14 @@ stages:
     cmd: python -m lib.stage 05_paraphrase
     deps: [
       notebooks/05_paraphrase.ipynb, data/prepared/paraphrase, results/runs/saliency,
-      lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
-      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
-      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
-      lib/tasks/baselines.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
-      lib/tasks/paraphrase.py, lib/tasks/saliency.py,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/models/attention.py, lib/models/beam_search.py, lib/models/layers.py,
+      lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
+      lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
+      lib/tasks/saliency.py,
     ]
     params: [corpora.paraphrase, joint, paraphrase]
     outs:
@@ -142,11 +134,9 @@ stages:
       data/prepared/paraphrase, results/runs/saliency, results/runs/compression,
       results/runs/paraphrase, results/paraphrase,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
-      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
-      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
       lib/tasks/adaptation.py, lib/tasks/baselines.py, lib/tasks/compression.py,
       lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
       lib/tasks/saliency.py, lib/tasks/tagging.py,
@@ -179,7 +169,8 @@ stages:
       notebooks/06b_sentiment.ipynb, data/own, results/runs/saliency,
       lib/corpora, lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py,
       lib/preparation.py, lib/report, lib/stage.py, lib/training, lib/ezreader/columns.py,
-      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
+      lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/recording.py,
       lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
       lib/tasks/guidance.py, lib/tasks/saliency.py, lib/tasks/sentiment.py,
     ]
@@ -196,11 +187,9 @@ stages:
       notebooks/07_evaluation.ipynb, results/saliency, results/reading_time, results/compression,
       results/large_corpus, results/paraphrase, results/adaptation, results/multitask,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py,
-      lib/stage.py, lib/training, lib/corpora/fixations.py, lib/corpora/gaze.py,
-      lib/corpora/gaze_checks.py, lib/corpora/gaze_formats.py, lib/corpora/origins.py,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/columns.py,
-      lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
       lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
       lib/report/questions.py, lib/report/results.py, lib/report/rivals.py, lib/tasks/baselines.py,
       lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/gaze_labels.py,

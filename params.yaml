@@ -130,7 +130,7 @@ multitask:
     google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
 
 sentiment:
-  corpus: {files: [downloads/sentiment/text_and_annorations.csv, downloads/sentiment/Fixation_sequence.csv]}
+  corpus: {source: sentiment}
   seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
   folds: 10
 

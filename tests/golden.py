@@ -29,9 +29,9 @@ def cases(folder):
             start = tsm if condition.tsm in ("gaze", "other task") else None
             found[f"{task} {name}"] = task_job(task, data, name, start)
     del found["paraphrase oracle"]
-    writer = do(task_job("paraphrase", data, "no_fixation", epochs=8), folder / "paraphraser")[1]
-    split = {"start": writer, "data": data, "split": "test", "beam": 2}
-    found["decoding"] = Job(paraphrase.paraphrase_split, split)
+    stored = FILE.with_name("formats") / "1" / "paraphraser.safetensors"
+    split = {"start": stored, "data": data, "split": "test", "beam": 2}
+    found["decoding a stored model"] = Job(paraphrase.paraphrase_split, split)
     found["scoring"] = Job(saliency.score_tsm, {"start": tsm, "corpora": [data]})
     trained = do(found["compression ours"], folder / "compressor")[1]
     last = {"start": trained, "data": data, "training": training(), "tsm_rate": 0.01}

@@ -11,7 +11,7 @@ from lib.data.datasets import write_dataset
 from lib.metrics.saliency import jsd
 from lib.tasks.paraphrase import paraphrase_split
 from lib.tasks.saliency import load_tsm, token_saliency
-from lib.training.batches import Examples
+from lib.training.batches import Examples, one_pass
 from lib.training.loop import Optimiser, Task, Workspace, fit
 
 CPU = torch.device("cpu")
@@ -85,7 +85,7 @@ def test_the_same_seed_gives_the_same_model(toy, tmp_path, task):
 
 def test_an_epoch_has_each_row_once_in_batches_within_both_limits(toy):
     examples = Examples(toy["train"], toy.vectors())
-    steps = examples.shuffled_steps(8, 24, np.random.default_rng(0))
+    steps = one_pass([examples], training(batch_size=8, batch_tokens=24), np.random.default_rng(0))
     assert sorted(np.concatenate([step.numbers for step in steps])) == list(range(200))
     shapes = [step.load(CPU).words.mask.shape for step in steps]
     assert max(size for size, _ in shapes) == 8 and max(a * b for a, b in shapes) == 24

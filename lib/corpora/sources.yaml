@@ -211,6 +211,23 @@ pmb_dev:
       checksum: sha256:ac2abf3c55607a13efea523d258854633b1225d6173031e69bf56023adafc761
       bytes: 454715
 
+sentiment:
+  title: Eye-tracking and Sentiment Analysis Dataset II
+  licence: none stated
+  citation: "Mishra, Kanojia and Bhattacharyya 2016, Predicting readers' sarcasm understandability by modelling gaze behaviour, AAAI"
+  folder: sentiment
+  format: sentiment
+  stand_in: {format: sentiment, names: [text_and_annorations.csv.gz, Fixation_sequence.csv.gz]}
+  files:
+    - name: text_and_annorations.csv
+      url: https://raw.githubusercontent.com/aeye-lab/EMNLP-SyntheticScanpaths-NLU-PretrainedLM/e5ef0025c1c6c4780a3388b2e6941f0de55c8508/data/Eye-Tracking-Sentiment-AnalysisII/text_and_annorations.csv
+      checksum: sha256:dffb7d0b72db424dfa7228b1352be17414582fd48405528c3cbe8d84661b2316
+      bytes: 178730
+    - name: Fixation_sequence.csv
+      url: https://raw.githubusercontent.com/aeye-lab/EMNLP-SyntheticScanpaths-NLU-PretrainedLM/e5ef0025c1c6c4780a3388b2e6941f0de55c8508/data/Eye-Tracking-Sentiment-AnalysisII/Fixation_sequence.csv
+      checksum: sha256:890dfaad2c00dc1075822c9b336a055e3a688aabd9d94fea78b20a4b90190b57
+      bytes: 3292937
+
 schilling:
   title: Schilling corpus
   licence: none stated

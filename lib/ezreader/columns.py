@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from ..data.tables import DELIMITERS, HEADER_WITHIN, Quotes, Table, read_table
 from ..data.workbooks import read_sheets
 from ..errors import InputError
 
-Source = str | File | pd.DataFrame
+Source: TypeAlias = str | File | pd.DataFrame
 Names = Mapping[str, Sequence[str]]  # each of our columns, with the headers that it may have
 
 

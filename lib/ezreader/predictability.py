@@ -13,7 +13,7 @@ from ..errors import InputError
 
 
 @cache
-def _load(name: str) -> tuple[Any, Any]:
+def load_language_model(name: str) -> tuple[Any, Any]:
     try:
         import torch
         import transformers
@@ -48,7 +48,7 @@ def word_probabilities(sentences: Sequence[Sequence[str]], name: str) -> np.ndar
 
     Punctuation after a word is left out of it, as it is in a cloze task.
     """
-    tokenizer, model = _load(name)
+    tokenizer, model = load_language_model(name)
     start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
     results = []
     for words in sentences:

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data.text import in_chunks
-from .predictability import _load
+from .predictability import load_language_model
 
 PIECES_AT_A_TIME = 400
 
 
 def surprisals(sentences: Sequence[Sequence[str]], name: str) -> np.ndarray:
     """In nats, after the words before it in its sentence. A word's punctuation counts with it."""
-    tokenizer, model = _load(name)
+    tokenizer, model = load_language_model(name)
     import torch
 
     start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
@@ -25,7 +25,7 @@ def surprisals(sentences: Sequence[Sequence[str]], name: str) -> np.ndarray:
     parts = [
         ids[n : n + window] for ids in encoded["input_ids"] for n in range(0, len(ids), window)
     ]
-    scores = {}
+    scores: dict[int, np.ndarray] = {}
     for batch in in_chunks(sorted(parts, key=len), PIECES_AT_A_TIME):
         padded = [[start, *ids, *[start] * (len(batch[-1]) - len(ids))] for ids in batch]
         pieces = torch.tensor(padded, device=model.device)

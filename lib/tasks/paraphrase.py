@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -16,7 +18,7 @@ from ..metrics.comparisons import Experiment
 from ..metrics.paraphrase import pair_counts, paraphrase_scores
 from ..models.paraphraser import END, Paraphraser
 from ..pipeline import Pipeline
-from ..training.batches import Batch, Examples, Step, pad, predict
+from ..training.batches import Batch, Examples, one_pass, pad, predict
 from ..training.checkpoint import load_checkpoint, save_checkpoint
 from ..training.jobs import Job, version
 from ..training.loop import Task, Workspace, fit
@@ -82,6 +84,7 @@ def paraphrase_task(
 ) -> Task:
     target_lengths = np.array([len(row["target"]) + 1 for row in train.rows])
     mean_length = float(target_lengths.mean())
+    plan = partial(one_pass, [replace(train, ties=target_lengths)], training)
     device = model.start.device
     word_vectors = torch.from_numpy(train.vectors[vocabulary.words]).to(device)
 
@@ -96,10 +99,6 @@ def paraphrase_task(
         )
         return losses.view_as(ids).sum(dim=1) / mean_length
 
-    def plan(random: np.random.Generator) -> list[Step]:
-        limits = training.batch_size, training.batch_tokens
-        return train.shuffled_steps(*limits, random, ties=target_lengths)
-
     def validate() -> dict[str, Any]:
         losses = predict(model, validation, lambda batch: cross_entropy(batch).tolist())
         return {"score": -np.mean(losses), **joint.trace(model.guide, validation)}
@@ -108,7 +107,7 @@ def paraphrase_task(
     return Task(model, plan, lambda batch: cross_entropy(batch).mean(), validate, own_rate)
 
 
-@version(1)
+@version(2)
 def train_paraphraser(
     workspace: Workspace,
     data: Dataset,

@@ -193,13 +193,15 @@ def score_reading_time(
     """Spearman's ρ with the readers' mean for each measure, of the model and of its rivals."""
     tensors, settings = load_checkpoint(start, "reading-time ensemble")
     model = Ensemble({name: value.numpy() for name, value in tensors.items()}, settings["corpora"])
-    rows = [row for split in splits for row in described(data, split, *surprisal or [None])]
+    nats = surprisal[0] if surprisal else None
+    rows = [row for split in splits for row in described(data, split, nats)]
     features, targets = (np.vstack([row[key] for row in rows]) for key in ("features", "targets"))
     vectors = data.vectors()[(token for row in rows for token in row["tokens"])]
     seen = Seen(features, vectors, np.array([len(row["words"]) for row in rows]))
     whole, alone = model(seen, list(model.trees)), model.by_networks(seen)
     length = [len(word) for row in rows for word in row["words"]]
-    scores, result = {}, {}
+    scores: dict[str, float] = {}
+    result = {}
     for measure, target in zip(MEASURES, targets.T, strict=True):
         if measure in model.trees and np.isfinite(target).any():
             trees = model.trees[measure](features)

@@ -129,7 +129,7 @@ class Shares:
     ) -> Values:
         if language_model:
             raise InputError("the TSM takes no language model")
-        shares = {}
+        shares: dict[int, np.ndarray] = {}
         for chunk in in_chunks(sorted(sentences, key=len), 1000):
             shares |= dict(zip(map(id, chunk), self.tsm(chunk).cpu().numpy(), strict=True))
         return {"saliency": np.concatenate([shares[id(s)][: len(s)] for s in sentences])}

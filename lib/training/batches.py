@@ -67,6 +67,7 @@ class Examples:
     vectors: Vectors
     task: str = ""
     saliency: list[np.ndarray] | None = field(default=None, repr=False)  # a fixed u for each row
+    ties: np.ndarray | int = field(default=0, repr=False)  # also batches rows of one length by this
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -84,20 +85,16 @@ class Examples:
             start += count
         return steps
 
-    def shuffled_steps(
-        self, size: int, tokens: int, random: np.random.Generator, ties: np.ndarray | float = 0
-    ) -> list[Step]:
-        """One epoch: other neighbours in each batch, and the batches in another order."""
-        steps = self.steps(size, tokens, ties + random.random(len(self.rows)))
-        return [steps[number] for number in random.permutation(len(steps))]
-
 
 def one_pass(
     parts: Sequence[Examples], training: Training, random: np.random.Generator
 ) -> list[Step]:
-    """The batches of several corpora, shuffled together."""
-    limits = training.batch_size, training.batch_tokens
-    steps = [step for part in parts for step in part.shuffled_steps(*limits, random)]
+    """One epoch of several corpora: other neighbours in each batch, and all batches shuffled."""
+    steps = []
+    for part in parts:
+        ties = part.ties + random.random(len(part.rows))
+        own = part.steps(training.batch_size, training.batch_tokens, ties)
+        steps += [own[number] for number in random.permutation(len(own))]
     return [steps[number] for number in random.permutation(len(steps))]
 
 

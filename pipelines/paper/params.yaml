@@ -136,7 +136,7 @@ multitask:
   training: {<<: *training, epochs: 30, batch_size: 1, learning_rate: 1.0e-3}  # the rate is not given
 
 sentiment:  # not in the papers
-  corpus: {files: [downloads/sentiment/text_and_annorations.csv, downloads/sentiment/Fixation_sequence.csv]}
+  corpus: {source: sentiment}
   seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
   folds: 10
 
