@@ -88,7 +88,7 @@ def test_a_sentences_surprisal_is_the_language_models_loss_in_any_batch(tokenize
     torch.manual_seed(0)
     sizes = {"n_embd": 8, "n_layer": 1, "n_head": 1, "n_positions": 16, "initializer_range": 1.0}
     model = GPT2LMHeadModel(GPT2Config(vocab_size=len(tokenizer), **sizes)).eval()
-    monkeypatch.setattr(surprisal, "_load", lambda name: (tokenizer, model))
+    monkeypatch.setattr(surprisal, "load_language_model", lambda name: (tokenizer, model))
     long, short = (text.split() for text in TEXTS)
     nats = surprisal.surprisals([long, short], "toy")
     assert len(nats) == len(long + short) and nats.min() > 0
