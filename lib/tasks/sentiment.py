@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -27,12 +27,14 @@ from ..data.text import check_limits, split_words
 from ..errors import InputError
 from ..metrics.comparisons import Experiment
 from ..pipeline import Pipeline
-from ..preparation import Preparation
 from ..training.jobs import Job, version
 from ..training.loop import Workspace
 from ..training.settings import Seeds
 from . import guidance, saliency
 from .guidance import Condition, Guidance, build_guide, guided
+
+if TYPE_CHECKING:  # so that reading params.yaml loads no corpus reader
+    from ..preparation import Preparation
 
 OFFSETS = range(1, 9)  # the number of a text's first word, since a heading was shown before it
 STRENGTHS = [0.01, 0.1, 1.0, 10.0]  # of the fit against its penalty; chosen within each fold
