@@ -90,6 +90,15 @@ def test_a_record_is_enough_and_a_checkpoint_is_trained_only_when_needed(store, 
     assert "in about 1 min:\n  1 whose checkpoint is needed" in said and job.name in said
 
 
+def test_the_time_is_told_only_from_runs_on_the_same_data(store, job, toy, tmp_path):
+    (run,) = store.run([job])
+    run.record["made"]["cpu_seconds"] = 600
+    run.path.write_text(json.dumps(run.record))
+    jobs = [task_job("compression", toy, "no_fixation", seed=seed) for seed in (1, 2)]
+    jobs.append(task_job("compression", toy_dataset(tmp_path / "other", seed=1), seed=3))
+    assert "in about 20 min, and more for 1 that" in store.summary(jobs, store.plan(jobs))
+
+
 def test_a_record_has_no_word_of_the_corpus(store, job):
     (run,) = store.run([job])
     text = run.path.read_text() + run.sentences.to_csv()

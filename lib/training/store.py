@@ -130,9 +130,8 @@ class Store:
         before = f"{finished} of {len(jobs)} runs are finished. " if jobs else ""
         lines = [f"{before}{len(waiting)} will train, {self._duration(waiting)}:"]
         for why, names in reasons.items():
-            lines.append(
-                f"  {len(names)} {why}: {', '.join(names[:3])}{', ...' * (len(names) > 3)}"
-            )
+            first = ", ".join(names[:3] + ["..."] * (len(names) > 3))
+            lines.append(f"  {len(names)} {why}: {first}")
         return "\n".join(lines)
 
     def _own(self, job: Job) -> Record:
@@ -153,25 +152,27 @@ class Store:
         return "anew, as asked" if self.anew else "new"
 
     def _duration(self, waiting: dict[Path, Waiting]) -> str:
-        """By the records of the same function whose names are most like each job's."""
+        """By the records of the same function on the same data, and condition if there are any."""
+
+        def work(identity: dict[str, Any]) -> list[Any]:
+            return [identity["function"], *map(identity["arguments"].get, ("data", "corpora"))]
+
         paths = [*self.cache.glob("*/model.json")]
         paths += self.committed.rglob("*.json") if self.committed else []
-        past = [(r.path.as_posix(), r.record) for r in map(Record, paths) if r.is_whole()]
+        past = [record for record in map(Record, paths) if record.is_whole()]
         seconds = []
         for job, _ in waiting.values():
-            same = [(p, r) for p, r in past if r["identity"]["function"] == job.function.__name__]
-            for part in (job.name.rpartition("-")[0] + "-", job.name.rpartition("/")[0] + "/", ""):
-                if alike := [r["made"]["cpu_seconds"] for p, r in same if part in p]:
-                    seconds.append(mean(alike))
-                    break
+            alike = [r for r in past if work(r.record["identity"]) == work(self.identity(job))]
+            seeds = [r for r in alike if job.name.rpartition("-")[0] + "-" in r.path.as_posix()]
+            if alike:
+                seconds.append(mean(r.record["made"]["cpu_seconds"] for r in seeds or alike))
         if not seconds:
             return "for a time that the progress bar will tell, as no earlier run is like them"
         minutes = max(*seconds, sum(seconds) / worker_count(self.compute)) / 60
         time = f"{minutes / 60:.1f} hours" if minutes > 100 else f"{max(minutes, 1):.0f} min"
-        unknown = len(waiting) - len(seconds)
-        return f"in about {time}" + f", without {unknown} that no earlier run is like" * bool(
-            unknown
-        )
+        if unknown := len(waiting) - len(seconds):
+            time += f", and more for {unknown} that no earlier run is like"
+        return f"in about {time}"
 
     def _do(self, jobs: list[Job], waiting: dict[Path, Waiting]) -> None:
         works = []
