@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
@@ -52,7 +52,7 @@ class TSM(nn.Module):
         own = [[part for token in sentence for part in token] for sentence in parts]
         if not (own and all(own)):
             raise InputError("the TSM needs at least one sentence, and a token in each")
-        vectors = _word_vectors(self.vectors, Path.cwd())(sorted({t for s in own for t in s}))
+        vectors = word_vectors(self.vectors, Path.cwd())(sorted({t for s in own for t in s}))
         weight = self.network.output.weight
         words = Words(
             pad([vectors[tokens] for tokens in own], weight.device, np.float32).to(weight.dtype),
@@ -107,6 +107,9 @@ def _read_tsm(path: Path) -> tuple[TextSaliencyModel, str]:
 
 
 @cache
-def _word_vectors(origin: str, folder: Path) -> Any:
-    """Kept apart from the module, so that a copy or a saved model does not hold them."""
+def word_vectors(origin: str, folder: Path) -> WordVectors:
+    """Kept apart from the module, so that a copy or a saved model does not hold them.
+
+    A file of vectors is named from the working folder, as params.yaml names it from its own.
+    """
     return WordVectors(VectorOrigin.model_validate_json(origin), Library(folder))

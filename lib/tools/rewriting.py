@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from itertools import tee
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ..corpora.origins import Library
 from ..corpora.settings import VectorOrigin
-from ..corpora.vectors import WordVectors
 from ..data.datasets import Row, Vectors
 from ..data.text import in_chunks, sentences_of, tokens_of
 from ..errors import InputError
@@ -21,6 +18,7 @@ from ..tasks.decoding import Paraphrase, generate
 from ..tasks.guidance import guided
 from ..tasks.paraphrase import load_paraphraser
 from .kept_text import kept_text
+from .modules import word_vectors
 from .weights import load
 
 WIDEST_BEAM = 64
@@ -97,11 +95,5 @@ def _prepared(
     for chunk in in_chunks(sentences):
         rows = [{"tokens": tokens_of(words)} for words in chunk]
         tokens = {token for row in rows for token in row["tokens"]}
-        look_up = _word_vectors(origin, Path.cwd())
+        look_up = word_vectors(origin, Path.cwd())
         yield chunk, rows, look_up(sorted(tokens.union(settings.get("vocabulary", ()))))
-
-
-@cache
-def _word_vectors(origin: str, folder: Path) -> Callable[[list[str]], Vectors]:
-    """A file of vectors is named from the working folder, as params.yaml names it from its own."""
-    return WordVectors(VectorOrigin.model_validate_json(origin), Library(folder))
