@@ -16,6 +16,7 @@ from pathlib import Path
 
 import nbformat
 import papermill
+import psutil
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
@@ -72,11 +73,19 @@ def execute(name: str, folder: Path) -> Path:
     return target
 
 
+def _leave_with_dvc() -> None:
+    """DVC starts a stage through a shell. Bash then steps aside, but dash stays in between."""
+    starter = psutil.Process(os.getppid())
+    in_between = "lib.stage" in starter.cmdline()[-1]
+    dvc = starter.ppid()
+    leave_with_parent((lambda: starter.ppid() == dvc) if in_between else None)
+
+
 def main(name: str) -> str | None:
     """Returns what went wrong."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if "DVC_STAGE" in os.environ:  # DVC does not hand a SIGTERM on
-        leave_with_parent()
+        _leave_with_dvc()
     try:
         print(f"Wrote {os.path.relpath(execute(name, Path.cwd().resolve()))}")
     except (DeadKernelError, KeyboardInterrupt):

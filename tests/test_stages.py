@@ -122,7 +122,8 @@ def has_ended(process):
 def test_one_signal_ends_the_kernel_and_the_workers(clone, how):
     edit(clone / "params.yaml", "jobs: null", "jobs: 2")
     own_stage(clone, SLEEPERS)
-    options = {"env": environment(), "start_new_session": True, "stderr": subprocess.PIPE}
+    variables = environment() | {"SHELL": "/bin/sh"}  # which may stay between DVC and the stage
+    options = {"env": variables, "start_new_session": True, "stderr": subprocess.PIPE}
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # as in a terminal
     with subprocess.Popen(["dvc", "repro", "-q", "corpora"], cwd=clone, **options) as dvc:
         wait_for(lambda: len(list(clone.glob("runs/*/*.pid"))) == 2 or dvc.poll())

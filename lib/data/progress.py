@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 import tqdm
@@ -30,11 +31,11 @@ def say(text: str) -> None:
     print(text, file=sys.__stderr__ if os.environ.get(STAGE) else sys.stdout, flush=True)
 
 
-def leave_with_parent() -> None:
+def leave_with_parent(is_there: Callable[[], bool] | None = None) -> None:
     """End this process once the one that started it has ended, however it did."""
 
     def watch(parent: int) -> None:
-        while os.getppid() == parent:
+        while os.getppid() == parent and (is_there is None or is_there()):
             time.sleep(0.5)
         os.kill(os.getpid(), signal.SIGTERM)
 
