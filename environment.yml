@@ -20,6 +20,7 @@ dependencies:
   - distributed>=2025.1
   - filelock>=3.12
   - transformers>=4.45
+  - peft>=0.14,<1
   - python-calamine>=0.3,<1
   - pooch>=1.8,<2
   - spacy>=3.8,<3.9
@@ -30,6 +31,7 @@ dependencies:
   - pygtrie>=2.5,<2.6  # 2.6 breaks `dvc exp` and `dvc push`
   - papermill>=2.6,<3
   - joblib>=1.4,<2
+  - psutil>=5.9
   - pydantic>=2.9,<3
   - ruamel.yaml>=0.18,<1
   - tqdm>=4.66,<5
@@ -42,7 +44,6 @@ dependencies:
   - tabulate>=0.9,<1
   # checks
   - pytest>=8,<10
-  - psutil>=5.9
   - hypothesis>=6.120,<7
   - openpyxl>=3.1,<4
   - ruff>=0.12,<1

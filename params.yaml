@@ -113,6 +113,29 @@ paraphrase:
   training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
   beams: [1, 4]
 
+backbones:
+  seed: 0
+  conditions: [no_fixation, ours]
+  compression:
+    model:
+      backbone: sentence-transformers/all-MiniLM-L6-v2
+      rank: 32
+      head: {hidden: 128, layers: 1, attention: 32, dropout: 0.1}
+    trunk:
+      pairs: {google_200k: 14000, google: 2000}
+      training: &adapter {<<: *training, epochs: 5, patience: null, learning_rate: 1.5e-3}
+    last_pass:
+      pairs: {google: 8000}
+      training: {<<: *adapter, epochs: 1, learning_rate: 4.0e-4}
+  paraphrase:
+    model: {backbone: google/flan-t5-small, rank: 8}
+    trunk:
+      pairs: {quora_50k: 10000}
+      training: {<<: *adapter, epochs: 2, learning_rate: 2.5e-3}
+    last_pass:
+      pairs: {quora_50k: 2000}
+      training: {<<: *adapter, epochs: 1, learning_rate: 3.0e-4}
+
 multitask:
   seeds: [0, 1, 2]
   conditions:

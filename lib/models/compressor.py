@@ -34,9 +34,12 @@ class Compressor(nn.Module):
             nn.Linear(2 * width if guide else width, hidden), nn.ReLU(), nn.Linear(hidden, 2)
         )
 
+    def embed(self, words: Words) -> Tensor:
+        return words.vectors
+
     def forward(self, words: Words) -> tuple[Tensor, Tensor | None]:
         """Logits of delete and keep (batch, length, 2), and weights (batch, length, length)."""
-        states = words.vectors
+        states = self.embed(words)
         for layer in self.recurrent:
             states = self.dropout(layer(states, words.lengths))
         if self.attention is None or self.guide is None:

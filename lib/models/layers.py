@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -16,6 +17,7 @@ class Words(NamedTuple):
     mask: Tensor  # (batch, length), False on padding
     lengths: Tensor  # (batch,), on the CPU so that reading it never waits for a GPU
     saliency: Tensor | None = None  # (batch, length), where u is fixed beforehand
+    tokens: Sequence[Sequence[str]] = ()  # for a model that has a tokenizer of its own
 
 
 class Dropout(nn.Dropout):

@@ -62,6 +62,22 @@ def named(conditions: Conditions) -> dict[str, Condition]:
         raise InputError(f"{error} is none of the conditions {', '.join(CONDITIONS)}") from None
 
 
+def guidance_of(
+    pipeline: Pipeline, condition: Condition, training: Training, mean_one: bool | None = None
+) -> dict[str, Any]:
+    """A job's `guidance`, and the `start` of its TSM."""
+    joint = pipeline.section("joint")
+    rate = training.learning_rate if condition.one_rate else joint.tsm_learning_rate
+    scaled = joint.mean_one if mean_one is None else mean_one
+    guidance = Guidance(
+        condition=condition,
+        tsm_size=pipeline.section("saliency").model if condition.tsm else None,
+        tsm_rate=rate if condition.tsm and not condition.rule else None,
+        mean_one=scaled and bool(condition.tsm or condition.rule),
+    )
+    return {"guidance": guidance, "start": study_tsm(pipeline) if condition.tsm == "gaze" else None}
+
+
 def guided_jobs(
     pipeline: Pipeline,
     experiment: str,
@@ -72,7 +88,7 @@ def guided_jobs(
     swapped: Job | None = None,  # the TSM of the other task
 ) -> list[Job]:
     """A job for each corpus, condition and seed. Only the guidance differs between conditions."""
-    joint, jobs = pipeline.section("joint"), []
+    jobs = []
     chosen = named(settings.own_conditions if conditions is None else conditions)
     cells = [
         (c, name, seed) for c in corpora for name in chosen for seed in settings.seeds_of(name)
@@ -81,17 +97,11 @@ def guided_jobs(
         condition = chosen[name]
         if condition.tsm == "other task" and not swapped:
             raise InputError(f"{name} needs another task's TSM: see tasks/adaptation.py")
-        rate = settings.training.learning_rate if condition.one_rate else joint.tsm_learning_rate
-        guidance = Guidance(
-            condition=condition,
-            tsm_size=pipeline.section("saliency").model if condition.tsm else None,
-            tsm_rate=rate if condition.tsm and not condition.rule else None,
-            mean_one=joint.mean_one and bool(condition.tsm or condition.rule),
-        )
-        start = study_tsm(pipeline) if condition.tsm == "gaze" else None
-        arguments = {"data": corpora[corpus], "size": settings.model, "guidance": guidance}
+        arguments = {"data": corpora[corpus], "size": settings.model}
         arguments |= {"training": settings.training, "seed": seed}
-        arguments["start"] = swapped if condition.tsm == "other task" else start
+        arguments |= guidance_of(pipeline, condition, settings.training)
+        if condition.tsm == "other task":
+            arguments["start"] = swapped
         labels = {"corpus": corpus, "condition": name, "seed": seed}
         jobs.append(Job(train, arguments, labels, experiment))
     return jobs

@@ -15,7 +15,7 @@ from ..data.datasets import Row, Split, Vectors
 from ..models.layers import Words
 from .settings import Training
 
-PREDICTION_BATCH = (256, 4096)  # most sentences, most tokens
+PREDICTION_TOKENS = 4096  # in a batch, at most
 
 
 def pad(sequences: Sequence[Any], device: torch.device, dtype: Any, fill: float = 0) -> Tensor:
@@ -55,6 +55,7 @@ class Step(NamedTuple):
             pad([[True] * len(row["tokens"]) for row in rows], device, bool),
             torch.from_numpy(examples.lengths[self.numbers]),
             pad(fixed, device, np.float32) if fixed else None,
+            [row["tokens"] for row in rows],
         )
         return Batch(words, rows, examples.task)
 
@@ -99,12 +100,14 @@ def one_pass(
 
 
 @torch.no_grad()
-def predict(model: nn.Module, examples: Examples, run: Callable[[Batch], list[Any]]) -> list[Any]:
+def predict(
+    model: nn.Module, examples: Examples, run: Callable[[Batch], list[Any]], most: int = 256
+) -> list[Any]:
     """Apply `run`, which gives a result for each row of a batch, to all rows in their order."""
     model.eval()
     device = next(model.parameters()).device
     results: list[Any] = [None] * len(examples.rows)
-    for step in examples.steps(*PREDICTION_BATCH):
+    for step in examples.steps(most, PREDICTION_TOKENS):
         for number, result in zip(step.numbers, run(step.load(device)), strict=True):
             results[number] = result
     return results

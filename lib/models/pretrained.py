@@ -1,0 +1,93 @@
+"""The two task models on a pretrained Transformer, with the same guidance by saliency."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .compressor import Compressor
+from .layers import Words
+from .tsm import Guide
+
+MOST_PIECES = 512
+
+
+class PretrainedCompressor(Compressor):
+    """The compressor, reading an encoder's states where it would read word vectors."""
+
+    def __init__(self, backbone: Any, tokenizer: Any, guide: Guide | None, **size: Any) -> None:
+        super().__init__(inputs=backbone.config.hidden_size, guide=guide, **size)
+        self.backbone, self.tokenizer = backbone, tokenizer
+
+    def embed(self, words: Words) -> Tensor:
+        """The state of each token's first piece. One that has none gets the sentence's."""
+        unknown = {"<unk>": self.tokenizer.unk_token}  # as the lossy copy of google_200k writes it
+        tokens = [[unknown.get(token, token) for token in row] for row in words.tokens]
+        limit = {"padding": True, "truncation": True, "max_length": MOST_PIECES}
+        pieces = self.tokenizer(tokens, is_split_into_words=True, return_tensors="pt", **limit)
+        firsts = np.zeros(words.mask.shape, np.int64)
+        for row, encoding in zip(firsts, pieces.encodings, strict=True):
+            for place, token in reversed(list(enumerate(encoding.word_ids))):
+                if token is not None:
+                    row[token] = place
+        device = words.mask.device
+        states = self.backbone(**pieces.to(device)).last_hidden_state  # (batch, pieces, width)
+        return states.take_along_dim(torch.from_numpy(firsts).to(device)[..., None], dim=1)
+
+
+class PretrainedParaphraser(nn.Module):
+    """A T5 whose decoder attends to the source by equation 2: each key is multiplied by its u."""
+
+    def __init__(self, backbone: Any, tokenizer: Any, guide: Guide) -> None:
+        super().__init__()
+        self.backbone, self.tokenizer, self.guide = backbone, tokenizer, guide
+
+    def forward(self, words: Words, sources: Sequence[str], targets: Sequence[str]) -> Tensor:
+        """The cross-entropy of each target's pieces (batch, pieces), with 0 on padding."""
+        wanted = self._pieces(targets).to(words.mask.device)
+        labels = wanted.input_ids.masked_fill(wanted.attention_mask == 0, -100)
+        previous = self.backbone.prepare_decoder_input_ids_from_labels(labels)
+        with self._reading(words, sources) as source:
+            logits = self.backbone(**source, decoder_input_ids=previous, use_cache=False).logits
+        losses = nn.functional.cross_entropy(logits.flatten(0, 1), labels.ravel(), reduction="none")
+        return losses.view_as(labels)
+
+    def write(self, words: Words, sources: Sequence[str], beam: int) -> list[list[str]]:
+        """For each source the whole beam, best first."""
+        search = {"num_beams": beam, "num_return_sequences": beam, "do_sample": False}
+        with self._reading(words, sources) as source:
+            longest = 2 * source["input_ids"].size(1) + 5
+            pieces = self.backbone.generate(**source, **search, max_new_tokens=longest)
+        texts = [text.strip() for text in self.tokenizer.batch_decode(pieces, True)]
+        return [texts[start : start + beam] for start in range(0, len(texts), beam)]
+
+    def _pieces(self, texts: Sequence[str]) -> Any:
+        limit = {"padding": True, "truncation": True, "max_length": MOST_PIECES}
+        return self.tokenizer(list(texts), return_tensors="pt", **limit)
+
+    @contextmanager
+    def _reading(self, words: Words, sources: Sequence[str]) -> Iterator[dict[str, Tensor]]:
+        """The backbone's inputs. Meanwhile, each piece has the u of the token that it ends in."""
+        pieces, device = self._pieces(sources), words.mask.device
+        owners = np.zeros(pieces.input_ids.shape, np.int64)  # 0 is none, and has a u of 1
+        for row, text, tokens, encoding in zip(
+            owners, sources, words.tokens, pieces.encodings, strict=True
+        ):
+            written = np.cumsum([0, *(not character.isspace() for character in text)])
+            starts = np.cumsum([0, *map(len, tokens[:-1])])
+            row[:] = np.searchsorted(starts, written[[end for _, end in encoding.offsets]])
+        saliency = nn.functional.pad(self.guide(words), (1, 0), value=1.0)
+        u = saliency.gather(1, torch.from_numpy(owners).to(device))[..., None]
+
+        def scale(module: nn.Module, inputs: Any, keys: Tensor) -> Tensor:
+            return keys * u.repeat_interleave(len(keys) // len(u), dim=0)  # a row for each beam
+
+        with ExitStack() as hooks:
+            for block in self.backbone.decoder.block:
+                hooks.enter_context(block.layer[1].EncDecAttention.k.register_forward_hook(scale))
+            yield {name: pieces[name].to(device) for name in ("input_ids", "attention_mask")}
