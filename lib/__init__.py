@@ -9,11 +9,12 @@ if TYPE_CHECKING:
     from .errors import InputError
     from .ezreader.api import scan_paths, simulate, trials
     from .ezreader.parameters import Parameters
+    from .tools.compression import compress
     from .tools.laboratory import fit, measures
     from .tools.modules import TSM, GuidedAttention
+    from .tools.paraphrase import paraphrase
     from .tools.pieces import piece_features
     from .tools.reading_time import saliency
-    from .tools.rewriting import compress, paraphrase
     from .tools.scan_path import plot_scan_path
     from .tools.scoring import score_gaze
 
@@ -40,10 +41,10 @@ _MODULES = {  # imported on first use, so that `simulate` and `--help` never wai
     "InputError": "errors",
     "Parameters": "ezreader.parameters",
     "TSM": "tools.modules",
-    "compress": "tools.rewriting",
+    "compress": "tools.compression",
     "fit": "tools.laboratory",
     "measures": "tools.laboratory",
-    "paraphrase": "tools.rewriting",
+    "paraphrase": "tools.paraphrase",
     "piece_features": "tools.pieces",
     "plot_scan_path": "tools.scan_path",
     "saliency": "tools.reading_time",

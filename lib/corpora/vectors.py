@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,24 +29,44 @@ Table = tuple[Callable[[str], int | None], np.ndarray, list[int]]  # row of a wo
 
 
 @cache
-def spacy_model(components: tuple[str, ...] = ()) -> Any:
-    everything = {"tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"}
+def _spacy_vectors() -> tuple[Path, dict[int, int], np.ndarray]:
+    """The model's folder, the row of each word's hash, and the rows.
+
+    These are mapped and not read, as a text needs few of their 400 MB.
+    """
     try:
         import spacy
+        import srsly
 
-        return spacy.load(SPACY_MODEL, exclude=sorted(everything - set(components)))
-    except (ImportError, OSError):
+        package = spacy.util.get_package_path(SPACY_MODEL)
+    except ImportError:
         raise InputError(
             "the word vectors are not installed; get them with: "
             f"pip install spacy && python -m spacy download {SPACY_MODEL}"
         ) from None
+    folder = next(package.glob(f"{SPACY_MODEL}-*"))
+    rows = srsly.read_msgpack(folder / "vocab" / "key2row")
+    return folder, rows, np.asarray(np.load(folder / "vocab" / "vectors", mmap_mode="c"))
+
+
+@cache
+def spacy_model(components: tuple[str, ...]) -> Any:
+    folder, rows, table = _spacy_vectors()
+    import spacy
+
+    everything = {"tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"}
+    model = spacy.load(folder, exclude=[*everything - set(components), "strings", "vectors"])
+    model.vocab.vectors.key2row, model.vocab.vectors.data = rows, table
+    for label in chain(*model.pipe_labels.values()):
+        model.vocab.strings.add(label)
+    return model
 
 
 def _spacy_table() -> Table:
-    vocabulary = spacy_model().vocab
-    rows = vocabulary.vectors.key2row  # commonest first
-    common = list(rows.values())[:COMMON]
-    return lambda word: rows.get(vocabulary.strings[word]), vocabulary.vectors.data, common
+    _, rows, table = _spacy_vectors()  # commonest first
+    from spacy.strings import get_string_id
+
+    return lambda word: rows.get(get_string_id(word)), table, list(islice(rows.values(), COMMON))
 
 
 def _file_table(found: Found) -> Table:

@@ -22,16 +22,20 @@ def mostly_english(words: Iterable[str]) -> bool:
 
     spelt = re.findall(r"[^\W\d_]+", " ".join(words))
     counts = Counter(word.lower() for word in spelt if not word.istitle())
-    half, english = counts.total() / 2, get_frequency_dict("en", "best")
-    commonest = sum(count for word, count in counts.items() if english.get(word, 0) > 3e-4)
+    half, common = counts.total() / 2, get_frequency_dict("en", "small")
+    commonest = sum(count for word, count in counts.items() if common.get(word, 0) > 3e-4)
     if commonest > half * 0.8 or len("".join(counts.elements())) < _FEWEST_LETTERS:
         return True  # without loading the other languages
-    others = [get_frequency_dict(language, "small") for language in _NEIGHBOURS]
-    return half >= sum(
-        count
-        for word, count in counts.items()
-        if max(other.get(word, 0) for other in others) >= 10 * english.get(word, 0)
-    )
+
+    def foreign(english: dict[str, float]) -> int:
+        others = [get_frequency_dict(language, "small") for language in _NEIGHBOURS]
+        return sum(
+            count
+            for word, count in counts.items()
+            if max(other.get(word, 0) for other in others) >= 10 * english.get(word, 0)
+        )
+
+    return foreign(common) <= half or foreign(get_frequency_dict("en", "best")) <= half
 
 
 def expect_english(sentences: Iterable[list[str]], file: object) -> Iterator[list[str]]:

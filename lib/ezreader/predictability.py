@@ -9,24 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..data.hub import load_pretrained
 
 
 @cache
 def load_language_model(name: str) -> tuple[Any, Any]:
-    try:
-        import torch
-        import transformers
-    except ImportError:
-        raise InputError('a language model needs transformers: pip install ".[lm]"') from None
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model: Any = transformers.AutoModelForCausalLM.from_pretrained(name, use_safetensors=True)
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"language model {name} cannot be loaded: {cause}") from None
+    import torch
+
+    tokenizer, model = load_pretrained(name, "AutoModelForCausalLM")
     return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
 

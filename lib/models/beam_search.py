@@ -18,9 +18,9 @@ class Decoded(NamedTuple):
 
 
 def beam_search(
-    model: Paraphraser, words: Words, copyable: Tensor, word_vectors: Tensor, beam: int
+    model: Paraphraser, words: Words, copyable: Tensor, word_vectors: Tensor, beam: int, n: int = 1
 ) -> Decoded:
-    """The output with the best log-probability for each word.
+    """The `n` outputs of each sentence with the best log-probability for each word, as rows.
 
     UNKNOWN is written as a copy of a source word that the vocabulary lacks (`copyable`): of those
     not yet copied, the one with most attention, or without attention the first.
@@ -63,7 +63,8 @@ def beam_search(
         ended = (ids == END) | scores.isinf()
         steps.append((parent, Decoded(ids, copied, weights)))
 
-    best, path = sentences * beam, []  # topk keeps each sentence's best hypothesis first
+    best = (sentences[:, None] * beam + torch.arange(n, device=device)).flatten()  # topk sorts
+    path = []
     for parent, step in reversed(steps):
         path.append([part[best] for part in step])
         best = parent[best]

@@ -57,17 +57,27 @@ def generate(
     beam: int,
     rule: Rule | None = None,
 ) -> list[Paraphrase]:
-    vocabulary = Vocabulary(settings["vocabulary"])
+    examples = guided(rows, vectors, model.guide, settings, rule)
+    return [best for (best,) in candidates(model, settings, examples, beam)]
+
+
+def candidates(
+    model: Paraphraser, settings: dict[str, Any], examples: Examples, beam: int, n: int = 1
+) -> list[list[Paraphrase]]:
+    """The `n` best of each row's beam."""
+    vocabulary, vectors = Vocabulary(settings["vocabulary"]), examples.vectors
     device = model.start.device
     word_vectors = torch.from_numpy(vectors[vocabulary.words]).to(device)
 
-    def write(batch: Batch) -> list[Paraphrase]:
+    def write(batch: Batch) -> list[list[Paraphrase]]:
         sources = [row["tokens"] for row in batch.rows]
         unknown = [np.equal(vocabulary.numbers(source), UNKNOWN) for source in sources]
-        decoded = beam_search(model, batch.words, pad(unknown, device, bool), word_vectors, beam)
+        copyable = pad(unknown, device, bool)
+        decoded = beam_search(model, batch.words, copyable, word_vectors, beam, n)
         parts = (part.cpu().numpy() for part in decoded)
         outputs = []
-        for source, ids, copied, attention in zip(sources, *parts, strict=True):
+        repeated = [source for source in sources for _ in range(n)]
+        for source, ids, copied, attention in zip(repeated, *parts, strict=True):
             length = ids.tolist().index(END)
             spelling = {token.lower(): token for token in source[1:]}
             tokens = [
@@ -76,9 +86,9 @@ def generate(
             ]
             tokens = [spelling.get(token, token) for token in tokens]
             outputs.append(Paraphrase(tokens, attention[:length, : len(source)]))
-        return outputs
+        return [outputs[start : start + n] for start in range(0, len(outputs), n)]
 
-    return predict(model, guided(rows, vectors, model.guide, settings, rule), write)
+    return predict(model, examples, write, most=min(256, 1024 // n))
 
 
 def as_references(output: Sequence[str], source: Sequence[str]) -> list[int | str]:

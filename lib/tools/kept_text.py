@@ -1,59 +1,126 @@
-"""From a label for each token back to text that reads normally, as it was typed."""
+"""What is left of a sentence when some words go: text that reads normally, as it was typed."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from ..data.detokenize import capitalize
-from ..data.text import straighten, tokens_of
+from ..data.text import straighten
 
-_SIGNS = r"(?<![\w.-])[<>≤≥~≈]?[-+−–±]?[$£€¥]?[-−]?\.?(?=\d)(?<!--)"  # they belong to a number
-_CORE = re.compile(rf"(?:{_SIGNS}|[$£€#@°]?)\w(?:\S*\w)?[%°]?")  # a word without its punctuation
 _CLOSING = {"(": ")", "[": "]", "{": "}", '"': '"', "'": "'"}
-_FULL_STOP = re.compile(r"[.!?…]+(?=[\"')\]]*$)")
-_STRANDED = re.compile(r"^[,;:\s]+|[,;:\s]+(?=[,;:.!?][\"'”’)]*$|[,;:] |$)")
+_BREAK = re.compile(r"[,;:]+|[-–—]+|\.\.+|…")
+_FULL_STOP = re.compile(r"[.!?…]+(?=[\"')\]} ]*$)")
 
 
-def kept_text(words: Sequence[str], keep: Sequence[int]) -> str:
-    """A word stays whole or goes, and a pair of marks likewise. With no word left, all stay."""
-    text = " ".join(words)
-    plain = straighten(text)
-    spaces = np.array([character == " " for character in text])
-    kept, in_word = np.zeros((2, len(text)), bool)
-    kept[~spaces] = np.repeat(keep, [len(token) for token in tokens_of(words)])
-    for span in (slice(*found.span()) for found in _CORE.finditer(plain)):
-        kept[span], in_word[span] = kept[span].any(), True
-    if not (kept & in_word).any():
-        return text
-    for start, end in _pairs(plain, in_word):
-        kept[[start, end]] = (kept[start] or kept[end]) and (kept & in_word)[start:end].any()
-    if stop := _FULL_STOP.search(plain):
-        kept[slice(*stop.span())] = True
+class Sentence:
+    """Each character of `text` is white space, a mark, or part of one word's core.
 
-    output, space = "", ""
-    for word in re.finditer(r"\S+", text):
-        places = np.flatnonzero(kept[slice(*word.span())]) + word.start()
-        core = np.flatnonzero(in_word[slice(*word.span())]) + word.start()
-        if core.size and not kept[core[0]]:  # its marks hold on to the nearest word on their side
-            opening, closing = places[places < core[0]], places[places > core[0]]
-            output += "".join(text[n] for n in closing)
-            if opening.size:
-                output, space = output + space + "".join(text[n] for n in opening), ""
-        elif places.size:
-            output, space = output + space + "".join(text[n] for n in places), " "
-    return capitalize(output if kept[~spaces].all() else _STRANDED.sub("", output))
+    A core is kept or deleted whole: `-80`, `C++`, `U.S.`, `students'`, `(CNN)Serena`. The marks
+    around it are paired brackets and quotation marks, breaks such as commas, and the full stop.
+    """
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words, self.text = list(words), " ".join(words)
+        plain = straighten(self.text)
+        self.owner = np.full(len(plain), -1)  # the word of each character of a core
+        self.stop = range(*found.span()) if (found := _FULL_STOP.search(plain)) else range(0)
+        self.pairs = _pairs(plain)
+        opening, closing = ({pair[side] for pair in self.pairs} for side in (0, 1))
+        for number, word in enumerate(re.finditer(r"\S+", plain)):
+            start, end = word.span()
+            while start < end and start in opening:
+                start += 1
+            while start < end and (
+                end - 1 in closing or end - 1 in self.stop or plain[end - 1] in ",;:"
+            ):
+                end -= 1
+            if not _BREAK.fullmatch(plain[start:end]):
+                self.owner[start:end] = number
+        self._hold_marks_of_cores()
+        marks = opening | closing | set(self.stop)
+        loose = [n for n in np.flatnonzero(self.owner < 0) if plain[n] != " " and n not in marks]
+        self.breaks = np.array(loose, int)
+        self.cores = np.unique(self.owner[self.owner >= 0])  # the words that have one
+
+    def _hold_marks_of_cores(self) -> None:
+        """A mark whose partner is inside a core joins the nearest core on that side."""
+        while held := [p for p in self.pairs if (self.owner[p[0]] < 0) != (self.owner[p[1]] < 0)]:
+            start, end = held[0]
+            inside = start + np.flatnonzero(self.owner[start : end + 1] >= 0)
+            self.owner[start : inside[0]] = self.owner[inside[0]]
+            self.owner[inside[-1] : end + 1] = self.owner[inside[-1]]
+
+    @property
+    def ties(self) -> list[tuple[int, int]]:
+        """The words that stay or go together, since each holds one mark of a pair."""
+        return [(self.owner[a], self.owner[b]) for a, b in self.pairs if self.owner[a] >= 0]
+
+    def characters(self, keep: Sequence[bool], firm: Sequence[int] = ()) -> np.ndarray:
+        """Which characters stay with these words. A break before a word in `firm` always does."""
+        in_word = np.append(keep, False)[self.owner]
+        if in_word.sum() == (self.owner >= 0).sum():
+            return np.ones(len(self.text), bool)
+        kept = in_word.copy()
+        for start, end in self.pairs:
+            kept[[start, end]] = in_word[start : end + 1].any()
+        kept[self.stop] = in_word.any()
+        places = np.flatnonzero(in_word)
+        gaps = [(a, b) for a, b in pairwise(places) if self.owner[a] != self.owner[b]]
+        between = [self._breaks_between(a, b) for a, b in gaps]
+        crossed = [(gap, runs) for gap, runs in zip(gaps, between, strict=True) if runs]
+        for number, ((a, b), runs) in enumerate(crossed):
+            # Where a whole aside has gone, so do its commas, unless it stood beside another.
+            beside = crossed[max(number - 1, 0) : number] + crossed[number + 1 : number + 2]
+            after = a + 1 + np.flatnonzero(self.owner[a + 1 : b + 1] >= 0)
+            strong = [
+                run
+                for run in runs
+                if self.text[run[0]] in ";:" or self.owner[after[after > run[0]][0]] in firm
+            ]
+            if strong or len(runs) == 1 or any(len(other) == 1 for _, other in beside):
+                kept[(strong or runs)[-1]] = True
+        return kept
+
+    def _breaks_between(self, start: int, end: int) -> list[np.ndarray]:
+        found = self.breaks[(start < self.breaks) & (self.breaks < end)]
+        return np.split(found, np.flatnonzero(np.diff(found) > 1) + 1) if found.size else []
+
+    def left(self, keep: Sequence[bool], firm: Sequence[int] = ()) -> str:
+        kept = self.characters(keep, firm)
+        if kept.all():
+            return self.text
+        opening = {start for start, _ in self.pairs if self.owner[start] < 0}
+        output, last = "", None
+        for place in np.flatnonzero(kept).tolist():
+            character = self.text[place]
+            if last is not None and place > last + 1:  # a space, unless a mark holds on to a word
+                alone = self.text[place - 1] == " " and character not in ",;:"
+                starts = self.owner[place] >= 0 or place in opening or alone
+                if starts and (last not in opening or self.text[last + 1] == " "):
+                    output += " "
+                elif place in self.stop and output.endswith((".", "!", "?")):
+                    continue
+            output, last = output + character, place
+        if self.stop and self.stop[0] - 1 not in (end for _, end in self.pairs):
+            output = re.sub(r'(["”])\.$', r".\1", output)  # as in: "We won," he said.
+        return capitalize(" ".join(output.split()))
 
 
-def _pairs(plain: str, in_word: np.ndarray) -> list[tuple[int, int]]:
+def _pairs(plain: str) -> list[tuple[int, int]]:
     """The places of brackets and quotation marks that belong together."""
     pairs: list[tuple[int, int]] = []
     unclosed: list[int] = []
-    for place in np.flatnonzero(~in_word).tolist():
-        if unclosed and plain[place] == _CLOSING[plain[unclosed[-1]]]:
-            pairs.append((unclosed.pop(), place))
-        elif plain[place] in _CLOSING and not (place and in_word[place - 1]):
+    for found in re.finditer(r"[][(){}\"]|(?<!\w)'|'(?!\w)", plain):
+        place, mark = found.start(), found[0]
+        waiting = [n for n in unclosed if _CLOSING[plain[n]] == mark]
+        after_space = plain[place - 1 : place] in ("", " ")
+        if waiting and not (mark == "'" and after_space):
+            pairs.append((waiting[-1], place))
+            unclosed.remove(waiting[-1])
+        elif mark in _CLOSING and not (mark in "'\"" and plain[place - 1 : place].isalnum()):
             unclosed.append(place)
     return pairs

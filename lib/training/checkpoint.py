@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,23 +27,32 @@ def save_checkpoint(
         save_file(tensors, partial, {"gazenlp": header})
 
 
-def load_checkpoint(path: Path, *kinds: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """The weights and settings of a checkpoint of one of the given kinds."""
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
     if not path.is_file():
         raise InputError.at(path, None, "there is no such file")
     try:
         with safe_open(path, "pt") as file:
-            header = parse_versioned((file.metadata() or {}).get("gazenlp", ""), path, FORMAT)
-            if header["kind"] not in kinds:
-                cause = f"it holds a {header['kind']}, not a {' or '.join(kinds)}"
-                raise InputError.at(path, None, cause)
-            names = file.keys()
-            # Copies, since a file that is still mapped cannot be replaced on Windows.
-            return {name: file.get_tensor(name).clone() for name in names}, header["settings"]
+            yield file, parse_versioned((file.metadata() or {}).get("gazenlp", ""), path, FORMAT)
     except SafetensorError as error:
-        raise DamagedFileError.at(
-            path, None, f"it is not a whole safetensors file ({error})"
-        ) from None
+        cause = f"it is not a whole safetensors file ({error})"
+        raise DamagedFileError.at(path, None, cause) from None
+
+
+def kind_of(path: Path) -> str:
+    with _opened(path) as (_, header):
+        return str(header["kind"])
+
+
+def load_checkpoint(path: Path, *kinds: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The weights and settings of a checkpoint of one of the given kinds."""
+    with _opened(path) as (file, header):
+        if header["kind"] not in kinds:
+            cause = f"it holds a {header['kind']}, not a {' or '.join(kinds)}"
+            raise InputError.at(path, None, cause)
+        names = file.keys()
+        # Copies, since a file that is still mapped cannot be replaced on Windows.
+        return {name: file.get_tensor(name).clone() for name in names}, header["settings"]
 
 
 def under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
