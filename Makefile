@@ -41,11 +41,12 @@ class: $(BUILT)  ## train the TSM and two compressors on real data, in build/cla
 	cd build/class && for notebook in 01_corpora 02_ezreader 03_saliency 04_compression; do \
 	  $(RUN) python -m lib.stage $$notebook || exit; done
 
-MODELS := reading_time tsm compressor paraphraser
+MODELS := reading_time tsm compressor paraphraser compressor_large paraphraser_large
+CARDS := $(sort $(MODELS:%_large=%))
 ship: $(BUILT)  ## put the study's MODELS and their scores into the package, and run the tour on them
 	$(RUN) python -m lib.ship $(MODELS)
-	$(RUN) python -m benchmarks tsm_card
-	$(RUN) python docs/refresh.py $(MODELS:%=lib/tools/%.md)
+	$(RUN) python -m benchmarks tsm_card $(addsuffix _card,$(filter compressor paraphraser,$(CARDS)))
+	$(RUN) python docs/refresh.py $(CARDS:%=lib/tools/%.md)
 	$(RUN) python -m lib.stage 00_tour
 
 docs: $(BUILT)  ## copy the tables of results/ into the README and the docs

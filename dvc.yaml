@@ -77,10 +77,12 @@ stages:
     cmd: python -m lib.stage 04_compression
     deps: [
       notebooks/04_compression.ipynb, data/prepared/compression, results/runs/saliency,
-      lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
       lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
       lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/models/attention.py, lib/models/beam_search.py, lib/models/compressor.py,
+      lib/models/layers.py, lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
       lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/decoding.py,
       lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
@@ -133,10 +135,12 @@ stages:
       notebooks/05b_adaptation.ipynb, data/prepared/gaze, data/prepared/compression,
       data/prepared/paraphrase, results/runs/saliency, results/runs/compression,
       results/runs/paraphrase, results/paraphrase,
-      lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py, lib/report,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
       lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
       lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
+      lib/models/attention.py, lib/models/beam_search.py, lib/models/compressor.py,
+      lib/models/layers.py, lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
       lib/tasks/adaptation.py, lib/tasks/baselines.py, lib/tasks/compression.py,
       lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
       lib/tasks/saliency.py, lib/tasks/tagging.py,
@@ -146,6 +150,26 @@ stages:
     outs:
       - results/runs/adaptation: *kept
       - results/adaptation: *kept
+
+  backbones:
+    cmd: python -m lib.stage 05c_backbones
+    deps: [
+      notebooks/05c_backbones.ipynb, data/prepared/compression, data/prepared/paraphrase,
+      results/runs/saliency,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
+      lib/models/compressor.py, lib/models/layers.py, lib/models/pretrained.py, lib/models/trees.py,
+      lib/models/tsm.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
+      lib/report/scoring.py, lib/tasks/backbones.py, lib/tasks/baselines.py,
+      lib/tasks/compression.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py,
+      lib/tasks/tagging.py,
+    ]
+    params: [joint, backbones]
+    outs:
+      - results/runs/backbones: *kept
+      - results/backbones: *kept
 
   multitask:
     cmd: python -m lib.stage 06_multitask

@@ -11,6 +11,7 @@ from benchmarks import (
     reading_time,
     recovery,
     reports,
+    rewriting,
     simulator,
     streams,
     training,
@@ -24,6 +25,7 @@ BENCHMARKS = {
     "reports": reports.reports,
     "reading_time": reading_time.speed,
     "reading_time_calls": reading_time.calls,
+    "start": rewriting.start,
     "training": training.throughput,
     "grid": training.grid,
     "sizes": training.paper_sizes,
@@ -35,6 +37,10 @@ ON_REQUEST = {  # these need the corpora, or take long
     "recovery": recovery.recovery,
     "fitted_pretraining": fitted_pretraining.trial,
     "tsm_card": reading_time.tsm_card,
+    "compressor_card": rewriting.compressor_card,
+    "paraphraser_card": rewriting.paraphraser_card,
+    "everyday_sentences": rewriting.everyday_sentences,
+    "everyday_questions": rewriting.everyday_questions,
 }
 
 if __name__ == "__main__":

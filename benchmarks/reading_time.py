@@ -1,22 +1,15 @@
 """`gazenlp saliency` beside the first release, which is taken from the git history."""
 
-import io
-import os
-import subprocess
-import sys
-import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from benchmarks.release import COMMAND, ROOT, measured, released
 from benchmarks.text import sentences
 
-ROOT = Path(__file__).resolve().parents[1]
-RELEASE = "3607c5f"
 SENTENCES, CALLS, TURNS = 10_000, 1000, 2
 
-_COMMAND = "import sys; from lib.cli import main; sys.exit(main())"
 _CALLS = """
 import sys, time, lib
 lines = open(sys.argv[1]).read().splitlines()
@@ -30,34 +23,13 @@ for texts in (["\\n".join(lines)], lines):
 """
 
 
-def _measured(folder: Path, code: str, *arguments: object) -> tuple[float, float, str]:
-    """The CPU-seconds, peak gigabytes and standard error of a fresh process on one thread."""
-    process = subprocess.Popen(
-        [sys.executable, "-c", code, *map(str, arguments)],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(folder), "OMP_NUM_THREADS": "1"},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    said = process.stderr.read()
-    _, status, used = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(said)
-    return used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e9, said
-
-
 def _write(path: Path, count: int) -> Path:
     path.write_text("".join(" ".join(words) + "\n" for words in sentences(count)))
     return path
 
 
 def speed() -> pd.DataFrame:
-    with TemporaryDirectory() as name:
-        old = Path(name)
-        archive = subprocess.check_output(["git", "archive", RELEASE, "lib"], cwd=ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-            tar.extractall(old, filter="data")
+    with released() as old:
         line, book = _write(old / "line.txt", 1), _write(old / "book.txt", SENTENCES)
         words = len(book.read_text().split())
         commands = {
@@ -66,7 +38,7 @@ def speed() -> pd.DataFrame:
             "now, `--measures all`": (ROOT, ["--measures", "all"]),
         }
         runs = [
-            (label, file, *_measured(folder, _COMMAND, "saliency", file, *options)[:2])
+            (label, file, *measured(folder, COMMAND, "saliency", file, *options)[:2])
             for _ in range(TURNS)
             for label, (folder, options) in commands.items()
             for file in (line, book)
@@ -91,7 +63,7 @@ def calls() -> pd.DataFrame:
     with TemporaryDirectory() as name:
         text = _write(Path(name, "lines.txt"), CALLS)
         for label, options in {"default": [], "all": ["all"]}.items():
-            one, many = map(float, _measured(ROOT, _CALLS, text, *options)[2].split())
+            one, many = map(float, measured(ROOT, _CALLS, text, *options)[2].split())
             rows.append((label, f"{one:.2f}", f"{many:.2f}", f"{many / one:.1f}"))
     return pd.DataFrame(rows, columns=["measures", "one call (s)", f"{CALLS:,} calls (s)", "ratio"])
 

@@ -11,25 +11,44 @@ from pathlib import Path
 from .errors import InputError
 from .pipeline import Pipeline
 from .preparation import Preparation
-from .tasks import compression, paraphrase, reading_time, saliency
+from .tasks import backbones, compression, paraphrase, reading_time, saliency
 from .tools.weights import halve, shipped
+from .training.jobs import Job
 
-MODELS = ("reading_time", "tsm", "compressor", "paraphraser")
+MODELS = (
+    "reading_time",
+    "tsm",
+    "compressor",
+    "paraphraser",
+    "compressor_large",
+    "paraphraser_large",
+)
+
+
+def candidates(pipeline: Pipeline, model: str) -> list[Job]:
+    """The compressor is one of the large corpus, if there is one."""
+    if model == "tsm":
+        return [saliency.study_tsm(pipeline)]
+    task = compression if model.startswith("compressor") else paraphrase
+    if model.endswith("_large"):
+        return backbones.task_jobs(pipeline, task.EXPERIMENT.name)[1:]
+    trained, passes = compression.large_corpus_jobs(pipeline) if task is compression else ([], [])
+    jobs = passes or trained or task.training_jobs(pipeline, ["ours"])
+    return [job for job in jobs if job.labels["corpus"] == jobs[0].labels["corpus"]]
 
 
 def ship(pipeline: Pipeline, model: str, target: Path) -> None:
-    """A task model is the `ours` with the best validation score on its first corpus."""
+    """Of the candidates that have a record, or else of all, the best on validation data."""
     if model == "reading_time":
         narrow, size = Preparation(pipeline).vectors["narrow"], pipeline.section(model).lexicon
         reading_time.save_model(pipeline, reading_time.common_vectors(narrow, size), target)
-    elif model == "tsm":
-        halve(pipeline.store.checkpoints([saliency.study_tsm(pipeline)])[0], model, target)
-    else:
-        jobs = (compression if model == "compressor" else paraphrase).training_jobs(
-            pipeline, ["ours"]
-        )
-        runs = pipeline.run(job for job in jobs if job.labels["corpus"] == jobs[0].labels["corpus"])
-        halve(max(runs, key=lambda run: run.validation_score).checkpoint, model, target)
+        return
+    if not (jobs := candidates(pipeline, model)):
+        raise InputError(f"params.yaml has no `backbones` for {model}")
+    runs = pipeline.run([job for job in jobs if pipeline.store.found(job)] or jobs)
+    best = max(runs, key=lambda run: run.validation_score)
+    halve(best.checkpoint, target)
+    print(f"{model} is now {best.job.name}, the best of {len(runs)}.")
 
 
 if __name__ == "__main__":

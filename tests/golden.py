@@ -28,6 +28,8 @@ def cases(folder):
         for name, condition in guidance.CONDITIONS.items():
             start = tsm if condition.tsm in ("gaze", "other task") else None
             found[f"{task} {name}"] = task_job(task, data, name, start)
+        backbone = toys.toy_backbone(folder / f"backbone for {task}", task)
+        found[f"adapter for {task}"] = toys.adapter_job(task, data, backbone, learning_rate=0.003)
     del found["paraphrase oracle"]
     stored = FILE.with_name("formats") / "1" / "paraphraser.safetensors"
     split = {"start": stored, "data": data, "split": "test", "beam": 2}

@@ -154,10 +154,11 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
         file.unlink()
 
 
-def test_the_best_seed_of_ours_is_shipped_in_16_bits(pipeline, tmp_path):
-    built = pipeline()
+def test_the_best_run_of_the_large_corpus_is_shipped_in_16_bits(pipeline, tmp_path):
+    built = pipeline(seeds=[7, 8], conditions=["no_fixation", "ours"])
+    runs = built.run(compression.large_corpus_jobs(built)[1][1:3])  # the others have no record
     ship(built, "compressor", tmp_path / "shipped")
-    runs = built.run(compression.training_jobs(built, ["ours"]))
     weights, settings = load_checkpoint(tmp_path / "shipped", "compressor")
     assert settings["seed"] == max(runs, key=lambda run: run.validation_score).labels["seed"]
+    assert len(list(tmp_path.glob("runs/last_pass-*"))) == 2
     assert {value.dtype for value in weights.values()} == {torch.float16}

@@ -65,8 +65,10 @@ def test_the_wheel_works_without_the_checkout_or_spacy(tmp_path):
     subprocess.run([sys.executable, "-m", "pip", *install.split(), site, source], check=True)
     (site / "spacy.py").write_text("raise ImportError")
     weights = list(site.glob("lib/tools/*.safetensors"))
-    assert len(weights) == 4 and all(file.stat().st_size < 10**7 for file in weights)
-    assert all(file.with_suffix(".md").exists() for file in weights)
+    assert len(weights) == 6 and all(file.stat().st_size < 10**7 for file in weights)
+    assert all(
+        file.with_name(f"{file.stem.removesuffix('_large')}.md").exists() for file in weights
+    )
 
     code = "import lib; print(lib.__file__, len(lib.saliency('It works.')))"
     environment = os.environ | {"PYTHONPATH": str(site)}

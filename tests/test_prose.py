@@ -97,7 +97,8 @@ def test_telling_english(text, english):
 def test_another_language_gets_a_warning_and_its_result(write, capsys, command):
     assert main([command, str(write("de.txt", GERMAN))]) == 0
     out, error = capsys.readouterr()
-    assert out and error.count("\n") == 1 and "de.txt: it seems to be mostly not English" in error
+    (note,) = [line for line in error.splitlines() if "only questions" not in line]
+    assert out and "de.txt: it seems to be mostly not English" in note
 
 
 def test_the_calls_warn_too():

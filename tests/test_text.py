@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from lib import InputError
 from lib.data.detokenize import detokenize
 from lib.data.text import MAX_SENTENCE, MAX_WORD, sentences_of, split_words, straighten, tokens_of
-from lib.tools.kept_text import kept_text
 
 CLEAN = "Dr. Smith didn't see the café. It was 5 p.m. on Monday! Was it?"
 TEXT = st.text(max_size=80) | st.text("ab A.,'\"’“”()!?$1-\n", max_size=60)
@@ -88,30 +87,3 @@ def test_splitting_loses_no_word_and_ignores_line_breaks(words):
 def test_detokenising_undoes_tokenising():
     text = 'Why don\'t "cats" (or dogs) cost $5, or 10%?'
     assert detokenize(tokens_of(text.split())) == text
-
-
-@pytest.mark.parametrize(
-    ("text", "dropped", "left"),
-    [
-        ("Later, the dog didn’t bark.", "Later , n't", "The dog didn’t bark."),
-        ("It failed (at least), he said.", "at least ) he said", "It failed."),
-        ("He said: “It is a big mistake.”", "He said : big", "“It is a mistake.”"),
-        ('They call it "very bad" now!', "very now !", 'They call it "bad"!'),
-        ("It costs $5 today.", "$ today", "It costs $5."),
-        ("An iPhone broke.", "An", "iPhone broke."),
-        ("It was -80 °C or (−.5°) then.", "- ° − . then", "It was -80 °C or (−.5°)."),
-        ("It is -$400, +3.2% or <5 now.", "- $ + % < now", "It is -$400, +3.2% or <5."),
-        ("It fell--5 said so - 6 too.", "- 6", "It fell--5 said so too."),
-        ("Oh, well.", "Oh well", "Oh, well."),
-    ],
-)
-def test_what_is_left_of_a_sentence(text, dropped, left):
-    keep = [token not in dropped.split() for token in tokens_of(text.split())]
-    assert kept_text(text.split(), keep) == left
-
-
-@given(TEXT.map(split_words).filter(bool), st.randoms())
-def test_deleting_adds_nothing(words, random):
-    left = kept_text(words, [random.random() < 0.5 for _ in tokens_of(words)])
-    letters = iter("".join(words).casefold())
-    assert left and all(letter in letters for letter in left.casefold() if letter.isalnum())

@@ -15,7 +15,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 import lib
 from lib.cli import main
 from lib.cli.common import as_text
-from lib.corpora.vectors import spacy_model
+from lib.corpora.vectors import _spacy_vectors
 from lib.models.trees import Trees, tree_arrays
 from lib.report import plots
 from lib.tools.weights import shipped
@@ -111,6 +111,9 @@ def test_model_names_another_checkpoint(run, write, tmp_path):
     weights["dense.2.bias"] = torch.tensor([-99.0, 99.0])
     save_checkpoint(tmp_path / "keeps_all", "compressor", weights, settings)
     assert " ".join(lib.compress(TEXT, model=tmp_path / "keeps_all")) == TEXT
+    weights["dense.2.bias"] *= -1  # a model is loaded once, but again when its file changes
+    save_checkpoint(tmp_path / "keeps_all", "compressor", weights, settings)
+    assert " ".join(lib.compress(TEXT, model=tmp_path / "keeps_all")) != TEXT
     del weights["dense.2.bias"]
     save_checkpoint(tmp_path / "broken", "compressor", weights, settings)
     torch.save(weights, tmp_path / "pickle")
@@ -126,7 +129,7 @@ def test_model_names_another_checkpoint(run, write, tmp_path):
 def test_missing_vectors_are_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
     with pytest.raises(lib.InputError, match="spacy download en_core_web_lg"):
-        spacy_model.__wrapped__()
+        _spacy_vectors.__wrapped__()
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from lib.data.datasets import Vectors, write_dataset
-from lib.tasks import multitask
+from lib.tasks import backbones, multitask
 from lib.tasks.compression import CompressorSize, train_compressor
 from lib.tasks.guidance import CONDITIONS, Guidance
 from lib.tasks.paraphrase import ParaphraserSize, train_paraphraser
@@ -101,6 +101,43 @@ def reading_time_job(folder, **changes):
     corpora = [(write_dataset(folder, rows, {"wide": vectors}, {}), 1, 1)]
     arguments = {"corpora": corpora, "surprisal": [], "training": training(**changes), "seeds": [0]}
     return Job(train_reading_time, arguments | {"size": ReadingTimeSize(hidden=8, dropout=0.1)})
+
+
+def toy_backbone(folder, task):
+    """A tiny BERT or T5 with random weights, in a folder. It splits "giraffe" in two."""
+    import transformers
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+
+    pieces = ["<pad>", "</s>", "[UNK]", "gir", "##affe", *(w for w in WORDS if w != "giraffe")]
+    built = Tokenizer(models.WordPiece({p: n for n, p in enumerate(pieces)}, unk_token="[UNK]"))
+    built.pre_tokenizer, built.decoder = pre_tokenizers.Whitespace(), decoders.WordPiece()
+    built.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 1)])
+    special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "[UNK]"}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=built, **special).save_pretrained(folder)
+    if task == "compression":
+        sizes = {"num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+        model = transformers.BertModel(
+            transformers.BertConfig(vocab_size=16, hidden_size=16, **sizes)
+        )
+    else:
+        sizes = {"d_model": 32, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 4}
+        config = transformers.T5Config(vocab_size=len(pieces), decoder_start_token_id=0, **sizes)
+        model = transformers.T5ForConditionalGeneration(config)
+    for name, weight in model.named_parameters():
+        if weight.dim() > 1:  # so that they do not depend on the release of transformers
+            random = np.random.default_rng(zlib.crc32(name.encode()))
+            spread = 1 if "word_embeddings" in name else 0.1 if task == "compression" else 0.3
+            weight.data[:] = torch.from_numpy(random.normal(0, spread, weight.shape))
+    model.save_pretrained(folder)
+    return folder
+
+
+def adapter_job(task, data, backbone, condition="length", trunk=None, **changes):
+    head = COMPRESSOR if task == "compression" else None
+    arguments = {"size": backbones.Size(backbone=str(backbone), rank=8, head=head), "seed": 0}
+    arguments["phase"] = backbones.Phase(pairs={data.name: 150}, training=training(**changes))
+    arguments["guidance"] = guidance(condition).model_copy(update={"mean_one": True})
+    return Job(backbones.train_adapter, arguments | {"corpora": [data], "trunk": trunk})
 
 
 def do(job, folder, device="cpu", precision="float32"):

@@ -14,7 +14,7 @@ from ..data.datasets import Row, Split, Vectors
 from ..data.detokenize import capitalize, detokenize
 from ..models.beam_search import beam_search
 from ..models.paraphraser import END, UNKNOWN, Paraphraser
-from ..training.batches import Batch, pad, predict
+from ..training.batches import Batch, Examples, pad, predict
 from .guidance import Rule, guided
 
 

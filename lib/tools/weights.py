@@ -40,9 +40,10 @@ def read_arrays(path: Path, *kinds: str) -> tuple[dict[str, np.ndarray], dict[st
     return {name: value.numpy() for name, value in weights.items()}, settings
 
 
-def halve(checkpoint: Path, kind: str, target: Path) -> None:
+def halve(checkpoint: Path, target: Path) -> None:
     """Copy a checkpoint in 16-bit floats."""
-    from ..training.checkpoint import load_checkpoint, save_checkpoint
+    from ..training.checkpoint import kind_of, load_checkpoint, save_checkpoint
 
+    kind = kind_of(checkpoint)
     weights, settings = load_checkpoint(checkpoint, kind)
     save_checkpoint(target, kind, {name: value.half() for name, value in weights.items()}, settings)

@@ -79,6 +79,8 @@ paraphrase:
   training: *training
   beams: [1, 3]
 
+backbones: null  # they would be downloaded
+
 multitask:
   seeds: [0, 1, 2]
   conditions:

@@ -121,6 +121,8 @@ paraphrase:
   training: *task
   beams: [1, 4]  # not given
 
+backbones: null  # not in the papers
+
 multitask:
   seeds: [0, 1, 2]
   conditions:

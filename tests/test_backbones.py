@@ -1,0 +1,98 @@
+"""Adapters on pretrained backbones. Tiny ones in folders stand in for those of the hub."""
+
+import shutil
+import warnings
+
+import pytest
+import torch
+from toys import adapter_job, do, toy_backbone
+
+import lib
+from lib.cli import main
+from lib.tasks import backbones
+from lib.tasks.compression import predict_keep
+from lib.tasks.guidance import guided
+from lib.training.batches import Examples
+from lib.training.checkpoint import load_checkpoint, save_checkpoint
+
+
+@pytest.fixture(scope="module")
+def trained(toy, tmp_path_factory):
+    """Each task's result, checkpoint and backbone."""
+    folder, found = tmp_path_factory.mktemp("adapters"), {}
+    for task, own in {
+        "compression": {"epochs": 5},
+        "paraphrase": {"epochs": 12},
+    }.items():
+        backbone = toy_backbone(folder / f"{task} backbone", task)
+        found[task] = *do(adapter_job(task, toy, backbone, **own), folder / task), backbone
+    return found
+
+
+def test_an_adapter_learns_the_toy_task_and_holds_no_weight_of_the_backbone(trained, toy):
+    result, checkpoint, _ = trained["compression"]
+    assert result["scores"]["f1"] > 99
+    model, settings = backbones.load_adapted(checkpoint, "compression")
+    examples = guided(toy["test"], toy.vectors(), model.guide, settings)
+    assert predict_keep(model, examples) == [row["keep"] for row in toy["test"]]
+
+    result, checkpoint, _ = trained["paraphrase"]
+    assert result["history"][-1]["score"] > result["history"][0]["score"] / 3
+    assert all("lora_" in name for name in load_checkpoint(checkpoint, "paraphraser adapter")[0])
+
+
+def test_a_last_pass_starts_where_the_trunk_ended(trained, toy, tmp_path):
+    result, trunk, backbone = trained["paraphrase"]
+    job = adapter_job("paraphrase", toy, backbone, trunk=trunk, epochs=1)
+    best = max(epoch["score"] for epoch in result["history"])
+    assert do(job, tmp_path)[0]["history"][0]["score"] == pytest.approx(best)
+
+
+def test_the_task_trains_a_tsm_through_t5(trained, toy, tmp_path):
+    job = adapter_job("paraphrase", toy, trained["paraphrase"][2], "random_init", epochs=1)
+    weights, settings = load_checkpoint(do(job, tmp_path)[1], "paraphraser adapter")
+    first = backbones.build(settings).state_dict()
+    assert not torch.equal(weights["guide.tsm.output.weight"], first["guide.tsm.output.weight"])
+
+
+def test_each_piece_has_the_u_of_its_token(trained, toy):
+    model, _ = backbones.load_adapted(trained["paraphrase"][1], "paraphrase")
+    rows = [{"tokens": ["a", "giraffe", ",", "cat"]}, {"tokens": ["dog"]}]
+    examples = Examples(rows, toy.vectors(), saliency=[[0.1, 0.2, 0.3, 0.4], [1.0]])
+    words = examples.steps(2, 99)[0].load(torch.device("cpu")).words
+    keys, states = model.backbone.decoder.block[0].layer[1].EncDecAttention.k, torch.ones(4, 6, 32)
+    with model._reading(words, ["a giraffe, cat", "dog"]):
+        scaled = keys(states)
+    u = (scaled / keys(states))[..., 0]  # with two beams for each row
+    assert u[1].tolist() == pytest.approx([0.4, 0.8, 0.8, 1.2, 1.6, 1]) and u[2].eq(1).all()
+
+
+def for_real_text(checkpoint, task, target, backbone):
+    """The same adapter, with word vectors that the commands can look up."""
+    weights, settings = load_checkpoint(checkpoint, backbones.KINDS[task])
+    settings["vectors"] = {"format": "spacy", "dimensions": 300, "length": 8}
+    settings["model"]["backbone"] = str(backbone)
+    save_checkpoint(target, backbones.KINDS[task], weights, settings)
+    return target
+
+
+def test_the_commands_read_a_backbone_from_a_folder(trained, tmp_path, write, capsys):
+    _, checkpoint, backbone = trained["compression"]
+    adapter = for_real_text(checkpoint, "compression", tmp_path / "adapter", tmp_path / "gone")
+    command = ["compress", str(write("a.txt", "the giraffe to a horse")), "--unconstrained"]
+    assert main([*command, "--model", str(adapter)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "gone cannot be loaded" in line and "name a folder" in line
+    moved = shutil.copytree(backbone, tmp_path / "moved")
+    assert main([*command, "--model", str(adapter), "--backbone", str(moved)]) == 0
+    assert capsys.readouterr().out == "Giraffe horse\n"
+    with pytest.raises(lib.InputError, match="does not fit the backbone"):
+        lib.compress("A cat.", model="large", backbone=moved)
+    with pytest.raises(lib.InputError, match="only the large model has a backbone"):
+        lib.compress("A cat.", backbone=moved)
+
+    _, checkpoint, backbone = trained["paraphrase"]
+    adapter = for_real_text(checkpoint, "paraphrase", tmp_path / "other", backbone)
+    with warnings.catch_warnings(action="error"):
+        (texts,) = lib.paraphrase("the cat bird", model=adapter, n=3, unconstrained=True)
+    assert len(set(texts)) == 3 and "dog" in texts[0]
