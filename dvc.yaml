@@ -42,11 +42,12 @@ stages:
     cmd: python -m lib.stage 03_saliency
     deps: [
       notebooks/03_saliency.ipynb, data/prepared/gaze, data/prepared/ezreader,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
-      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
-      lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/layers.py, lib/models/trees.py,
+      lib/models/tsm.py, lib/report/diagrams.py, lib/report/gaze.py, lib/report/markdown.py,
+      lib/report/plots.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
       lib/tasks/saliency.py,
     ]
     params: [saliency]
@@ -77,14 +78,16 @@ stages:
     cmd: python -m lib.stage 04_compression
     deps: [
       notebooks/04_compression.ipynb, data/prepared/compression, results/runs/saliency,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
-      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
-      lib/models/attention.py, lib/models/beam_search.py, lib/models/compressor.py,
-      lib/models/layers.py, lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
-      lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/decoding.py,
-      lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
+      lib/models/beam_search.py, lib/models/compressor.py, lib/models/layers.py,
+      lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
+      lib/report/attention_maps.py, lib/report/diagrams.py, lib/report/markdown.py,
+      lib/report/plots.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
+      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
     params: [corpora.compression, joint,
       compression.seeds, compression.conditions, compression.model, compression.training]
@@ -111,23 +114,81 @@ stages:
       - results/runs/large_corpus: *kept
       - results/large_corpus: *kept
 
+  dose:
+    cmd: python -m lib.stage 04d_dose
+    deps: [
+      notebooks/04d_dose.ipynb, data/prepared/compression, results/runs/saliency,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
+      lib/models/compressor.py, lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py,
+      lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
+      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
+      lib/tasks/compression.py, lib/tasks/dose.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py,
+    ]
+    params: [dose, evaluation]
+    outs:
+      - results/runs/dose: *kept
+      - results/dose: *kept
+
+  few_shot:
+    cmd: python -m lib.stage 04e_few_shot
+    deps: [
+      notebooks/04e_few_shot.ipynb, data/prepared/compression, results/runs/saliency,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
+      lib/models/compressor.py, lib/models/layers.py, lib/models/pretrained.py, lib/models/trees.py,
+      lib/models/tsm.py, lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
+      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
+      lib/tasks/few_shot.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py,
+      lib/tasks/tagging.py,
+    ]
+    params: [few_shot, evaluation]
+    outs:
+      - results/runs/few_shot: *kept
+      - results/few_shot: *kept
+
   paraphrase:
     cmd: python -m lib.stage 05_paraphrase
     deps: [
       notebooks/05_paraphrase.ipynb, data/prepared/paraphrase, results/runs/saliency,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
-      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
-      lib/models/attention.py, lib/models/beam_search.py, lib/models/layers.py,
-      lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
-      lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
-      lib/tasks/saliency.py,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
+      lib/models/beam_search.py, lib/models/layers.py, lib/models/paraphraser.py,
+      lib/models/trees.py, lib/models/tsm.py, lib/report/attention_maps.py, lib/report/diagrams.py,
+      lib/report/markdown.py, lib/report/plots.py, lib/report/results.py, lib/report/scoring.py,
+      lib/tasks/baselines.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/paraphrase.py, lib/tasks/saliency.py,
     ]
     params: [corpora.paraphrase, joint, paraphrase]
     outs:
       - results/runs/paraphrase: *kept
       - results/paraphrase: *kept
+
+  signals:
+    cmd: python -m lib.stage 04c_signals
+    deps: [
+      notebooks/04c_signals.ipynb, data/prepared/compression, data/prepared/paraphrase,
+      results/runs/saliency, results/runs/compression, results/paraphrase,
+      lib/data, lib/errors.py, lib/ezreader, lib/metrics, lib/params.py, lib/pipeline.py,
+      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
+      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/models/attention.py,
+      lib/models/beam_search.py, lib/models/compressor.py, lib/models/layers.py,
+      lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py, lib/report/plots.py,
+      lib/report/results.py, lib/report/scoring.py, lib/report/signals.py, lib/tasks/baselines.py,
+      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/paraphrase.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
+    ]
+    params: [sample]
+    outs:
+      - results/signals: *kept
 
   adaptation:
     cmd: python -m lib.stage 05b_adaptation
@@ -135,15 +196,16 @@ stages:
       notebooks/05b_adaptation.ipynb, data/prepared/gaze, data/prepared/compression,
       data/prepared/paraphrase, results/runs/saliency, results/runs/compression,
       results/runs/paraphrase, results/paraphrase,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
-      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
-      lib/models/attention.py, lib/models/beam_search.py, lib/models/compressor.py,
-      lib/models/layers.py, lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
-      lib/tasks/adaptation.py, lib/tasks/baselines.py, lib/tasks/compression.py,
-      lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
-      lib/tasks/saliency.py, lib/tasks/tagging.py,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
+      lib/models/beam_search.py, lib/models/compressor.py, lib/models/layers.py,
+      lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
+      lib/report/attention_maps.py, lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py,
+      lib/report/results.py, lib/report/scoring.py, lib/tasks/adaptation.py, lib/tasks/baselines.py,
+      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/paraphrase.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
     params: [corpora.compression, corpora.paraphrase, joint, paraphrase,
       compression.seeds, compression.conditions, compression.model, compression.training]
@@ -176,11 +238,13 @@ stages:
     deps: [
       notebooks/06_multitask.ipynb, data/prepared/gaze, data/prepared/compression,
       data/prepared/supertags,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/report,
-      lib/stage.py, lib/training, lib/corpora/settings.py, lib/corpora/sources.py,
-      lib/corpora/sources.yaml, lib/ezreader/parameters.py, lib/models/layers.py,
-      lib/models/tagger.py, lib/models/trees.py, lib/tasks/baselines.py, lib/tasks/gaze_labels.py,
-      lib/tasks/multitask.py, lib/tasks/tagging.py,
+      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
+      lib/training, lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
+      lib/ezreader/parameters.py, lib/models/layers.py, lib/models/tagger.py, lib/models/trees.py,
+      lib/report/diagrams.py, lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py,
+      lib/report/published.csv, lib/report/results.py, lib/report/scoring.py,
+      lib/tasks/baselines.py, lib/tasks/folds.py, lib/tasks/gaze_labels.py, lib/tasks/multitask.py,
+      lib/tasks/tagging.py,
     ]
     params: [corpora.compression, multitask]
     outs:
@@ -192,10 +256,12 @@ stages:
     deps: [
       notebooks/06b_sentiment.ipynb, data/own, results/runs/saliency,
       lib/corpora, lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py,
-      lib/preparation.py, lib/report, lib/stage.py, lib/training, lib/ezreader/columns.py,
+      lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
       lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
       lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/recording.py,
-      lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/tasks/baselines.py,
+      lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/report/gaze.py,
+      lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
+      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
       lib/tasks/guidance.py, lib/tasks/saliency.py, lib/tasks/sentiment.py,
     ]
     params: [sample, vectors.wide, sentiment, evaluation]
@@ -216,7 +282,7 @@ stages:
       lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
       lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
       lib/report/questions.py, lib/report/results.py, lib/report/rivals.py, lib/tasks/baselines.py,
-      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/gaze_labels.py,
+      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/folds.py, lib/tasks/gaze_labels.py,
       lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/multitask.py, lib/tasks/paraphrase.py,
       lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]

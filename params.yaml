@@ -105,6 +105,21 @@ compression:
       corpus: google
       training: {<<: *task, epochs: 3, learning_rate: 4.0e-4}
 
+dose:
+  corpus: google
+  seeds: [0, 1, 2]
+  flipped: [0, 0.1, 0.2, 0.35, 0.5]
+  model: {hidden: 96, layers: 3, attention: 32, dropout: 0.3}
+  training: *task
+
+few_shot:
+  corpus: google
+  seeds: [0, 1, 2, 3, 4]
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  pairs: 500
+  head_learning_rate: 1.0e-3
+  training: {<<: *task, epochs: 5, patience: null, batch_size: 16, learning_rate: 1.5e-4}
+
 paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform]
@@ -137,7 +152,7 @@ backbones:
       training: {<<: *adapter, epochs: 1, learning_rate: 3.0e-4}
 
 multitask:
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]
   conditions:
     - baseline
     - multitask_first_pass
@@ -145,8 +160,12 @@ multitask:
     - cascaded_first_pass
     - cascaded_regression
     - cascaded_shuffled
+    - cascaded_no_gaze
+    - cascaded_length
   gaze: [provo, geco]
+  held_out_readers: 2
   supertags: pmb
+  folds_by_corpus: {broadcast_1: 3, broadcast_2: 3, broadcast_3: 3}
   model: {hidden: 50, layers: 3, dropout: 0.1}
   training: {<<: *task, epochs: 15, patience: null, batch_size: 16, learning_rate: 4.0e-3}
   training_by_corpus:

@@ -13,7 +13,7 @@ import toys
 from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job, vectors
 
 from lib.data.datasets import write_dataset
-from lib.tasks import compression, guidance, multitask, paraphrase, saliency, sentiment
+from lib.tasks import compression, dose, guidance, multitask, paraphrase, saliency, sentiment
 from lib.training.jobs import Job
 
 FILE = Path(__file__).with_suffix(".json")
@@ -31,6 +31,8 @@ def cases(folder):
         backbone = toys.toy_backbone(folder / f"backbone for {task}", task)
         found[f"adapter for {task}"] = toys.adapter_job(task, data, backbone, learning_rate=0.003)
     del found["paraphrase oracle"]
+    found |= {f"dose on {reading}": toys.dose_job(data, reading, 0.2) for reading in dose.READINGS}
+    found["few shots"] = toys.few_shot_job(data, folder / "backbone for compression", "length")
     stored = FILE.with_name("formats") / "1" / "paraphraser.safetensors"
     split = {"start": stored, "data": data, "split": "test", "beam": 2}
     found["decoding a stored model"] = Job(paraphrase.paraphrase_split, split)

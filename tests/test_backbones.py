@@ -22,7 +22,7 @@ def trained(toy, tmp_path_factory):
     folder, found = tmp_path_factory.mktemp("adapters"), {}
     for task, own in {
         "compression": {"epochs": 5},
-        "paraphrase": {"epochs": 12},
+        "paraphrase": {"epochs": 5},
     }.items():
         backbone = toy_backbone(folder / f"{task} backbone", task)
         found[task] = *do(adapter_job(task, toy, backbone, **own), folder / task), backbone
@@ -37,7 +37,7 @@ def test_an_adapter_learns_the_toy_task_and_holds_no_weight_of_the_backbone(trai
     assert predict_keep(model, examples) == [row["keep"] for row in toy["test"]]
 
     result, checkpoint, _ = trained["paraphrase"]
-    assert result["history"][-1]["score"] > result["history"][0]["score"] / 3
+    assert result["history"][-1]["score"] > result["history"][0]["score"] / 2
     assert all("lora_" in name for name in load_checkpoint(checkpoint, "paraphraser adapter")[0])
 
 

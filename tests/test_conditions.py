@@ -164,7 +164,7 @@ def test_which_layers_a_step_of_each_task_changes(toy, condition, task):
     parts = {
         "keep": Examples(toy["train"], toy.vectors(), "keep"),
         "supertags": multitask.supertag_examples(toy)[0][0],
-        "gaze": multitask.gaze_examples([toy], "first_pass", False, 0)[0][0],
+        "gaze": multitask.gaze_examples([toy], multitask.Condition(gaze="first_pass"), 0)[0][0],
     }
     optimiser = Optimiser(multitask.multitask_task(model, [], None, None), training(), CPU)
     for examples in parts.values():  # so that Adam has momentum everywhere
@@ -188,7 +188,12 @@ def test_tasks_are_drawn_evenly_and_compression_is_seen_once(toy):
 
 def test_shuffled_gaze_labels_stay_in_their_sentence(toy):
     true, shuffled = (
-        [row["gaze"] for row in multitask.gaze_examples([toy], "first_pass", mixed, 0)[0][0].rows]
+        [
+            row["gaze"]
+            for row in multitask.gaze_examples(
+                [toy], multitask.Condition(gaze="first_pass", shuffled=mixed), 0
+            )[0][0].rows
+        ]
         for mixed in (False, True)
     )
     assert true != shuffled and list(map(sorted, true)) == list(map(sorted, shuffled))
@@ -201,8 +206,9 @@ def test_the_tagger_learns_its_tasks(toy, tmp_path, condition, monkeypatch):
     result, _ = do(tagger_job(toy, condition, epochs=8), tmp_path)
     assert result["history"][-1]["score"] > 95
     assert result["auxiliary"]["supertags"]["accuracy"] > 95
-    assert ("gaze" in result["auxiliary"]) == (condition != "baseline")
+    assert ("gaze" in result["auxiliary"]) == (condition not in ("baseline", "cascaded_no_gaze"))
     if condition.endswith("first_pass"):
+        assert result["gaze_bits"][toy.name]["bob"] < 1
         assert result["auxiliary"]["gaze"]["accuracy"] > 80
 
 

@@ -21,6 +21,12 @@ from lib.params import schema
 REFRESH = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
 CARDS = list(ROOT.glob("lib/tools/*.md"))
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+NEVER_RUN = set.difference(
+    *(
+        set(re.findall(r"lib.stage (\w+)", (ROOT / f"dvc.{end}").read_text()))
+        for end in ("yaml", "lock")
+    )
+)
 
 
 def name(path):
@@ -50,7 +56,9 @@ def test_the_manual_has_every_setting_and_source():
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
 def test_a_notebook_is_committed_with_clean_outputs(path):
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    counts = [None] * len(cells) if path.stem in NEVER_RUN else list(range(1, len(cells) + 1))
+    assert [cell.execution_count for cell in cells] == counts
+    assert ("[has not been run]" in path.read_text(encoding="utf-8")) == (path.stem in NEVER_RUN)
     outputs = [output for cell in cells for output in cell.outputs]
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
     assert str(ROOT) + os.sep not in path.read_text() and path.stat().st_size < 2_000_000

@@ -1,14 +1,15 @@
 """Made-up corpora small enough to learn in a second, and jobs that train on them."""
 
 import zlib
+from functools import partial
 
 import numpy as np
 import torch
 
 from lib.data.datasets import Vectors, write_dataset
-from lib.tasks import backbones, multitask
+from lib.tasks import backbones, dose, few_shot, multitask
 from lib.tasks.compression import CompressorSize, train_compressor
-from lib.tasks.guidance import CONDITIONS, Guidance
+from lib.tasks.guidance import CONDITIONS, Condition, Guidance
 from lib.tasks.paraphrase import ParaphraserSize, train_paraphraser
 from lib.tasks.reading_time import ReadingTimeSize, train_reading_time
 from lib.tasks.saliency import TsmSize, train_tsm
@@ -127,6 +128,7 @@ def toy_backbone(folder, task):
         if weight.dim() > 1:  # so that they do not depend on the release of transformers
             random = np.random.default_rng(zlib.crc32(name.encode()))
             spread = 1 if "word_embeddings" in name else 0.1 if task == "compression" else 0.3
+            spread = 2 if name == "shared.weight" else spread
             weight.data[:] = torch.from_numpy(random.normal(0, spread, weight.shape))
     model.save_pretrained(folder)
     return folder
@@ -138,6 +140,21 @@ def adapter_job(task, data, backbone, condition="length", trunk=None, **changes)
     arguments["phase"] = backbones.Phase(pairs={data.name: 150}, training=training(**changes))
     arguments["guidance"] = guidance(condition).model_copy(update={"mean_one": True})
     return Job(backbones.train_adapter, arguments | {"corpora": [data], "trunk": trunk})
+
+
+def dose_job(data, reading, flipped, **changes):
+    rule = Condition(rule=partial(dose.spoilt, flipped=flipped))
+    arguments = task_job("compression", data, rule, **changes).arguments
+    arguments["guidance"] = arguments["guidance"].model_copy(update=dose.READINGS[reading])
+    return Job(dose.train_dosed, arguments)
+
+
+def few_shot_job(data, encoder, condition, seed=0, **changes):
+    rates = {"head_learning_rate": 0.02, "training": training(learning_rate=1e-4, **changes)}
+    budget = few_shot.Budget(encoder=str(encoder), pairs=32, **rates)
+    own = guidance(few_shot.CONDITIONS[condition]).model_copy(update={"mean_one": True})
+    arguments = {"data": data, "budget": budget, "guidance": own, "start": None, "seed": seed}
+    return Job(few_shot.train_few_shot, arguments)
 
 
 def do(job, folder, device="cpu", precision="float32"):

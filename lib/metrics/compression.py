@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+LABEL_COUNTS = ["both_keep", "both_delete", "wrong"]
+
 
 def string_f1(output: Sequence[str], gold: Sequence[str]) -> float:
     """Kamigaito and Okumura's (2020) F1: a token is right if the other side has that string."""
@@ -47,16 +49,22 @@ def sentence_counts(
     return counts
 
 
-def compression_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
+def label_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
     """Scores from summed counts, which may be arrays. `f1` is micro F1 on kept tokens."""
-    keep, delete, wrong = sums["both_keep"], sums["both_delete"], sums["wrong"]
+    keep, delete, wrong = (sums[name] for name in LABEL_COUNTS)
     return {
         "f1": 200 * keep / np.maximum(2 * keep + wrong, 1),
         "f1_deleted": 200 * delete / np.maximum(2 * delete + wrong, 1),
-        "f1_strings": 100 * sums["string_f1"] / sums["sentences"],
         "accuracy": 100 * (keep + delete) / (keep + delete + wrong),
-        "compression_ratio": sums["ratio"] / sums["sentences"],
     }
+
+
+def compression_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
+    """Those, and the two that need the words."""
+    scores = label_scores(sums)
+    scores["f1_strings"] = 100 * sums["string_f1"] / sums["sentences"]
+    scores["accuracy"] = scores.pop("accuracy")
+    return scores | {"compression_ratio": sums["ratio"] / sums["sentences"]}
 
 
 def micro_f1(rows: Iterable[Mapping[str, Any]], predictions: Iterable[Sequence[int]]) -> float:

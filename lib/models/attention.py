@@ -13,8 +13,11 @@ from torch.utils.checkpoint import checkpoint
 
 
 def guided_softmax(scores: Tensor, saliency: Tensor, mask: Tensor) -> Tensor:
-    """Equation 1, with the product by u that equations 2 and 3 share."""
-    scores = scores * saliency[:, None]
+    """Equation 1, with the product by u that equations 2 and 3 share.
+
+    A u of shape (batch, query, 1) is another reading of them, in which it is the query's.
+    """
+    scores = scores * (saliency[:, None] if saliency.dim() == 2 else saliency)
     return scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=-1)
 
 

@@ -1,4 +1,4 @@
-"""The two task models on a pretrained Transformer, with the same guidance by saliency."""
+"""Task models on a pretrained Transformer, each with a way in for saliency."""
 
 from __future__ import annotations
 
@@ -14,7 +14,22 @@ from .compressor import Compressor
 from .layers import Words
 from .tsm import Guide
 
-MOST_PIECES = 512
+AS_A_BATCH = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
+
+
+def token_states(encoder: Any, tokenizer: Any, words: Words) -> Tensor:
+    """The encoder's state for each token's first piece. One that has none gets the sentence's."""
+    unknown = {"<unk>": tokenizer.unk_token}  # as the lossy copy of google_200k writes it
+    tokens = [[unknown.get(token, token) for token in row] for row in words.tokens]
+    pieces = tokenizer(tokens, is_split_into_words=True, **AS_A_BATCH)
+    firsts = np.zeros(words.mask.shape, np.int64)
+    for row, encoding in zip(firsts, pieces.encodings, strict=True):
+        for place, token in reversed(list(enumerate(encoding.word_ids))):
+            if token is not None:
+                row[token] = place
+    device = words.mask.device
+    states = encoder(**pieces.to(device)).last_hidden_state  # (batch, pieces, width)
+    return states.take_along_dim(torch.from_numpy(firsts).to(device)[..., None], dim=1)
 
 
 class PretrainedCompressor(Compressor):
@@ -25,19 +40,24 @@ class PretrainedCompressor(Compressor):
         self.backbone, self.tokenizer = backbone, tokenizer
 
     def embed(self, words: Words) -> Tensor:
-        """The state of each token's first piece. One that has none gets the sentence's."""
-        unknown = {"<unk>": self.tokenizer.unk_token}  # as the lossy copy of google_200k writes it
-        tokens = [[unknown.get(token, token) for token in row] for row in words.tokens]
-        limit = {"padding": True, "truncation": True, "max_length": MOST_PIECES}
-        pieces = self.tokenizer(tokens, is_split_into_words=True, return_tensors="pt", **limit)
-        firsts = np.zeros(words.mask.shape, np.int64)
-        for row, encoding in zip(firsts, pieces.encodings, strict=True):
-            for place, token in reversed(list(enumerate(encoding.word_ids))):
-                if token is not None:
-                    row[token] = place
-        device = words.mask.device
-        states = self.backbone(**pieces.to(device)).last_hidden_state  # (batch, pieces, width)
-        return states.take_along_dim(torch.from_numpy(firsts).to(device)[..., None], dim=1)
+        return token_states(self.backbone, self.tokenizer, words)
+
+
+class EncoderTagger(nn.Module):
+    """An encoder and two dense layers, which get each token's own u beside its state."""
+
+    def __init__(self, encoder: Any, tokenizer: Any, guide: Any, hidden: int = 64) -> None:
+        super().__init__()
+        self.encoder, self.tokenizer, self.guide = encoder, tokenizer, guide
+        width = encoder.config.hidden_size + 1
+        self.head = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 2))
+
+    def forward(self, words: Words) -> Tensor:
+        """Logits of delete and keep (batch, length, 2)."""
+        states = token_states(self.encoder, self.tokenizer, words)
+        u = self.guide(words)[..., None] - 1  # 0 without gaze
+        # As loud as the whole state, so that a few steps are enough to hear it.
+        return self.head(torch.cat([states, u * states.size(-1) ** 0.5], dim=-1))
 
 
 class PretrainedParaphraser(nn.Module):
@@ -49,7 +69,7 @@ class PretrainedParaphraser(nn.Module):
 
     def forward(self, words: Words, sources: Sequence[str], targets: Sequence[str]) -> Tensor:
         """The cross-entropy of each target's pieces (batch, pieces), with 0 on padding."""
-        wanted = self._pieces(targets).to(words.mask.device)
+        wanted = self.tokenizer(list(targets), **AS_A_BATCH).to(words.mask.device)
         labels = wanted.input_ids.masked_fill(wanted.attention_mask == 0, -100)
         previous = self.backbone.prepare_decoder_input_ids_from_labels(labels)
         with self._reading(words, sources) as source:
@@ -66,14 +86,10 @@ class PretrainedParaphraser(nn.Module):
         texts = [text.strip() for text in self.tokenizer.batch_decode(pieces, True)]
         return [texts[start : start + beam] for start in range(0, len(texts), beam)]
 
-    def _pieces(self, texts: Sequence[str]) -> Any:
-        limit = {"padding": True, "truncation": True, "max_length": MOST_PIECES}
-        return self.tokenizer(list(texts), return_tensors="pt", **limit)
-
     @contextmanager
     def _reading(self, words: Words, sources: Sequence[str]) -> Iterator[dict[str, Tensor]]:
         """The backbone's inputs. Meanwhile, each piece has the u of the token that it ends in."""
-        pieces, device = self._pieces(sources), words.mask.device
+        pieces, device = self.tokenizer(list(sources), **AS_A_BATCH), words.mask.device
         owners = np.zeros(pieces.input_ids.shape, np.int64)  # 0 is none, and has a u of 1
         for row, text, tokens, encoding in zip(
             owners, sources, words.tokens, pieces.encodings, strict=True

@@ -35,10 +35,12 @@ class TextSaliencyModel(nn.Module):
 class Guide(nn.Module):
     """Gives a task model its u: the batch's own where it is fixed, else the TSM's, else ones."""
 
-    def __init__(self, tsm: TextSaliencyModel | None, mean_one: bool) -> None:
+    def __init__(
+        self, tsm: TextSaliencyModel | None, mean_one: bool, on_queries: bool = False
+    ) -> None:
         super().__init__()
         self.tsm = tsm
-        self.mean_one = mean_one
+        self.mean_one, self.on_queries = mean_one, on_queries
 
     def forward(self, words: Words) -> Tensor:
         if words.saliency is not None:
@@ -47,4 +49,6 @@ class Guide(nn.Module):
             saliency = self.tsm(words)
         else:
             return words.mask.float()
-        return saliency * words.mask.sum(-1, keepdim=True) if self.mean_one else saliency
+        if self.mean_one:
+            saliency = saliency * words.mask.sum(-1, keepdim=True)
+        return saliency[..., None] if self.on_queries else saliency

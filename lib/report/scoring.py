@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -23,12 +24,14 @@ def counts_of(runs: Iterable[Run], *others: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([*others, *tables], ignore_index=True)
 
 
-def compression_counts(runs: Iterable[Run], corpora: Mapping[str, Dataset]) -> pd.DataFrame:
-    """`keep_all` deletes nothing."""
+def compression_counts(runs: Sequence[Run], corpora: Mapping[str, Any]) -> pd.DataFrame:
+    """`keep_all` deletes nothing of each corpus's `test` rows."""
     trivial = []
     for name, data in corpora.items():
-        counts = compression.sentence_counts(data["test"], [[1] * n for n in data["test"].lengths])
-        trivial.append(labelled({"corpus": name, "condition": "keep_all"}, counts).round(3))
+        everything = [[1] * len(row["tokens"]) for row in data["test"]]
+        counts = pd.DataFrame(compression.sentence_counts(data["test"], everything)).round(3)
+        counts = counts.filter(runs[0].sentences.columns)
+        trivial.append(labelled({"corpus": name, "condition": "keep_all"}, counts))
     return counts_of(runs, *trivial)
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from ..data.datasets import SPLITS, Dataset, Row
+from ..data.features import frequency
 
 BINS = 6
 CUTS = np.array([-1, -0.5, 0.5, 1])  # standard deviations from the reader's mean
@@ -41,12 +43,32 @@ def reader_rows(sentences: Sequence[Row], reader: str, measure: str) -> Iterator
         yield {"tokens": row["tokens"], "gaze": gaze, "reader": reader}
 
 
-def gaze_labels(data: Dataset, measure: str) -> tuple[list[Row], list[Row]]:
-    """Training rows from all readers but the last, and development rows from that one."""
+def gaze_labels(data: Dataset, measure: str, held_out: int = 1) -> tuple[list[Row], list[Row]]:
+    """Training rows, and development rows from the last `held_out` readers."""
     sentences = [row for split in SPLITS for row in data[split]]
     readers = sorted({reader for row in sentences for reader in row["first_pass"]})
     rows = [row for reader in readers for row in reader_rows(sentences, reader, measure)]
     return (
-        [row for row in rows if row["reader"] != readers[-1]],
-        [row for row in rows if row["reader"] == readers[-1]],
+        [row for row in rows if row["reader"] not in readers[-held_out:]],
+        [row for row in rows if row["reader"] in readers[-held_out:]],
     )
+
+
+def length_bins(tokens: Sequence[str]) -> list[int]:
+    """As many labels as gaze has, made from nothing but the tokens' lengths."""
+    return [min(len(token) // 2, BINS - 1) for token in tokens]
+
+
+def table_bits(train: Sequence[Row], held_out: Sequence[Row]) -> pd.Series:
+    """Each held-out reader's cross-entropy under a table of the labels by length and frequency."""
+
+    def cells(rows: Sequence[Row]) -> tuple[np.ndarray, ...]:
+        tokens = [token for row in rows for token in row["tokens"]]
+        lengths = np.array([len(token) for token in tokens]).clip(max=12)
+        common = np.log10([1 + 1000 * frequency(token) for token in tokens]).round().astype(int)
+        return lengths, common, np.concatenate([row["gaze"] for row in rows])
+
+    counts = np.ones((13, 9, BINS))  # one of each to start with, so that nothing is impossible
+    np.add.at(counts, cells(train), 1)
+    bits = -np.log2(counts / counts.sum(axis=-1, keepdims=True))[cells(held_out)]
+    return pd.Series(bits).groupby([row["reader"] for row in held_out for _ in row["gaze"]]).mean()

@@ -86,12 +86,13 @@ class Guidance(Settings):
     tsm_size: TsmSize | None = None
     tsm_rate: float | None = None
     mean_one: bool = False
+    on_queries: bool = False  # for the compressor, whose queries are words of the sentence too
 
     def settings(self, vectors: Vectors, seed: int) -> dict[str, Any]:
         """The part of a checkpoint's settings that all task models share."""
         sizes = self.tsm_size and {"inputs": vectors.dimensions, **self.tsm_size.model_dump()}
         own = {"mean_one": self.mean_one, "tsm": sizes, "vectors": vectors.origin, "seed": seed}
-        return _described(self.condition) | own
+        return _described(self.condition) | own | {"on_queries": self.on_queries}
 
 
 def _described(condition: Condition) -> dict[str, Any]:
@@ -117,7 +118,7 @@ def build_guide(settings: dict[str, Any], start: Path | None = None) -> Guide | 
         if start:
             tsm.load_state_dict(read_tsm(start)[0])
         tsm.requires_grad_(settings["rule"] is None)
-    return Guide(tsm, settings["mean_one"])
+    return Guide(tsm, settings["mean_one"], settings.get("on_queries", False))
 
 
 def guided(

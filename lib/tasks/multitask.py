@@ -5,28 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+import pandas as pd
 import torch
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from ..corpora.settings import Corpora
-from ..data.datasets import Dataset, Row
+from ..data.datasets import SPLITS, Dataset, Row
 from ..data.settings import Settings
 from ..errors import InputError
 from ..metrics.comparisons import Experiment
-from ..metrics.compression import compression_scores, micro_f1
+from ..metrics.compression import label_scores, micro_f1
 from ..models.tagger import MultitaskTagger
 from ..params import check_names
 from ..pipeline import Pipeline
-from ..training.batches import Examples, Step, one_pass
+from ..training.batches import Batch, Examples, Step, one_pass, predict, unpad
 from ..training.checkpoint import save_checkpoint
 from ..training.jobs import Job, version
 from ..training.loop import Task, Workspace, fit
 from ..training.settings import Distinct, Dropout, Seeds, Training
-from .gaze_labels import BINS, gaze_labels
-from .tagging import PADDING, scored, tag, tagging_loss
+from .folds import folds_of, tested
+from .gaze_labels import BINS, gaze_labels, length_bins
+from .tagging import PADDING, counted, digits, tag, tagging_loss
+
+SHOWN = 20  # the first test sentences, whose labels a record keeps
 
 Parts = list[Examples]  # of one task, whose name is also that of its column of labels
 
@@ -35,6 +39,7 @@ class Condition(Settings):
     gaze: Literal["first_pass", "regression"] | None = None  # the measure that is predicted
     cascaded: bool = False  # auxiliary heads read the first layer, not the top one
     shuffled: bool = False
+    from_length: bool = False  # the same sentences, with labels made from word length
 
 
 CONDITIONS = {
@@ -44,6 +49,8 @@ CONDITIONS = {
     "cascaded_first_pass": Condition(gaze="first_pass", cascaded=True),
     "cascaded_regression": Condition(gaze="regression", cascaded=True),
     "cascaded_shuffled": Condition(gaze="first_pass", cascaded=True, shuffled=True),
+    "cascaded_no_gaze": Condition(cascaded=True),
+    "cascaded_length": Condition(gaze="first_pass", cascaded=True, from_length=True),
 }
 _MEASURES = "first_pass", "regression"
 PAIRS = [
@@ -52,7 +59,7 @@ PAIRS = [
     *(("cascaded_first_pass", f"cascaded_{other}") for other in ("shuffled", "no_gaze", "length")),
 ]
 METRICS = {"f1": "F1", "accuracy": "accuracy"}
-EXPERIMENT = Experiment("multitask", compression_scores, METRICS, "keep_all", PAIRS)
+EXPERIMENT = Experiment("multitask", label_scores, METRICS, "keep_all", PAIRS)
 
 
 class TaggerSize(Settings):
@@ -69,6 +76,8 @@ class Section(Settings):
     model: TaggerSize
     training: Training
     training_by_corpus: dict[str, Training] = {}
+    folds_by_corpus: dict[str, Annotated[int, Field(ge=2)]] = {}
+    held_out_readers: PositiveInt = 1
 
     @field_validator("conditions")
     @classmethod
@@ -80,8 +89,8 @@ class Section(Settings):
     def check(self, corpora: Corpora) -> None:
         check_names("multitask.gaze", self.gaze, corpora, "gaze")
         check_names("multitask.supertags", [self.supertags], corpora, "supertags")
-        key = "multitask.training_by_corpus"
-        check_names(key, self.training_by_corpus, corpora, "compression", needed=False)
+        for key in ("training_by_corpus", "folds_by_corpus"):
+            check_names(f"multitask.{key}", getattr(self, key), corpora, "compression", False)
 
 
 def heads(condition: Condition, layers: int, supertags: int) -> dict[str, tuple[int, int]]:
@@ -109,16 +118,19 @@ def supertag_examples(data: Dataset) -> tuple[Parts, Parts, list[str]]:
 
 
 def gaze_examples(
-    corpora: Sequence[Dataset], measure: str, shuffled: bool, seed: int
+    corpora: Sequence[Dataset], condition: Condition, seed: int, readers: int = 1
 ) -> tuple[Parts, Parts]:
     random = np.random.default_rng(seed)
     train, development = [], []
     for data in corpora:
-        rows, held_out = gaze_labels(data, measure)
+        rows, held_out = gaze_labels(data, str(condition.gaze), readers)
         if not rows:
-            raise InputError(f"corpus {data.name} needs first-pass times of two readers or more")
-        if shuffled:
+            needed = f"first-pass times of more readers than the {readers} held out"
+            raise InputError(f"corpus {data.name} needs {needed}")
+        if condition.shuffled:
             rows = [row | {"gaze": random.permutation(row["gaze"]).tolist()} for row in rows]
+        if condition.from_length:
+            rows = [row | {"gaze": length_bins(row["tokens"])} for row in rows]
         vectors = data.vectors()
         train.append(Examples(rows, vectors, "gaze"))
         development.append(Examples(held_out, vectors, "gaze"))
@@ -169,7 +181,20 @@ def _accuracy(model: MultitaskTagger, parts: Parts) -> dict[str, float]:
     return {"accuracy": 100 * np.mean(truth == guess), "majority": 100 * commonest / len(truth)}
 
 
-@version(1)
+def _gaze_bits(model: MultitaskTagger, held_out: Examples) -> dict[str, float]:
+    """The gaze head's cross-entropy for each of those readers."""
+
+    def run(batch: Batch) -> list[np.ndarray]:
+        chances = model(batch.words, "gaze").log_softmax(-1)
+        right = chances.gather(-1, batch.column("gaze", np.int64)[..., None])[..., 0]
+        return unpad(-right / np.log(2), batch.words)
+
+    bits = np.concatenate(predict(model, held_out, run)).astype(float)
+    readers = [row["reader"] for row in held_out.rows for _ in row["gaze"]]
+    return dict(pd.Series(bits).groupby(readers).mean().round(4))
+
+
+@version(2)
 def train_tagger(
     workspace: Workspace,
     data: Dataset,
@@ -179,29 +204,40 @@ def train_tagger(
     size: TaggerSize,
     training: Training,
     seed: int,
+    folds: int | None = None,
+    readers: int = 1,  # held out of each gaze corpus
 ) -> dict[str, Any]:
-    data.require("train", "validation", "test")
-    vectors = data.vectors()
-    train, validation, test = (
-        Examples(data[split], vectors, "keep") for split in ("train", "validation", "test")
-    )
+    """A model for each fold. History, auxiliary scores and checkpoint are the last's."""
+    vectors, parts = data.vectors(), folds_of(data, folds)
     *supertag_parts, categories = supertag_examples(supertags)
     auxiliary = {"supertags": tuple(supertag_parts)}
     if condition.gaze:
-        auxiliary["gaze"] = gaze_examples(gaze, condition.gaze, condition.shuffled, seed)
-
-    torch.manual_seed(seed)
+        auxiliary["gaze"] = gaze_examples(gaze, condition, seed, readers)
     sizes = {"inputs": vectors.dimensions, **size.model_dump()}
     sizes["heads"] = heads(condition, size.layers, len(categories))
-    model = MultitaskTagger(**sizes)
-    tasks = [[train], *(parts for parts, _ in auxiliary.values())]
-    history = fit(multitask_task(model, tasks, validation, training), training, seed, workspace)
+
+    keep = []
+    for number, fold in enumerate(parts):
+        train, validation, test = (Examples(fold[split], vectors, "keep") for split in SPLITS)
+        torch.manual_seed(seed)
+        model = MultitaskTagger(**sizes)
+        tasks = [[train], *(own for own, _ in auxiliary.values())]
+        task = multitask_task(model, tasks, validation, training)
+        apart = (
+            workspace._replace(folder=workspace.folder / f"fold {number}") if folds else workspace
+        )
+        apart.folder.mkdir(exist_ok=True)
+        history = fit(task, training, seed, apart)
+        keep += predict_labels(model, test)
     settings = {"model": sizes, "vectors": vectors.origin, "supertags": categories}
     save_checkpoint(workspace.checkpoint, "tagger", model.state_dict(), settings)
+    held_out = zip(gaze, auxiliary["gaze"][1], strict=True) if condition.gaze else []
     return {
         "history": history,
-        **scored(test.rows, predict_labels(model, test)),
-        "auxiliary": {task: _accuracy(model, parts) for task, (_, parts) in auxiliary.items()},
+        **counted(tested(parts), keep),
+        "outputs": list(map(digits, keep[:SHOWN])),
+        "auxiliary": {task: _accuracy(model, own) for task, (_, own) in auxiliary.items()},
+        "gaze_bits": {corpus.name: _gaze_bits(model, own) for corpus, own in held_out},
     }
 
 
@@ -216,6 +252,8 @@ def jobs(pipeline: Pipeline) -> list[Job]:
         inputs = {"data": data, "supertags": tags, "gaze": eyes if condition.gaze else []}
         training = settings.training_by_corpus.get(corpus, settings.training)
         model = {"condition": condition, "size": settings.model, "training": training, "seed": seed}
+        model["folds"] = settings.folds_by_corpus.get(corpus)
+        model["readers"] = settings.held_out_readers if condition.gaze else 1
         labels = {"corpus": corpus, "condition": name, "seed": seed}
         found.append(Job(train_tagger, inputs | model, labels, "multitask"))
     return found

@@ -10,7 +10,7 @@ import pandas as pd
 from torch import Tensor, nn
 
 from ..data.datasets import Row
-from ..metrics.compression import compression_scores, sentence_counts
+from ..metrics.compression import LABEL_COUNTS, compression_scores, sentence_counts
 from ..training.batches import Batch, Examples, predict, unpad
 
 PADDING = -100
@@ -36,3 +36,9 @@ def scored(rows: Iterable[Row], keep: Sequence[Sequence[int]]) -> dict[str, Any]
     counts = pd.DataFrame(sentence_counts(rows, keep)).round(3)
     scores = {name: float(value) for name, value in compression_scores(counts.sum()).items()}
     return {"scores": scores, "sentences": counts.assign(test=list(map(digits, keep)))}
+
+
+def counted(rows: Iterable[Row], keep: Sequence[Sequence[int]]) -> dict[str, Any]:
+    """The same with three counts for each sentence, for an experiment of very many runs."""
+    result = scored(rows, keep)
+    return result | {"sentences": result["sentences"][LABEL_COUNTS]}

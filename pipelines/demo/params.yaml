@@ -72,6 +72,15 @@ compression:
     training: *training
     last_pass: {corpus: sample, training: {<<: *training, epochs: 2, learning_rate: 1.0e-3}}
 
+dose:
+  corpus: sample
+  seeds: [0]
+  flipped: [0, 0.5]
+  model: {hidden: 16, layers: 1, attention: 8, dropout: 0.1}
+  training: *training
+
+few_shot: null  # its encoder would be downloaded
+
 paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
@@ -82,7 +91,7 @@ paraphrase:
 backbones: null  # they would be downloaded
 
 multitask:
-  seeds: [0, 1, 2]
+  seeds: [0, 1]
   conditions:
     - baseline
     - multitask_first_pass
@@ -90,6 +99,8 @@ multitask:
     - cascaded_first_pass
     - cascaded_regression
     - cascaded_shuffled
+    - cascaded_no_gaze
+    - cascaded_length
   gaze: [sample]
   supertags: sample
   model: {hidden: 16, layers: 3, dropout: 0.1}

@@ -114,6 +114,9 @@ compression:
     learning_rate: 1.0e-4
   large_corpus: null
 
+dose: null  # these two are not in the papers
+few_shot: null
+
 paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
@@ -124,7 +127,7 @@ paraphrase:
 backbones: null  # not in the papers
 
 multitask:
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]
   conditions:
     - baseline
     - multitask_first_pass
@@ -132,8 +135,12 @@ multitask:
     - cascaded_first_pass
     - cascaded_regression
     - cascaded_shuffled
+    - cascaded_no_gaze
+    - cascaded_length
   gaze: [provo, geco]  # the paper's is [dundee]
+  held_out_readers: 2
   supertags: pmb
+  folds_by_corpus: {broadcast_1: 3, broadcast_2: 3, broadcast_3: 3}
   model: {hidden: 50, layers: 3, dropout: 0.0}
   training: {<<: *training, epochs: 30, batch_size: 1, learning_rate: 1.0e-3}  # the rate is not given
 

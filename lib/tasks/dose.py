@@ -1,0 +1,92 @@
+"""Dose and response: how much must u know of the answer before the compressor gains from it?"""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from ..corpora.settings import Corpora
+from ..data.datasets import Dataset, Row
+from ..data.settings import Settings
+from ..metrics.comparisons import Experiment
+from ..metrics.compression import LABEL_COUNTS, label_scores
+from ..metrics.information import auc_within
+from ..params import check_names
+from ..pipeline import Pipeline
+from ..training.jobs import Job, version
+from ..training.loop import Workspace
+from ..training.settings import Distinct, Seeds, Training
+from . import joint
+from .compression import CompressorSize, load_compressor, train_compressor
+from .guidance import CONDITIONS, Condition, Guidance, guided
+
+READINGS = {  # of equations 2 and 3
+    "keys": {"mean_one": False},  # as in the other experiments
+    "keys_mean_one": {"mean_one": True},
+    "queries": {"mean_one": False, "on_queries": True},
+}
+
+
+class Section(Settings):
+    corpus: str
+    seeds: Seeds
+    flipped: Distinct[Annotated[float, Field(ge=0, le=0.5)]]
+    model: CompressorSize
+    training: Training
+
+    def check(self, corpora: Corpora) -> None:
+        check_names("dose.corpus", [self.corpus], corpora, "compression")
+
+
+@version(1)
+def spoilt(row: Row, random: Generator, flipped: float) -> ArrayLike:
+    """The oracle, with each label flipped by this chance. At a half, it knows nothing."""
+    return np.not_equal(row["keep"], random.random(len(row["keep"])) < flipped) + 0.1
+
+
+def conditions(settings: Section) -> dict[str, Condition]:
+    doses = {
+        f"oracle_{100 * share:g}_flipped": Condition(rule=partial(spoilt, flipped=share))
+        for share in settings.flipped
+    }
+    return {"uniform": CONDITIONS["uniform"], "gaze": CONDITIONS["frozen"], **doses}
+
+
+def experiment(settings: Section) -> Experiment:
+    """A reading takes the place of a corpus, so that each has its own comparisons."""
+    pairs = [(name, "uniform") for name in conditions(settings) if name != "uniform"]
+    return Experiment("dose", label_scores, {"f1": "F1"}, "uniform", pairs)
+
+
+@version(1)
+def train_dosed(
+    workspace: Workspace, data: Dataset, guidance: Guidance, start: Path | None, **shared: Any
+) -> dict[str, Any]:
+    """A compressor's run, with how well its u tells kept from deleted test tokens."""
+    result = train_compressor(workspace, data, guidance=guidance, start=start, **shared)
+    model, settings = load_compressor(workspace.checkpoint)
+    test = guided(data["test"], data.vectors(), model.guide, settings, guidance.condition.rule)
+    known = auc_within([row["keep"] for row in test.rows], test.saliency or [])
+    scores = result["scores"] | {"auc": known}
+    counts = result["sentences"][LABEL_COUNTS]
+    return {"history": result["history"], "scores": scores, "sentences": counts}
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    settings, found = pipeline.section("dose"), []
+    shared = {"data": pipeline.dataset("compression", settings.corpus), "size": settings.model}
+    cells = product(READINGS, conditions(settings).items(), settings.seeds)
+    for reading, (name, condition), seed in cells:
+        arguments = shared | joint.guidance_of(pipeline, condition, settings.training)
+        arguments["guidance"] = arguments["guidance"].model_copy(update=READINGS[reading])
+        arguments |= {"training": settings.training, "seed": seed}
+        labels = {"corpus": reading, "condition": name, "seed": seed}
+        found.append(Job(train_dosed, arguments, labels, "dose"))
+    return found
