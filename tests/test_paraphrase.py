@@ -7,7 +7,7 @@ import pytest
 import lib
 from lib.cli import main
 from lib.data.text import tokens_of
-from lib.tools.faithfulness import keeps_guarantees, keeps_topic
+from lib.tools.faithfulness import doubt, keeps_guarantees, keeps_topic
 
 SOURCE = "How can I get from Leeds to York for £20 if I don't drive?"
 
@@ -45,8 +45,23 @@ def test_the_guarantees(candidate, offered):
     ],
 )
 def test_a_paraphrase_stays_on_its_topic(source, candidate, offered):
-    for verbatim in (True, False):
-        assert keeps_topic(tokens(source), tokens(candidate), verbatim) == offered
+    assert keeps_topic(tokens(source), tokens(candidate)) == offered
+
+
+@pytest.mark.parametrize(
+    ("candidate", "small", "large"),
+    [
+        ("What is the best way to boil an egg?", 1, 0),
+        ("How do you boil an egg?", 1, 1),
+        ("How can I cook an egg?", None, 2),
+        ("How can I boil a eggs?", None, None),
+        ("How can I boil?", None, None),
+        ("How can I cook a potato?", None, None),
+    ],
+)
+def test_each_model_is_trusted_with_other_changes(candidate, small, large):
+    pair = tokens("How can I boil an egg?"), tokens(candidate)
+    assert (doubt(*pair, large=False), doubt(*pair, large=True)) == (small, large)
 
 
 def test_what_cannot_be_reworded_comes_back_with_a_note(write, capsys):

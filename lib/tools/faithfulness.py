@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 Tokens = Sequence[str]
 
@@ -16,12 +17,12 @@ NUMBERS = set(
 )
 IN_FULL = {"n't": "not", "ca": "can", "wo": "will", "'m": "am", "'re": "are", "'ve": "have"}
 BINDING = set("a an the to of for in on at with about from by into my your".split())
-# The words in which a question is put, and which may therefore come and go.
-FRAME = BINDING | set(
-    """some any is are am be do does did can could should would will i me one you we it 's there
-    that which what how way ways best good possible exactly really actually someone go""".split()
+SLIGHT = BINDING | set(
+    "is are am be do does did can could should would will i me one you we it".split()
 )
 LOOSE = set("some any the of best good exactly really actually".split())
+# The words in which a question is put, and which may therefore come and go.
+FRAME = SLIGHT | LOOSE | set("there that which what how way ways possible someone".split())
 ALIKE = {"which": "what", "could": "can", "you": "i", "one": "i", "we": "i", "would": "will"}
 METHOD = (  # the ways of asking how to do something
     r"^(how (do|can|should|could|would) (i|you|we|one)|how does one|how to"
@@ -77,28 +78,53 @@ def _kind(words: Tokens) -> str:
     return ALIKE.get(first, first)
 
 
-def _content(words: Tokens) -> list[tuple[str, str]]:
-    """Each word that is no part of the frame, after the article or preposition that it has."""
-    return [(last * (last in BINDING), w) for last, w in pairwise(["", *words]) if w not in FRAME]
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=...)(ing|ed|es|s|e)$", "", word)
 
 
-def keeps_topic(source: Tokens, candidate: Tokens, verbatim: bool) -> bool:
-    """It asks the same kind of question about the same things.
+def keeps_topic(source: Tokens, candidate: Tokens, leeway: int = 0) -> bool:
+    """It asks the same kind of question about the same things, but for so many new words.
 
-    If `verbatim`, only the frame may differ: the other words keep their order and their articles.
+    A word may go only where another comes.
     """
     old, new = wording(source), wording(candidate)
-    if _kind(old) != _kind(new) or ("did" in old) != ("did" in new):
-        return False
-    if verbatim:
-        # "How do I" and "What is the best way to" both go on with a verb.
-        rests = [re.sub(METHOD, "", " ".join(words), count=1).split() for words in (old, new)]
-        return rests[0] == rests[1] or (
-            _content(rests[0]) == _content(rests[1]) and _small(rests[0]) == _small(rests[1])
-        )
-    one, other = ({word[:4] for _, word in _content(words)} for words in (old, new))
-    return one == other
+    had, has = ({_stem(word) for word in words if word not in FRAME} for words in (old, new))
+    alike = _kind(old) == _kind(new) and ("did" in old) == ("did" in new)
+    return alike and len(had - has) <= len(has - had) <= leeway
 
 
-def _small(words: Tokens) -> list[str]:
-    return [ALIKE.get(word, word) for word in words if word in FRAME - LOOSE]
+def changes_only_frame(source: Tokens, candidate: Tokens) -> bool:
+    """The other words keep their forms, their order and their articles.
+
+    That is all that the small model does well.
+    """
+
+    def rest(tokens: Tokens) -> tuple[list[Any], list[str]]:
+        words = re.sub(METHOD, "", " ".join(wording(tokens))).split()
+        pairs = pairwise(["", *words])
+        bound = [(last * (last in BINDING), word) for last, word in pairs if word not in FRAME]
+        return bound, [ALIKE.get(word, word) for word in words if word in FRAME - LOOSE]
+
+    return rest(source) == rest(candidate)
+
+
+def is_rebuilt(source: Tokens, candidate: Tokens) -> bool:
+    """It differs by more than endings, articles, prepositions, auxiliaries and pronouns.
+
+    Where the large model changes only those, it mostly repeats the slips of its training data.
+    """
+    old, new = ([_stem(w) for w in wording(t) if w not in SLIGHT] for t in (source, candidate))
+    return old != new
+
+
+def doubt(source: Tokens, candidate: Tokens, large: bool) -> int | None:
+    """0 for a candidate to offer first, and more for a second choice. None is never offered."""
+    if not keeps_guarantees(source, candidate):
+        return None
+    same, rebuilt = keeps_topic(source, candidate), large and is_rebuilt(source, candidate)
+    choices = [
+        same and rebuilt,
+        same and changes_only_frame(source, candidate),
+        rebuilt and keeps_topic(source, candidate, leeway=1),
+    ]
+    return choices.index(True) if any(choices) else None

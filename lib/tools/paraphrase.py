@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..models.pretrained import PretrainedParaphraser
 from ..tasks.backbones import write
 from ..tasks.decoding import candidates
 from ..training.batches import Examples
-from .faithfulness import keeps_guarantees, keeps_topic, wording
+from .faithfulness import doubt, wording
 from .rewriters import in_examples, is_large, line_for_line, rewriter
 
 WIDEST_BEAM = 64
@@ -98,7 +99,7 @@ def _search(
 ) -> dict[int, list[str]]:
     """Up to `n` paraphrases of those rows. The beam widens for those that have too few."""
     large = isinstance(model, PretrainedParaphraser)
-    found: dict[int, dict[str, str]] = {number: {} for number in numbers}  # by their wording
+    found: dict[int, dict[str, tuple[int, str]]] = {k: {} for k in numbers}  # by their wording
     widest = beam if unconstrained else min(max(WIDENED[large], 4 * n, beam), WIDEST_BEAM)
     while numbers:
         saliency = examples.saliency and [examples.saliency[number] for number in numbers]
@@ -111,11 +112,9 @@ def _search(
             source = examples.rows[number]["tokens"]
             for text in texts:
                 tokens = tokens_of(text.split())
-                faithful = keeps_guarantees(source, tokens) and keeps_topic(
-                    source, tokens, not large
-                )
-                if unconstrained or faithful:
-                    found[number].setdefault(" ".join(wording(tokens)), capitalize(text))
+                if (rank := 0 if unconstrained else doubt(source, tokens, large)) is not None:
+                    found[number].setdefault(" ".join(wording(tokens)), (rank, capitalize(text)))
         numbers = [number for number in numbers if len(found[number]) < n and beam < widest]
         beam = min(4 * beam, widest)
-    return {number: list(texts.values())[:n] for number, texts in found.items()}
+    ranked = {k: sorted(own.values(), key=itemgetter(0)) for k, own in found.items()}
+    return {number: [text for _, text in own[:n]] for number, own in ranked.items()}
