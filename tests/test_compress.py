@@ -115,6 +115,11 @@ def test_what_is_left_of_a_sentence(text, dropped, left):
     assert Sentence(text.split()).left([w not in dropped.split() for w in text.split()]) == left
 
 
+def test_a_verb_of_placing_keeps_its_place():
+    (short,) = lib.compress("He put the keys on the kitchen table before he went to bed.")
+    assert short.startswith("He put the keys on the") and "bed" not in short
+
+
 def test_ratio_and_max_words_set_the_length():
     lengths = [len(lib.compress(TEXT, ratio=ratio)[0].split()) for ratio in (0.4, 0.7, 1)]
     assert lengths == [6, 11, 16]

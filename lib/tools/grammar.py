@@ -118,7 +118,8 @@ def complements(token: Any) -> Needs:
 def oblique(token: Any) -> Needs:
     """A verb without an object keeps the phrase that follows it: rely on, is in, was stored at."""
     verb = token.head
-    if verb.lower_ in PLACING and token.dep_ == "prep":  # these need it after an object too
+    placing = verb.head if verb.dep_ == "dobj" else verb  # the parser may hang it on the object
+    if placing.lower_ in PLACING and token.dep_ == "prep":  # these need it after an object too
         yield verb, token
     if token.dep_ not in ("prep", "advmod", "agent") or token.i != verb.i + 1:
         return
