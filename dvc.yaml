@@ -9,9 +9,10 @@ stages:
       lib/corpora, lib/data, lib/errors.py, lib/params.py, lib/pipeline.py, lib/preparation.py,
       lib/stage.py, lib/training, lib/ezreader/columns.py, lib/ezreader/inputs.py,
       lib/ezreader/kernel.py, lib/ezreader/measures.py, lib/ezreader/parameters.py,
-      lib/ezreader/passage.py, lib/ezreader/recording.py, lib/metrics/intervals.py,
-      lib/metrics/paraphrase.py, lib/metrics/saliency.py, lib/models/layers.py, lib/models/trees.py,
-      lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
+      lib/ezreader/passage.py, lib/ezreader/recording.py, lib/metrics/comparisons.py,
+      lib/metrics/intervals.py, lib/metrics/paraphrase.py, lib/metrics/saliency.py,
+      lib/models/layers.py, lib/models/trees.py, lib/report/gaze.py, lib/report/markdown.py,
+      lib/report/plots.py, lib/report/results.py, lib/report/study.py, lib/report/wording.py,
       lib/tasks/baselines.py,
     ]
     params: [sample, vectors, corpora]
@@ -28,9 +29,10 @@ stages:
     deps: [
       notebooks/02_ezreader.ipynb, data/own,
       lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/params.py, lib/pipeline.py,
-      lib/preparation.py, lib/stage.py, lib/training, lib/metrics/intervals.py,
-      lib/models/layers.py, lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
-      lib/report/results.py, lib/tools/scan_path.py,
+      lib/preparation.py, lib/stage.py, lib/training, lib/metrics/comparisons.py,
+      lib/metrics/intervals.py, lib/models/layers.py, lib/report/markdown.py, lib/report/plots.py,
+      lib/report/published.csv, lib/report/results.py, lib/report/study.py, lib/report/wording.py,
+      lib/tools/scan_path.py,
     ]
     params: [vectors.wide, ezreader]
     outs:
@@ -42,12 +44,13 @@ stages:
     cmd: python -m lib.stage 03_saliency
     deps: [
       notebooks/03_saliency.ipynb, data/prepared/gaze, data/prepared/ezreader,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
-      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
-      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
-      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/layers.py, lib/models/trees.py,
-      lib/models/tsm.py, lib/report/diagrams.py, lib/report/gaze.py, lib/report/markdown.py,
-      lib/report/plots.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
+      lib/corpora, lib/data, lib/errors.py, lib/lesson.py, lib/metrics, lib/params.py,
+      lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
+      lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
+      lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/recording.py,
+      lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/report/diagrams.py,
+      lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
+      lib/report/scoring.py, lib/report/study.py, lib/report/wording.py, lib/tasks/baselines.py,
       lib/tasks/saliency.py,
     ]
     params: [saliency]
@@ -59,11 +62,12 @@ stages:
     cmd: python -m lib.stage 03b_reading_time
     deps: [
       notebooks/03b_reading_time.ipynb, data/prepared/gaze,
-      lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/params.py, lib/pipeline.py,
-      lib/preparation.py, lib/stage.py, lib/training, lib/metrics/intervals.py,
-      lib/metrics/saliency.py, lib/models/attention.py, lib/models/first_reading_time.py,
-      lib/models/layers.py, lib/models/reading_time.py, lib/models/trees.py, lib/models/tsm.py,
-      lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
+      lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/lesson.py, lib/params.py,
+      lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/metrics/comparisons.py,
+      lib/metrics/intervals.py, lib/metrics/saliency.py, lib/models/attention.py,
+      lib/models/first_reading_time.py, lib/models/layers.py, lib/models/reading_time.py,
+      lib/models/trees.py, lib/models/tsm.py, lib/report/gaze.py, lib/report/markdown.py,
+      lib/report/plots.py, lib/report/results.py, lib/report/study.py, lib/report/wording.py,
       lib/tasks/baselines.py, lib/tasks/reading_time.py, lib/tools/heat_map.py,
       lib/tools/modules.py, lib/tools/reading_time.py, lib/tools/tokens.py, lib/tools/weights.py,
     ]
@@ -78,16 +82,17 @@ stages:
     cmd: python -m lib.stage 04_compression
     deps: [
       notebooks/04_compression.ipynb, data/prepared/compression, results/runs/saliency,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
-      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
-      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
-      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
-      lib/models/beam_search.py, lib/models/compressor.py, lib/models/layers.py,
-      lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
+      lib/corpora, lib/data, lib/errors.py, lib/lesson.py, lib/metrics, lib/params.py,
+      lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
+      lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
+      lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/recording.py,
+      lib/models/attention.py, lib/models/beam_search.py, lib/models/compressor.py,
+      lib/models/layers.py, lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
       lib/report/attention_maps.py, lib/report/diagrams.py, lib/report/markdown.py,
-      lib/report/plots.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
-      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
-      lib/tasks/saliency.py, lib/tasks/tagging.py,
+      lib/report/plots.py, lib/report/results.py, lib/report/scoring.py, lib/report/study.py,
+      lib/report/wording.py, lib/tasks/baselines.py, lib/tasks/compression.py,
+      lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py,
+      lib/tasks/tagging.py, lib/tools/modules.py, lib/tools/tokens.py, lib/tools/weights.py,
     ]
     params: [corpora.compression, joint,
       compression.seeds, compression.conditions, compression.model, compression.training]
@@ -100,12 +105,12 @@ stages:
     deps: [
       notebooks/04b_large_corpus.ipynb, data/prepared/compression, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
-      lib/training, lib/corpora/gaze.py, lib/corpora/normalised.py, lib/corpora/origins.py,
-      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
-      lib/models/attention.py, lib/models/compressor.py, lib/models/layers.py, lib/models/trees.py,
-      lib/models/tsm.py, lib/report/diagrams.py, lib/report/markdown.py, lib/report/plots.py,
-      lib/report/published.csv, lib/report/results.py, lib/report/scoring.py,
+      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
+      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
+      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
+      lib/models/compressor.py, lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py,
+      lib/report/diagrams.py, lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
+      lib/report/results.py, lib/report/scoring.py, lib/report/study.py, lib/report/wording.py,
       lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/guidance.py, lib/tasks/joint.py,
       lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
@@ -124,9 +129,9 @@ stages:
       lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
       lib/models/compressor.py, lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py,
       lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
-      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
-      lib/tasks/compression.py, lib/tasks/dose.py, lib/tasks/guidance.py, lib/tasks/joint.py,
-      lib/tasks/saliency.py, lib/tasks/tagging.py,
+      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/report/study.py,
+      lib/report/wording.py, lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/dose.py,
+      lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
     params: [dose, evaluation]
     outs:
@@ -143,9 +148,9 @@ stages:
       lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
       lib/models/compressor.py, lib/models/layers.py, lib/models/pretrained.py, lib/models/trees.py,
       lib/models/tsm.py, lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
-      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
-      lib/tasks/few_shot.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py,
-      lib/tasks/tagging.py,
+      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/report/study.py,
+      lib/report/wording.py, lib/tasks/baselines.py, lib/tasks/few_shot.py, lib/tasks/guidance.py,
+      lib/tasks/joint.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
     params: [few_shot, evaluation]
     outs:
@@ -156,15 +161,16 @@ stages:
     cmd: python -m lib.stage 05_paraphrase
     deps: [
       notebooks/05_paraphrase.ipynb, data/prepared/paraphrase, results/runs/saliency,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
-      lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
-      lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
-      lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
-      lib/models/beam_search.py, lib/models/layers.py, lib/models/paraphraser.py,
-      lib/models/trees.py, lib/models/tsm.py, lib/report/attention_maps.py, lib/report/diagrams.py,
-      lib/report/markdown.py, lib/report/plots.py, lib/report/results.py, lib/report/scoring.py,
-      lib/tasks/baselines.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
-      lib/tasks/paraphrase.py, lib/tasks/saliency.py,
+      lib/corpora, lib/data, lib/errors.py, lib/lesson.py, lib/metrics, lib/params.py,
+      lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
+      lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
+      lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/recording.py,
+      lib/models/attention.py, lib/models/beam_search.py, lib/models/layers.py,
+      lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
+      lib/report/attention_maps.py, lib/report/diagrams.py, lib/report/markdown.py,
+      lib/report/plots.py, lib/report/results.py, lib/report/scoring.py, lib/report/study.py,
+      lib/report/wording.py, lib/tasks/baselines.py, lib/tasks/decoding.py, lib/tasks/guidance.py,
+      lib/tasks/joint.py, lib/tasks/paraphrase.py, lib/tasks/saliency.py,
     ]
     params: [corpora.paraphrase, joint, paraphrase]
     outs:
@@ -176,15 +182,15 @@ stages:
     deps: [
       notebooks/04c_signals.ipynb, data/prepared/compression, data/prepared/paraphrase,
       results/runs/saliency, results/runs/compression, results/paraphrase,
-      lib/data, lib/errors.py, lib/ezreader, lib/metrics, lib/params.py, lib/pipeline.py,
-      lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
-      lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/models/attention.py,
+      lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/lesson.py, lib/metrics, lib/params.py,
+      lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/models/attention.py,
       lib/models/beam_search.py, lib/models/compressor.py, lib/models/layers.py,
       lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py, lib/report/plots.py,
-      lib/report/results.py, lib/report/scoring.py, lib/report/signals.py, lib/tasks/baselines.py,
-      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
-      lib/tasks/paraphrase.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
+      lib/report/results.py, lib/report/scoring.py, lib/report/signals.py, lib/report/study.py,
+      lib/report/wording.py, lib/tasks/baselines.py, lib/tasks/compression.py,
+      lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py, lib/tools/modules.py, lib/tools/tokens.py,
+      lib/tools/weights.py,
     ]
     params: [sample]
     outs:
@@ -203,9 +209,11 @@ stages:
       lib/models/beam_search.py, lib/models/compressor.py, lib/models/layers.py,
       lib/models/paraphraser.py, lib/models/trees.py, lib/models/tsm.py,
       lib/report/attention_maps.py, lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py,
-      lib/report/results.py, lib/report/scoring.py, lib/tasks/adaptation.py, lib/tasks/baselines.py,
-      lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py,
-      lib/tasks/paraphrase.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
+      lib/report/results.py, lib/report/scoring.py, lib/report/study.py, lib/report/wording.py,
+      lib/tasks/adaptation.py, lib/tasks/baselines.py, lib/tasks/compression.py,
+      lib/tasks/decoding.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/paraphrase.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py, lib/tools/modules.py, lib/tools/tokens.py,
+      lib/tools/weights.py,
     ]
     params: [corpora.compression, corpora.paraphrase, joint, paraphrase,
       compression.seeds, compression.conditions, compression.model, compression.training]
@@ -224,9 +232,9 @@ stages:
       lib/corpora/vectors.py, lib/ezreader/parameters.py, lib/models/attention.py,
       lib/models/compressor.py, lib/models/layers.py, lib/models/pretrained.py, lib/models/trees.py,
       lib/models/tsm.py, lib/report/markdown.py, lib/report/plots.py, lib/report/results.py,
-      lib/report/scoring.py, lib/tasks/backbones.py, lib/tasks/baselines.py,
-      lib/tasks/compression.py, lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/saliency.py,
-      lib/tasks/tagging.py,
+      lib/report/scoring.py, lib/report/study.py, lib/report/wording.py, lib/tasks/backbones.py,
+      lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/guidance.py, lib/tasks/joint.py,
+      lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
     params: [joint, backbones]
     outs:
@@ -238,13 +246,15 @@ stages:
     deps: [
       notebooks/06_multitask.ipynb, data/prepared/gaze, data/prepared/compression,
       data/prepared/supertags,
-      lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
-      lib/training, lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
-      lib/ezreader/parameters.py, lib/models/layers.py, lib/models/tagger.py, lib/models/trees.py,
-      lib/report/diagrams.py, lib/report/gaze.py, lib/report/markdown.py, lib/report/plots.py,
-      lib/report/published.csv, lib/report/results.py, lib/report/scoring.py,
-      lib/tasks/baselines.py, lib/tasks/folds.py, lib/tasks/gaze_labels.py, lib/tasks/multitask.py,
-      lib/tasks/tagging.py,
+      lib/corpora, lib/data, lib/errors.py, lib/lesson.py, lib/params.py, lib/pipeline.py,
+      lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
+      lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
+      lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/recording.py,
+      lib/metrics/comparisons.py, lib/metrics/compression.py, lib/metrics/intervals.py,
+      lib/metrics/paraphrase.py, lib/models/layers.py, lib/models/tagger.py, lib/report/diagrams.py,
+      lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv, lib/report/results.py,
+      lib/report/scoring.py, lib/report/study.py, lib/report/wording.py, lib/tasks/folds.py,
+      lib/tasks/gaze_labels.py, lib/tasks/multitask.py, lib/tasks/tagging.py,
     ]
     params: [corpora.compression, multitask]
     outs:
@@ -255,14 +265,15 @@ stages:
     cmd: python -m lib.stage 06b_sentiment
     deps: [
       notebooks/06b_sentiment.ipynb, data/own, results/runs/saliency,
-      lib/corpora, lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py,
-      lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
+      lib/corpora, lib/data, lib/errors.py, lib/lesson.py, lib/metrics, lib/params.py,
+      lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
       lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
       lib/ezreader/parameters.py, lib/ezreader/passage.py, lib/ezreader/recording.py,
       lib/models/layers.py, lib/models/trees.py, lib/models/tsm.py, lib/report/gaze.py,
       lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
-      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/tasks/baselines.py,
-      lib/tasks/guidance.py, lib/tasks/saliency.py, lib/tasks/sentiment.py,
+      lib/report/questions.py, lib/report/results.py, lib/report/scoring.py, lib/report/study.py,
+      lib/report/wording.py, lib/tasks/baselines.py, lib/tasks/guidance.py, lib/tasks/saliency.py,
+      lib/tasks/sentiment.py,
     ]
     params: [sample, vectors.wide, sentiment, evaluation]
     outs:
@@ -276,12 +287,14 @@ stages:
     deps: [
       notebooks/07_evaluation.ipynb, results/saliency, results/reading_time, results/compression,
       results/large_corpus, results/paraphrase, results/adaptation, results/multitask,
+      results/sentiment, results/signals, results/dose, results/few_shot,
       lib/data, lib/errors.py, lib/metrics, lib/models, lib/params.py, lib/pipeline.py,
       lib/stage.py, lib/training, lib/corpora/gaze.py, lib/corpora/origins.py,
       lib/corpora/settings.py, lib/corpora/sources.py, lib/corpora/sources.yaml,
       lib/corpora/vector_files.py, lib/corpora/vectors.py, lib/ezreader/parameters.py,
-      lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
-      lib/report/questions.py, lib/report/results.py, lib/report/rivals.py, lib/tasks/baselines.py,
+      lib/report/evaluation.py, lib/report/markdown.py, lib/report/plots.py,
+      lib/report/published.csv, lib/report/questions.py, lib/report/results.py,
+      lib/report/rivals.py, lib/report/study.py, lib/report/wording.py, lib/tasks/baselines.py,
       lib/tasks/compression.py, lib/tasks/decoding.py, lib/tasks/folds.py, lib/tasks/gaze_labels.py,
       lib/tasks/guidance.py, lib/tasks/joint.py, lib/tasks/multitask.py, lib/tasks/paraphrase.py,
       lib/tasks/saliency.py, lib/tasks/tagging.py,

@@ -58,11 +58,13 @@ class Pipeline:
     def need(self, path: Path, stage: str) -> Path:
         """`path`, if it is there; else an error that says how to make it."""
         if not path.exists():
-            inside = self.folder != PROJECT
-            place = f" --cd {os.path.relpath(self.folder, PROJECT)}" if inside else ""
             name = path.relative_to(self.folder)
-            raise InputError(f"{name} is missing; `dvc{place} repro {stage}` makes it")
+            raise InputError(f"{name} is missing; `{self.command(stage)}` makes it")
         return path
+
+    def command(self, stage: str) -> str:
+        place = f" --cd {os.path.relpath(self.folder, PROJECT)}" if self.folder != PROJECT else ""
+        return f"dvc{place} repro {stage}"
 
     def dataset(self, kind: str, name: str) -> Dataset:
         """A prepared corpus. If it could not be had, this is where a stage stops."""

@@ -1,11 +1,13 @@
 """Run a notebook as a pipeline stage: `python -m lib.stage 03_saliency`, in the pipeline's folder.
 
 The root pipeline's notebooks are executed in place. The others' go to their own `executed/`.
-Neither the notebook nor results/ changes unless the stage succeeds.
+Neither the notebook nor results/ changes unless the stage succeeds. With `--read-back`, it runs as
+it does for a reader, and only its saved outputs change.
 """
 
 from __future__ import annotations
 
+import argparse
 import logging
 import os
 import shutil
@@ -33,14 +35,14 @@ class _Kernel(AsyncKernelManager):
         await self.cleanup_resources()
 
 
-def execute(name: str, folder: Path) -> Path:
+def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
     source = PROJECT / "notebooks" / f"{name}.ipynb"
     outputs, in_place = folder / "executed" / name, folder == PROJECT
     copy = outputs.with_name(source.name)
     shutil.rmtree(outputs, ignore_errors=True)
     outputs.mkdir(parents=True)
     # An editable install may point at another clone, so name this one.
-    os.environ |= {STAGE: name, "PYTHONPATH": str(PROJECT)}
+    os.environ |= {STAGE: name if as_stage else "", "PYTHONPATH": str(PROJECT)}
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # loky tidying up after it
     notebook = papermill.execute_notebook(
         source,
@@ -81,13 +83,13 @@ def _leave_with_dvc() -> None:
     leave_with_parent((lambda: starter.ppid() == dvc) if in_between else None)
 
 
-def main(name: str) -> str | None:
+def main(name: str, as_stage: bool = True) -> str | None:
     """Returns what went wrong."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if "DVC_STAGE" in os.environ:  # DVC does not hand a SIGTERM on
         _leave_with_dvc()
     try:
-        print(f"Wrote {os.path.relpath(execute(name, Path.cwd().resolve()))}")
+        print(f"Wrote {os.path.relpath(execute(name, Path.cwd().resolve(), as_stage))}")
     except (DeadKernelError, KeyboardInterrupt):
         logging.disable()  # asyncio would report the cell that was cut short
         return f"{name} was stopped, or ran out of memory. Run it again to go on from there."
@@ -99,4 +101,8 @@ def main(name: str) -> str | None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    parser = argparse.ArgumentParser("python -m lib.stage", description=__doc__)
+    parser.add_argument("notebook", help="such as 03_saliency")
+    parser.add_argument("--read-back", action="store_true")
+    options = parser.parse_args()
+    sys.exit(main(options.notebook, not options.read_back))

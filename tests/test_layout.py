@@ -12,7 +12,7 @@ import gazenlp
 import lib
 
 LAYERS = """errors data models metrics ezreader corpora training params pipeline preparation tasks
-    report tools cli stage study ship""".split()
+    report tools lesson cli stage study ship""".split()
 MODULES = [path for path in (ROOT / "lib").rglob("*.py") if path != ROOT / "lib" / "__init__.py"]
 STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
 

@@ -56,8 +56,7 @@ def test_the_manual_has_every_setting_and_source():
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
 def test_a_notebook_is_committed_with_clean_outputs(path):
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    counts = [None] * len(cells) if path.stem in NEVER_RUN else list(range(1, len(cells) + 1))
-    assert [cell.execution_count for cell in cells] == counts
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     assert ("[has not been run]" in path.read_text(encoding="utf-8")) == (path.stem in NEVER_RUN)
     outputs = [output for cell in cells for output in cell.outputs]
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]

@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..data.files import atomic
+from .wording import POSITIVE_CONTROL
 
 BLUE, ORANGE, GREEN, RED, *_ = sns.color_palette("colorblind")
 GREY = (0.45, 0.45, 0.45)
@@ -36,10 +37,15 @@ def use_style() -> None:
     pd.options.display.max_colwidth = 200
 
 
-def save(path: Path) -> None:
-    """Save the current figure as a PNG file, and show it."""
+def write(path: Path) -> None:
+    """The current figure, as a PNG file."""
     with atomic(path) as partial:
-        plt.gcf().savefig(partial, dpi=130, metadata={"Software": None})
+        plt.gcf().savefig(partial, dpi=110, metadata={"Software": None})
+
+
+def save(path: Path) -> None:
+    """Write the current figure, and show it."""
+    write(path)
     plt.show()
 
 
@@ -83,6 +89,7 @@ def word_map(
 
 def learning_curves(histories: pd.DataFrame, score: str) -> Figure:
     """The validation score after each epoch, as a mean over seeds; a panel for each corpus."""
+    histories = histories.replace({"condition": POSITIVE_CONTROL})
     corpora = histories.groupby("corpus", sort=False, dropna=False)
     size = (3.2 + 2.6 * len(corpora), 3)
     figure, axes = plt.subplots(1, len(corpora), figsize=size, squeeze=False)
@@ -98,13 +105,17 @@ def learning_curves(histories: pd.DataFrame, score: str) -> Figure:
 
 
 def effects(comparisons: pd.DataFrame, unit: str) -> Figure:
-    """Each difference with its intervals, and the published one; a panel for each corpus."""
+    """Each difference with its intervals, and the published one; a panel for each corpus.
+
+    A row is named by its `label`, or else by its two conditions.
+    """
+    comparisons = comparisons.replace({"condition": POSITIVE_CONTROL})
     corpora = comparisons.groupby("corpus", sort=False)
     size = (4.6 + 1.9 * len(corpora), 1.4 + 0.28 * corpora.size().max())
     figure = plt.figure(figsize=size)
     axes = figure.subplots(1, len(corpora), sharex=True, sharey=True, squeeze=False)
     for ax, (corpus, rows) in zip(axes[0], corpora, strict=True):
-        y = rows["condition"] + " − " + rows["against"]
+        y = rows.get("label", rows["condition"] + " − " + rows["against"])
         ax.axvline(0, color=GREY, linewidth=0.8)
         ax.hlines(y, rows["low_corrected"], rows["high_corrected"], BLUE, label="corrected")
         ax.hlines(y, rows["low"], rows["high"], BLUE, linewidth=4, label="95% interval")

@@ -1,0 +1,73 @@
+"""Tables and differences as a reader wants them: rounded, and in sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import pandas as pd
+from IPython.display import Markdown
+
+from ..metrics.comparisons import Experiment
+from ..metrics.intervals import bootstrap
+
+POSITIVE_CONTROL = {"oracle": "oracle (positive control)"}
+RESAMPLES = 2000
+
+
+def tidy(table: pd.DataFrame, digits: int = 2) -> pd.DataFrame:
+    """For showing: a dash for what is missing, no minus on a zero, and `45 M` for 45000000.0."""
+
+    def column(values: pd.Series) -> pd.Series:
+        known = values.dropna()
+        if not pd.api.types.is_float_dtype(values) and not pd.api.types.is_integer_dtype(values):
+            text = known.replace(POSITIVE_CONTROL)
+        elif known.abs().max() >= 1e6:
+            text = (known / 1e6).map("{:.3g} M".format)
+        else:
+            text = known.map(f"{{:z,.{0 if (known % 1 == 0).all() else digits}f}}".format)
+        return text.astype(object).reindex(values.index, fill_value="–")
+
+    texts = table.reset_index(drop=True).apply(column).set_axis(table.index)
+    return texts.rename(index=POSITIVE_CONTROL)
+
+
+def listed(names: Iterable[object]) -> str:
+    """Such as "`a`, `b` and `c`"."""
+    *others, last = [f"`{name}`" for name in names] or ["none"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def paragraphs(*texts: str) -> Markdown:
+    """Those that are not empty. Lines and indentation within one count as spaces."""
+    return Markdown("\n\n".join(" ".join(text.split()) for text in texts if text))
+
+
+def differences(
+    counts: pd.DataFrame, experiment: Experiment, first: str, second: str, metric: str | None = None
+) -> list[str]:
+    """For each corpus that has both conditions, how far apart they are, and whether by chance."""
+    metric = metric or experiment.metric
+    both = counts[counts["condition"].isin([first, second])]
+    found, sentences = bootstrap(both, experiment.scorer, metric, RESAMPLES), []
+    for corpus in both["corpus"].unique():
+        if (one := found.get((corpus, first))) and (other := found.get((corpus, second))):
+            gap = one - other
+            (low, high), seeds = gap.interval(), len(gap.observed)
+            side = "beats" if low > 0 else "loses to" if high < 0 else "cannot be told from"
+            over = f"over {seeds} seeds" if seeds > 1 else "which is too narrow with one seed"
+            sentences.append(
+                f"On `{corpus}`, `{first}` **{side}** `{second}`: {one.value:.2f} against "
+                f"{other.value:.2f} {experiment.metrics[metric]}. The difference has a 95% "
+                f"interval from {low:+z.2f} to {high:+z.2f}, {over}."
+            )
+    return sentences
+
+
+def verdicts(comparisons: pd.DataFrame, unit: str) -> list[str]:
+    """A sentence for each row of a table of comparisons. The sample's have no verdict."""
+    return [
+        f"`{POSITIVE_CONTROL.get(row['condition'], row['condition'])}` is "
+        f"{row['difference']:+z.2f} points of {unit} from `{row['against']}`"
+        + (f": *{row['verdict']}*, {row['rests_on']}." if row["verdict"] else ".")
+        for row in comparisons.astype(object).fillna("").to_dict("records")
+    ]
