@@ -109,7 +109,7 @@ dose:
   corpus: google
   seeds: [0, 1, 2]
   flipped: [0, 0.1, 0.2, 0.35, 0.5]
-  model: {hidden: 96, layers: 3, attention: 32, dropout: 0.3}
+  model: {hidden: 64, layers: 2, attention: 32, dropout: 0.2}
   training: *task
 
 few_shot:
