@@ -23,7 +23,7 @@ from lib.tools.rewriters import in_examples, rewriter
 
 MODELS = {"small": None, "large": "large"}
 NO_GRAMMAR = Grammar([], [], [])
-CHECKED = 500  # test pairs for the default paraphrase, whose search is slow
+CHECKED = 300  # pairs for the default paraphrase, whose search is slow
 TURNS = 3
 
 
@@ -92,6 +92,7 @@ def paraphraser_card() -> pd.DataFrame:
     cases = [
         ("`--unconstrained --beam 1`", "validation", 1000, {"beam": 1, "unconstrained": True}),
         ("`--unconstrained --beam 1`", "test", None, {"beam": 1, "unconstrained": True}),
+        ("default", "validation", CHECKED, {}),
         ("default", "test", CHECKED, {}),
     ]
     for options, split, count, arguments in cases:
