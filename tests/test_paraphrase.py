@@ -27,6 +27,8 @@ def tokens(text):
         ("How do I get from Leeds to York in India for £20 if I don't drive?", False),
         ("How do I get from Leeds to York for £20 if I drive?", False),
         ("How do I get from Leeds to York for £20 if I get if I don't drive?", False),
+        ("How do I get from leeds to york for £20 if I don't drive?", False),
+        ("How do I get from Leeds to York for £20 if I don't drive drives?", False),
         ("?", False),
     ],
 )
@@ -42,6 +44,8 @@ def test_the_guarantees(candidate, offered):
         ("How can I boil an egg?", "Why can I boil an egg?", False),
         ("Can dogs eat grapes?", "How do dogs eat grapes?", False),
         ("Why is the sky blue?", "Why is the sky red?", False),
+        ("Should I boil or fry eggs?", "Should I boil and fry eggs?", False),
+        ("Why do I burn my eggs?", "Why do you burn my eggs?", False),
     ],
 )
 def test_a_paraphrase_stays_on_its_topic(source, candidate, offered):
@@ -53,7 +57,7 @@ def test_a_paraphrase_stays_on_its_topic(source, candidate, offered):
     [
         ("What is the best way to boil an egg?", 1, 0),
         ("How do you boil an egg?", 1, 1),
-        ("How can I cook an egg?", None, 2),
+        ("How can I fry an egg?", None, None),
         ("How can I boil a eggs?", None, None),
         ("How can I boil?", None, None),
         ("How can I cook a potato?", None, None),
@@ -62,6 +66,19 @@ def test_a_paraphrase_stays_on_its_topic(source, candidate, offered):
 def test_each_model_is_trusted_with_other_changes(candidate, small, large):
     pair = tokens("How can I boil an egg?"), tokens(candidate)
     assert (doubt(*pair, large=False), doubt(*pair, large=True)) == (small, large)
+
+
+@pytest.mark.parametrize(
+    ("source", "candidate", "offered"),
+    [
+        ("What are the uses of salt?", "What are some of the uses of salt?", True),
+        ("Why do cats purr?", "Why do some cats purr?", False),
+        ("Who built the wall?", "Who built of the wall?", False),
+        ("Should I rent a flat?", "Should we rent a flat?", False),
+    ],
+)
+def test_the_small_model_adds_no_word_that_binds(source, candidate, offered):
+    assert (doubt(tokens(source), tokens(candidate), large=False) is not None) == offered
 
 
 def test_what_cannot_be_reworded_comes_back_with_a_note(write, capsys):

@@ -18,12 +18,12 @@ NUMBERS = set(
 IN_FULL = {"n't": "not", "ca": "can", "wo": "will", "'m": "am", "'re": "are", "'ve": "have"}
 BINDING = set("a an the to of for in on at with about from by into my your".split())
 SLIGHT = BINDING | set(
-    "is are am be do does did can could should would will i me one you we it".split()
+    "is are am be do does did can could should would will i me one you we it some any".split()
 )
-LOOSE = set("some any the of best good exactly really actually".split())
+LOOSE = set("the best good exactly really actually".split())
 # The words in which a question is put, and which may therefore come and go.
 FRAME = SLIGHT | LOOSE | set("there that which what how way ways possible someone".split())
-ALIKE = {"which": "what", "could": "can", "you": "i", "one": "i", "we": "i", "would": "will"}
+ALIKE = {"which": "what", "could": "can", "you": "i", "one": "i", "would": "will"}
 METHOD = (  # the ways of asking how to do something
     r"^(how (do|can|should|could|would) (i|you|we|one)|how does one|how to"
     r"|wh(at|ich) (is|are)( some| of| the| a| best| good)* ways? to|what (should|can) i do to)\b"
@@ -48,11 +48,11 @@ def _numbers(tokens: Tokens) -> list[str]:
 def _names(tokens: Tokens) -> list[str]:
     """Words with a capital that do not owe it to starting a sentence."""
     judged = [(t, t[1:] if last in ".?!" else t) for last, t in pairwise([".", *tokens])]
-    return [token.lower() for token, part in judged if part != part.lower() and token != "I"]
+    return [token for token, part in judged if part != part.lower() and token != "I"]
 
 
 def _repeats(words: Tokens) -> set[tuple[str, ...]]:
-    phrases = Counter([*pairwise(words), *((word,) for word in words if word not in FRAME)])
+    phrases = Counter([*pairwise(words), *((_stem(w),) for w in words if w not in FRAME)])
     doubled = {pair for pair in pairwise(words) if pair[0] == pair[1]}
     return {phrase for phrase, count in phrases.items() if count > 1} | doubled
 
@@ -60,12 +60,13 @@ def _repeats(words: Tokens) -> set[tuple[str, ...]]:
 def keeps_guarantees(source: Tokens, candidate: Tokens) -> bool:
     """It differs, repeats no phrase, and has the same numbers, names and negations."""
     old, new = wording(source), wording(candidate)
-    names = {*_names(source), *_names(candidate)}
+    names = {name.lower() for name in _names(source) + _names(candidate)}
     return (
         new not in (old, [])
         and _repeats(new) <= _repeats(old)
         and _numbers(source) == _numbers(candidate)
         and [w for w in old if w in names] == [w for w in new if w in names]
+        and set(_names(source)) <= set(candidate)  # with their capitals
         and sum(w in NEGATIONS for w in old) == sum(w in NEGATIONS for w in new)
     )
 
@@ -82,15 +83,17 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=...)(ing|ed|es|s|e)$", "", word)
 
 
-def keeps_topic(source: Tokens, candidate: Tokens, leeway: int = 0) -> bool:
-    """It asks the same kind of question about the same things, but for so many new words.
+def keeps_topic(source: Tokens, candidate: Tokens) -> bool:
+    """It asks the same kind of question about the same things.
 
-    A word may go only where another comes.
+    No synonym is let through: the large model turns "early" into "late" as readily as "film" into
+    "movie".
     """
     old, new = wording(source), wording(candidate)
     had, has = ({_stem(word) for word in words if word not in FRAME} for words in (old, new))
-    alike = _kind(old) == _kind(new) and ("did" in old) == ("did" in new)
-    return alike and len(had - has) <= len(has - had) <= leeway
+    marks = ["did", "or", *["i"] * ("my" in old), *["you"] * ("your" in old)]
+    alike = _kind(old) == _kind(new) and all((w in old) == (w in new) for w in marks)
+    return alike and had == has
 
 
 def changes_only_frame(source: Tokens, candidate: Tokens) -> bool:
@@ -100,7 +103,8 @@ def changes_only_frame(source: Tokens, candidate: Tokens) -> bool:
     """
 
     def rest(tokens: Tokens) -> tuple[list[Any], list[str]]:
-        words = re.sub(METHOD, "", " ".join(wording(tokens))).split()
+        text = re.sub(METHOD, "", " ".join(wording(tokens)))
+        words = re.sub(r"\b(is|are|there) (some of|some|any)\b", r"\1", text).split()
         pairs = pairwise(["", *words])
         bound = [(last * (last in BINDING), word) for last, word in pairs if word not in FRAME]
         return bound, [ALIKE.get(word, word) for word in words if word in FRAME - LOOSE]
@@ -118,13 +122,9 @@ def is_rebuilt(source: Tokens, candidate: Tokens) -> bool:
 
 
 def doubt(source: Tokens, candidate: Tokens, large: bool) -> int | None:
-    """0 for a candidate to offer first, and more for a second choice. None is never offered."""
-    if not keeps_guarantees(source, candidate):
+    """0 for a candidate to offer first, and 1 for a second choice. None is never offered."""
+    if not (keeps_guarantees(source, candidate) and keeps_topic(source, candidate)):
         return None
-    same, rebuilt = keeps_topic(source, candidate), large and is_rebuilt(source, candidate)
-    choices = [
-        same and rebuilt,
-        same and changes_only_frame(source, candidate),
-        rebuilt and keeps_topic(source, candidate, leeway=1),
-    ]
-    return choices.index(True) if any(choices) else None
+    if large and is_rebuilt(source, candidate):
+        return 0
+    return 1 if changes_only_frame(source, candidate) else None
