@@ -1,6 +1,10 @@
 """Adapters on pretrained backbones. Tiny ones in folders stand in for those of the hub."""
 
+import os
 import shutil
+import socket
+import subprocess
+import sys
 import warnings
 
 import pytest
@@ -96,3 +100,15 @@ def test_the_commands_read_a_backbone_from_a_folder(trained, tmp_path, write, ca
     with warnings.catch_warnings(action="error"):
         (texts,) = lib.paraphrase("the cat bird", model=adapter, n=3, unconstrained=True)
     assert len(set(texts)) == 3 and "dog" in texts[0]
+
+
+def test_a_failed_download_gives_one_line(write, tmp_path):
+    code = "import time, lib.cli; time.sleep = lambda _: None; exit(lib.cli.main())"
+    command = [sys.executable, "-c", code, "paraphrase", write("a.txt", "Why?"), "--model", "large"]
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        own = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path), "no_proxy": "127.0.0.1"}
+        done = subprocess.run(command, env=os.environ | own, capture_output=True, text=True)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and "flan-t5-small cannot be loaded; check the name" in line
