@@ -213,7 +213,7 @@ def task_jobs(pipeline: Pipeline, task: str) -> list[Job]:
 
     def job(condition: str, phase: Phase, step: str, **trunk: Job) -> Job:
         found = pipeline.datasets(task, names=phase.pairs)
-        arguments = {"corpora": [found[name] for name in phase.pairs if name in found]}
+        arguments: dict[str, Any] = {"corpora": [found[n] for n in phase.pairs if n in found]}
         # A u that sums to 1 would flatten the attention that the trunk has learnt.
         arguments |= joint.guidance_of(pipeline, CONDITIONS[condition], phase.training, True)
         arguments |= {"size": own.model, "phase": phase, "seed": section.seed, **trunk}

@@ -193,7 +193,7 @@ def parse(sentences: list[Sentence]) -> Iterator[Any]:
 def grammar_of(sentence: Sentence, document: Any) -> Grammar:
     word = [int(sentence.owner[token.idx : token.idx + len(token)].max()) for token in document]
 
-    def needs(rules: list[Callable[[Any], Needs]]) -> list[tuple[int, int]]:
+    def needs(rules: Iterable[Callable[[Any], Needs]]) -> list[tuple[int, int]]:
         pairs = {(word[a.i], word[b.i]) for rule in rules for t in document for a, b in rule(t)}
         return sorted((a, b) for a, b in pairs if a != b and min(a, b) >= 0)
 

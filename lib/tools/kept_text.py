@@ -59,7 +59,7 @@ class Sentence:
         """The words that stay or go together, since each holds one mark of a pair."""
         return [(self.owner[a], self.owner[b]) for a, b in self.pairs if self.owner[a] >= 0]
 
-    def characters(self, keep: Sequence[bool], firm: Sequence[int] = ()) -> np.ndarray:
+    def characters(self, keep: np.ndarray, firm: Sequence[int] = ()) -> np.ndarray:
         """Which characters stay with these words. A break before a word in `firm` always does."""
         in_word = np.append(keep, False)[self.owner]
         if in_word.sum() == (self.owner >= 0).sum():
@@ -68,7 +68,7 @@ class Sentence:
         for start, end in self.pairs:
             kept[[start, end]] = in_word[start : end + 1].any()
         kept[self.stop] = in_word.any()
-        places = np.flatnonzero(in_word)
+        places = np.flatnonzero(in_word).tolist()
         gaps = [(a, b) for a, b in pairwise(places) if self.owner[a] != self.owner[b]]
         between = [self._breaks_between(a, b) for a, b in gaps]
         crossed = [(gap, runs) for gap, runs in zip(gaps, between, strict=True) if runs]
@@ -89,7 +89,7 @@ class Sentence:
         found = self.breaks[(start < self.breaks) & (self.breaks < end)]
         return np.split(found, np.flatnonzero(np.diff(found) > 1) + 1) if found.size else []
 
-    def left(self, keep: Sequence[bool], firm: Sequence[int] = ()) -> str:
+    def left(self, keep: np.ndarray, firm: Sequence[int] = ()) -> str:
         kept = self.characters(keep, firm)
         if kept.all():
             return self.text
