@@ -71,6 +71,7 @@ def pipeline(tmp_path):
     params["saliency"] |= dict.fromkeys(["pretraining", "finetuning"], shared["training"])
     params["paraphrase"] |= {"seeds": [0], "training": shared["training"]}
     params["compute"]["jobs"] = 1
+    params["dose"]["corpus"] = "small"
 
     def build(small=(), large=(), **settings):
         corpora = {"small": dict(small), "large": {"experiments": [], **dict(large)}}

@@ -78,7 +78,9 @@ def test_a_skipped_corpus_is_neither_read_nor_trained_on(pipeline, write):
 def test_the_stage_of_a_skipped_corpus_leaves_its_folders_and_no_scores(pipeline, monkeypatch):
     skipping = pipeline(large={"skip": True})
     monkeypatch.setattr(os, "environ", os.environ | {"DVC_STAGE": "large_corpus"})
-    assert "there is nothing to do" in execute("04b_large_corpus", skipping.folder).read_text()
+    assert (
+        "no settings for `large_corpus`" in execute("04b_large_corpus", skipping.folder).read_text()
+    )
     assert [file.name for file in skipping.results("large_corpus").iterdir()] == ["sources.json"]
     assert skipping.results("runs", "large_corpus").is_dir()
 
