@@ -81,7 +81,7 @@ def test_the_stage_of_a_skipped_corpus_leaves_its_folders_and_no_scores(pipeline
     assert (
         "no settings for `large_corpus`" in execute("04b_large_corpus", skipping.folder).read_text()
     )
-    assert [file.name for file in skipping.results("large_corpus").iterdir()] == ["sources.json"]
+    assert list(skipping.results("large_corpus").iterdir()) == []
     assert skipping.results("runs", "large_corpus").is_dir()
 
 
