@@ -65,6 +65,7 @@ def test_saliency_scores_a_tables_words(write, capsys):
     assert words == ["Dogs", "slept.", "Why?"]
 
 
+@pytest.mark.filterwarnings("ignore:.*no faithful paraphrase")
 @pytest.mark.parametrize("command", ["compress", "paraphrase"])
 def test_a_blank_line_stays_in_its_place(write, capsys, command):
     text = "\nWhy did the ferry leave?\n \nWhat is rain?\n\n"
