@@ -57,7 +57,7 @@ def test_a_paraphrase_stays_on_its_topic(source, candidate, offered):
     [
         ("What is the best way to boil an egg?", 1, 0),
         ("How do you boil an egg?", 1, 1),
-        ("How can I fry an egg?", None, None),
+        ("How can I cook an egg?", None, None),
         ("How can I boil a eggs?", None, None),
         ("How can I boil?", None, None),
         ("How can I cook a potato?", None, None),
