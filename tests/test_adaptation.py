@@ -7,21 +7,35 @@ import torch
 
 from lib.tasks import adaptation, compression
 from lib.tasks.ablation import ablation_jobs
-from lib.tasks.saliency import load_tsm
+from lib.tasks.compression import load_compressor
+from lib.tasks.guidance import build_guide
 
 
-def test_a_swap_needs_only_the_committed_tsm_of_the_other_task(pipeline):
+def test_a_swap_starts_from_the_tsm_that_the_other_task_left(pipeline):
+    built = pipeline()
+    (swap,) = ablation_jobs(built, "paraphrase", ["weight_swap"])
+    (adapted,) = built.run(swap.parents)
+    assert adapted.job.name.startswith("compression/") and adapted.job.name.endswith("/ours-0")
+
+    settings = load_compressor(adapted.checkpoint)[1]
+    begun = build_guide(settings, adapted.checkpoint).tsm.state_dict()
+    left = load_compressor(adapted.checkpoint)[0].guide.tsm.state_dict()
+    torch.testing.assert_close(begun, left, rtol=0, atol=0)
+
+
+def test_what_the_notebook_shows_of_an_adapted_tsm_needs_no_checkpoint(pipeline):
     built = pipeline()
     built.store.publishing = True
-    adapted = adaptation.adapted_tsm(built, "compression")
-    trained, _ = built.run([adapted.arguments["start"], adapted])
-    expected = load_tsm(trained.checkpoint).state_dict()
+    before = [run["weights"] for run in built.run(adaptation.sentence_jobs(built))]
     shutil.rmtree(built.folder / "runs")
 
-    (swap,) = ablation_jobs(built, "paraphrase", ["weight_swap"])
-    assert [job for job, _ in built.store.plan([swap]).values()] == [swap]
-    (start,) = built.store.checkpoints(swap.parents)
-    torch.testing.assert_close(load_tsm(start).state_dict(), expected, rtol=0, atol=0)
+    jobs = adaptation.sentence_jobs(built)
+    assert not built.store.plan(jobs)
+    runs = built.run(jobs)
+    assert [run["weights"] for run in runs] == before
+    row = jobs[0].arguments["data"]["test"][runs[0]["number"]]
+    assert {len(weights) for weights in before} == {len(row["words"])}
+    assert len({tuple(weights) for weights in before}) == 3
 
 
 def test_only_a_trained_tsm_has_a_rate_and_one_rate_is_the_tasks(pipeline):

@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from ..data.datasets import Dataset
 from ..pipeline import Pipeline
-from ..training.jobs import Job
+from ..training.jobs import Job, version
+from ..training.loop import Workspace
 from . import compression, joint, paraphrase, saliency
 
 TASKS = {"compression": compression, "paraphrase": paraphrase}
@@ -13,7 +19,8 @@ OTHER_TASK = {"compression": "paraphrase", "paraphrase": "compression"}
 
 
 def adapted_tsm(pipeline: Pipeline, task: str) -> Job:
-    return joint.adapted_tsm(TASKS[task].training_jobs(pipeline, ["ours"]))
+    """The run whose checkpoint holds the TSM as `ours` left it."""
+    return joint.first(TASKS[task].training_jobs(pipeline, ["ours"]), "ours")
 
 
 def swap_jobs(pipeline: Pipeline, task: str) -> list[Job]:
@@ -37,8 +44,13 @@ def tsm_jobs(pipeline: Pipeline) -> dict[str, Job]:
     return found
 
 
+def tested(pipeline: Pipeline) -> dict[str, Dataset]:
+    """The gaze corpora that have a test set."""
+    return {name: data for name, data in pipeline.datasets("gaze").items() if data["test"]}
+
+
 def drift_jobs(pipeline: Pipeline) -> list[Job]:
-    """The scores of each of those on each gaze corpus that has a test set."""
+    """The scores of each of those TSMs on each of those corpora."""
     return [
         Job(
             saliency.score_tsm,
@@ -47,8 +59,31 @@ def drift_jobs(pipeline: Pipeline) -> list[Job]:
             "adaptation/gaze",
         )
         for name, start in tsm_jobs(pipeline).items()
-        for corpus, data in pipeline.datasets("gaze").items()
-        if data["test"]
+        for corpus, data in tested(pipeline).items()
+    ]
+
+
+@version(1)
+def weigh_sentence(workspace: Workspace, start: Path, data: Dataset) -> dict[str, Any]:
+    """The TSM's weight for each word of one test sentence: the first nearest to 13 words."""
+    number = int(np.argmin([abs(len(row["words"]) - 13) for row in data["test"]]))
+    weights = saliency.tsm_times(start)(data, "test")[number]
+    return {"number": number, "weights": joint.rounded(weights)}
+
+
+def sentence_jobs(pipeline: Pipeline) -> list[Job]:
+    """On the first gaze corpus, before joint training and after each task's `ours`."""
+    corpus, data = next(iter(tested(pipeline).items()))
+    starts = tsm_jobs(pipeline)
+    return [
+        Job(
+            weigh_sentence,
+            {"start": starts[name], "data": data},
+            {"corpus": corpus, "condition": name},
+            "adaptation/gaze",
+            "sentence",
+        )
+        for name in ("before_joint_training", *(f"{task}_ours" for task in TASKS))
     ]
 
 
@@ -56,4 +91,5 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     swapped = {task: swap_jobs(pipeline, task) for task in TASKS}
     beams = pipeline.section("paraphrase").widths
     decoded = [paraphrase.decoding(job, "test", n) for job in swapped["paraphrase"] for n in beams]
-    return [*drift_jobs(pipeline), *decoded, *swapped["paraphrase"], *swapped["compression"]]
+    on_gaze = drift_jobs(pipeline) + sentence_jobs(pipeline)
+    return [*on_gaze, *decoded, *swapped["paraphrase"], *swapped["compression"]]

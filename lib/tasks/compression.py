@@ -213,4 +213,4 @@ def large_corpus_jobs(pipeline: Pipeline) -> tuple[list[Job], list[Job]]:
 
 def jobs(pipeline: Pipeline) -> list[Job]:
     trained, (large, passes) = training_jobs(pipeline), large_corpus_jobs(pipeline)
-    return [joint.adapted_tsm(trained), *trained, *passes, *large]
+    return [*trained, *passes, *large]

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,12 +15,10 @@ from ..errors import InputError
 from ..models.tsm import Guide
 from ..pipeline import Pipeline
 from ..training.batches import Examples
-from ..training.checkpoint import load_checkpoint, save_checkpoint
-from ..training.jobs import Job, version
-from ..training.loop import Workspace
+from ..training.jobs import Job
 from ..training.settings import Distinct, Seeds, Training
 from .guidance import CONDITIONS, Condition, Guidance
-from .saliency import read_tsm, study_tsm, token_saliency
+from .saliency import study_tsm, token_saliency
 
 Conditions = Iterable[str] | Mapping[str, Condition]  # listed ones by name, or one's own
 
@@ -110,19 +106,6 @@ def guided_jobs(
 def first(jobs: Iterable[Job], condition: str) -> Job:
     """That of the first corpus and seed, so that adding others changes nothing that follows it."""
     return next(job for job in jobs if job.labels["condition"] == condition)
-
-
-@version(1)
-def extract_tsm(workspace: Workspace, start: Path) -> dict[str, Any]:
-    weights, sizes = read_tsm(start)
-    origin = load_checkpoint(start, "compressor", "paraphraser")[1]["vectors"]
-    save_checkpoint(workspace.checkpoint, "tsm", weights, {"tsm": sizes, "vectors": origin})
-    return {}
-
-
-def adapted_tsm(jobs: Iterable[Job]) -> Job:
-    """The TSM as `ours` left it. Alone, it is small enough to commit."""
-    return replace(first(jobs, "ours").then("tsm", extract_tsm), keep=True)
 
 
 def example_number(validation: Examples) -> int:

@@ -184,4 +184,4 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     trained, beams = training_jobs(pipeline), pipeline.section("paraphrase").widths
     trials = [decoding(joint.first(trained, "no_fixation"), "validation", n) for n in beams]
     tests = [decoding(job, "test", beam) for job in trained for beam in beams]
-    return [joint.adapted_tsm(trained), *trials, *tests, *trained]
+    return [*trials, *tests, *trained]
