@@ -139,3 +139,9 @@ def test_training_needs_none_of_the_pipeline_tools():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     tools = {"dvc", "papermill", "spacy", "wordfreq", "numba", "scipy", "sklearn", "sacrebleu"}
     assert "torch" in loaded and not loaded & tools
+
+
+def test_a_checkpoint_is_as_readable_as_any_other_file(tmp_path):
+    save_checkpoint(tmp_path / "model.safetensors", "tsm", {"weight": torch.ones(1)}, {})
+    (tmp_path / "other").touch()
+    assert (tmp_path / "model.safetensors").stat().st_mode == (tmp_path / "other").stat().st_mode

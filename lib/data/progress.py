@@ -28,7 +28,9 @@ def progress_bar(*arguments: Any, **options: Any) -> Any:
 
 def say(text: str) -> None:
     """Tell of something that depends on this machine, and so is no result."""
-    print(text, file=sys.__stderr__ if os.environ.get(STAGE) else sys.stdout, flush=True)
+    file = sys.__stderr__ if os.environ.get(STAGE) else sys.stdout
+    with tqdm.tqdm.external_write_mode(file):  # on a line of its own, above any bar
+        print(text, file=file, flush=True)
 
 
 def leave_with_parent(is_there: Callable[[], bool] | None = None) -> None:

@@ -6,7 +6,7 @@ import csv
 import re
 import warnings
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -145,18 +145,41 @@ def read_table(
     return Table(name_of(file), cells, headers)
 
 
-def _key(header: object) -> str:
+def header_key(header: object) -> str:
     return re.sub(r"[\s_-]+", "_", str(header).strip().strip('"').lower())
 
 
+def likeliest_header(file: File, known: Iterable[str], lines: Lines) -> tuple[list[str], Lines]:
+    """Of the top rows, the first with the most known headers; and the lines, none used up."""
+    if file.name.lower().endswith(".xlsx"):
+        tops = (islice(records, HEADER_WITHIN) for _, records in read_sheets(file))
+        rows = [[str(cell) for cell in cells] for top in tops for _, cells in top]
+    else:
+        top = list(islice(lines, HEADER_WITHIN))
+        lines = chain(top, lines)
+        rows = [cells for _, cells, _ in _split_every_way(line for _, line in top)]
+    keys = set(map(header_key, known)) - {""}
+    header = max(rows, key=lambda row: len(keys & set(map(header_key, row))), default=[])
+    return [cell.strip() for cell in header], lines
+
+
+def _split_every_way(top: Iterable[str]) -> list[tuple[int, list[str], str]]:
+    """For each line and delimiter: the line's number, its cells, and the delimiter."""
+    return [
+        (number, next(csv.reader([line[: 2**20]], delimiter=mark, skipinitialspace=True), []), mark)
+        for number, line in enumerate(top, start=1)
+        for mark in DELIMITERS
+    ]
+
+
 def _lacking(row: Sequence[object], needed: Sequence[str]) -> list[str]:
-    keys = set(map(_key, row))
-    return [header for header in needed if _key(header) not in keys]
+    keys = set(map(header_key, row))
+    return [header for header in needed if header_key(header) not in keys]
 
 
 def _find_header(name: str, rows: Sequence[tuple[Any, ...]], needed: Sequence[str]) -> Any:
     """Of rows that start with their line and their cells, the first with every needed column."""
-    filled = [row for row in rows if any(map(_key, row[1]))]
+    filled = [row for row in rows if any(map(header_key, row[1]))]
     if not filled:
         raise InputError.at(name, None, "it is empty")
     best = min(filled, key=lambda row: len(_lacking(row[1], needed)))
@@ -172,8 +195,10 @@ def _cells(
     """The columns of `headers` that the first record has. Equal cells share one string."""
     as_text = lru_cache(maxsize=2**18, typed=True)(as_text)
     header_line, header = next(records)
-    keys = list(map(_key, header))
-    found = {column: keys.index(_key(h)) for column, h in headers.items() if _key(h) in keys}
+    keys = list(map(header_key, header))
+    found = {
+        column: keys.index(header_key(h)) for column, h in headers.items() if header_key(h) in keys
+    }
     for column, place in found.items():
         if keys.count(keys[place]) > 1:
             raise InputError.at(name, header_line, f"two columns are named {headers[column]}")
@@ -202,12 +227,7 @@ def _text_cells(
 ) -> pd.DataFrame:
     stream = (f"{line}\n" for _, line in lines)
     top = list(islice(stream, HEADER_WITHIN))
-    rows = [
-        (number, next(csv.reader([line[: 2**20]], delimiter=mark, skipinitialspace=True)), mark)
-        for number, line in enumerate(top, start=1)
-        for mark in DELIMITERS
-    ]
-    start, _, delimiter = _find_header(name, rows, needed)
+    start, _, delimiter = _find_header(name, _split_every_way(top), needed)
     unsure = not quotes and delimiter == "\t" and not top[start - 1].lstrip().startswith('"')
     rule = quotes or ("text" if unsure and not quoted else "doubled")
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import csv
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,8 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.lines import File, Lines, name_of, read_lines
-from ..data.tables import DELIMITERS, HEADER_WITHIN, Quotes, Table, read_table
-from ..data.workbooks import read_sheets
+from ..data.tables import Quotes, Table, header_key, likeliest_header, read_table
 from ..errors import InputError
 
 Source: TypeAlias = str | File | pd.DataFrame
@@ -70,10 +68,6 @@ def numbered(table: Table, column: str) -> tuple[np.ndarray, pd.Series]:
     return codes, replace(table, cells=table.cells.iloc[firsts]).ids(column)
 
 
-def key(header: object) -> str:
-    return re.sub(r"[\s_-]+", "_", str(header).strip().strip('"').lower())
-
-
 def whole_table(
     source: Source,
     what: str,  # a DataFrame is called this
@@ -93,11 +87,12 @@ def whole_table(
     else:
         source = Path(source) if isinstance(source, str) else source
         what = name_of(source)
-        header, lines = _header(source, names, lines or read_lines(source, layout.encoding))
-    free = {key(cell): cell for cell in header if key(cell)}
+        lines = lines or read_lines(source, layout.encoding)
+        header, lines = likeliest_header(source, chain(*names.values()), lines)
+    free = {header_key(cell): cell for cell in header if header_key(cell)}
     found = {}
     for ours in sorted(names, key=lambda ours: ours not in given):
-        if theirs := next((key(name) for name in names[ours] if key(name) in free), None):
+        if theirs := next((key for key in map(header_key, names[ours]) if key in free), None):
             found[ours] = free.pop(theirs)
     absent = {ours: given.get(ours, ours) for ours in required if ours not in found}
     for ours, pattern in (hints or {}).items():
@@ -128,28 +123,10 @@ def check_given(layout: Layout, known: Iterable[str], first: Table, *more: Table
     for ours, theirs in (layout.columns or {}).items():
         if ours not in known:
             raise InputError(f"column {ours}={theirs}: {ours} is not one of {', '.join(known)}")
-        if not any(key(table.headers.get(ours)) == key(theirs) for table in tables):
+        if not any(header_key(table.headers.get(ours)) == header_key(theirs) for table in tables):
             raise InputError.at(first.file, None, f"no column {theirs}")
 
 
 def need(table: Table, *columns: str, hint: str = "") -> None:
     if absent := [column for column in columns if column not in table.cells]:
         raise InputError.at(table.file, None, f"no column {', '.join(absent)}; {hint}".strip("; "))
-
-
-def _header(file: File, names: Names, lines: Lines) -> tuple[list[str], Lines]:
-    """Of the top rows, the first with the most of our columns; and the lines, none used up."""
-    if file.name.lower().endswith(".xlsx"):
-        tops = (islice(records, HEADER_WITHIN) for _, records in read_sheets(file))
-        rows = [[str(cell) for cell in cells] for top in tops for _, cells in top]
-    else:
-        top = list(islice(lines, HEADER_WITHIN))
-        lines = chain(top, lines)
-        rows = [
-            next(csv.reader([line[: 2**20]], delimiter=mark, skipinitialspace=True), [])
-            for _, line in top
-            for mark in DELIMITERS
-        ]
-    known = {key(name) for headers in names.values() for name in headers} - {""}
-    header = max(rows, key=lambda row: len(known & set(map(key, row))), default=[])
-    return [cell.strip() for cell in header], lines

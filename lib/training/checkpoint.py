@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from ..data.files import DamagedFileError, atomic, parse_versioned
@@ -24,7 +24,7 @@ def save_checkpoint(
     header = json.dumps({"format": FORMAT, "kind": kind, "settings": settings})
     tensors = {name: value.detach().cpu().clone() for name, value in weights.items()}
     with atomic(path) as partial:
-        save_file(tensors, partial, {"gazenlp": header})
+        partial.write_bytes(save(tensors, {"gazenlp": header}))  # save_file would make it private
 
 
 @contextmanager
