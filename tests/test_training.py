@@ -12,6 +12,7 @@ from lib.metrics.saliency import jsd
 from lib.tasks.paraphrase import paraphrase_split
 from lib.tasks.saliency import load_tsm, token_saliency
 from lib.training.batches import Examples, one_pass
+from lib.training.checkpoint import save_checkpoint
 from lib.training.loop import Optimiser, Task, Workspace, fit
 
 CPU = torch.device("cpu")

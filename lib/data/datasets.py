@@ -20,7 +20,7 @@ from typing import Any, overload
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from ..errors import InputError
 from .files import atomic, checksum, parse_versioned, write_json
@@ -47,7 +47,8 @@ class Vectors:
     def save(self, path: Path) -> None:
         about = json.dumps({"words": self.words, "origin": self.origin})
         with atomic(path) as partial:
-            save_file({"table": self._table[1:].astype(np.float16)}, partial, {"gazenlp": about})
+            table = self._table[1:].astype(np.float16)
+            partial.write_bytes(save({"table": table}, {"gazenlp": about}))
 
     @classmethod
     def load(cls, path: Path) -> Vectors:

@@ -196,9 +196,8 @@ def _cells(
     as_text = lru_cache(maxsize=2**18, typed=True)(as_text)
     header_line, header = next(records)
     keys = list(map(header_key, header))
-    found = {
-        column: keys.index(header_key(h)) for column, h in headers.items() if header_key(h) in keys
-    }
+    wanted = {column: header_key(theirs) for column, theirs in headers.items()}
+    found = {column: keys.index(key) for column, key in wanted.items() if key in keys}
     for column, place in found.items():
         if keys.count(keys[place]) > 1:
             raise InputError.at(name, header_line, f"two columns are named {headers[column]}")
