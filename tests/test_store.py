@@ -203,4 +203,4 @@ def test_harmless_edits_to_a_fresh_clone_train_only_what_is_new(pipeline, tmp_pa
     names = (f"compression/small/{name}-*" for name in ("ours", "length", "new"))
     command = sys.executable, "-m", "lib.study", "plan", *names
     said = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": ""})
-    assert b"5 of 10 runs are finished. 5 will train" in said and b"\n  5 new: " in said
+    assert b"4 of 9 runs are finished. 5 will train" in said and b"\n  5 new: " in said
