@@ -13,7 +13,16 @@ import toys
 from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job, vectors
 
 from lib.data.datasets import write_dataset
-from lib.tasks import compression, dose, guidance, multitask, paraphrase, saliency, sentiment
+from lib.tasks import (
+    adaptation,
+    compression,
+    dose,
+    guidance,
+    multitask,
+    paraphrase,
+    saliency,
+    sentiment,
+)
 from lib.training.jobs import Job
 
 FILE = Path(__file__).with_suffix(".json")
@@ -37,6 +46,7 @@ def cases(folder):
     split = {"start": stored, "data": data, "split": "test", "beam": 2}
     found["decoding a stored model"] = Job(paraphrase.paraphrase_split, split)
     found["scoring"] = Job(saliency.score_tsm, {"start": tsm, "corpora": [data]})
+    found["one sentence"] = Job(adaptation.weigh_sentence, {"start": tsm, "data": data})
     trained = do(found["compression ours"], folder / "compressor")[1]
     last = {"start": trained, "data": data, "training": training(), "tsm_rate": 0.01}
     found["last pass"] = Job(compression.last_pass, last)
@@ -55,11 +65,12 @@ def cases(folder):
 
 
 def numbers(name, job, folder):
-    """The losses and the test scores, each under a key that has the version."""
+    """The losses, test scores and weights of words, each under a key that has the version."""
     result = do(job, folder / name)[0]
     found = {
         "": [epoch["loss"] for epoch in result.get("history", [])[1:]],
         ", scores": list(result.get("scores", {}).values()),
+        ", weights": result.get("weights", []),
     }
     if name.startswith("compression") and "example" in result:
         # The losses barely depend on u, so also take how far the attention is from uniform.
