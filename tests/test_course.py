@@ -16,9 +16,10 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 from test_stages import environment
 
+from lib.metrics.comparisons import Experiment
 from lib.pipeline import Pipeline
 from lib.report.study import Study
-from lib.report.wording import tidy
+from lib.report.wording import differences, tidy
 
 NAMES = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 KINDS = "html", "markdown"
@@ -95,6 +96,14 @@ def test_tables_are_shown_without_nan_a_signed_zero_or_seven_zeros():
     shown = tidy(table.set_axis(["oracle", "ours"]))
     assert shown.loc["oracle (positive control)"].tolist() == ["0.00", "45 M", "3"]
     assert shown.loc["ours"].tolist() == ["–", "1.25 M", "–"]
+
+
+def test_a_difference_is_worded_over_the_seeds_that_both_conditions_have():
+    runs = [("a", 0, 10), ("a", 1, 20), ("a", 2, 90), ("b", 0, 9), ("b", 1, 19)]
+    counts = pd.DataFrame(runs, columns=["condition", "seed", "right"]).assign(corpus="c")
+    experiment = Experiment("made up", dict, {"right": "words"}, "b", [("a", "b")])
+    assert "`a` **beats** `b`: 15.00 against 14.00" in differences(counts, experiment, "a", "b")[0]
+    assert "`a`: 14.00 against 15.00" in differences(counts, experiment, "b", "a")[0]
 
 
 def test_a_readers_rerun_shows_its_own_tables_and_leaves_the_studys(write):

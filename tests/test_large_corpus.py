@@ -18,6 +18,7 @@ from lib.corpora.sources import LOCAL
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.stage import execute
+from lib.study import study_jobs
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.compression import large_corpus_jobs
 from lib.training.checkpoint import load_checkpoint
@@ -73,6 +74,13 @@ def test_a_skipped_corpus_is_neither_read_nor_trained_on(pipeline, write):
     preparation = Preparation(skipping)
     preparation.vectors = {}
     assert list(preparation.prepare("compression")) == ["small"]
+
+
+def test_the_other_runs_are_listed_when_the_large_corpus_could_not_be_had(pipeline, capsys):
+    built = pipeline()
+    built.data("compression", "large", "missing.txt").write_text("large is not there")
+    assert {job.experiment for job in study_jobs(built, ["compression/*"])} == {"compression"}
+    assert "large_corpus are left out: large is not there" in "".join(capsys.readouterr())
 
 
 def test_the_stage_of_a_skipped_corpus_leaves_its_folders_and_no_scores(pipeline, monkeypatch):

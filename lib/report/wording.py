@@ -53,11 +53,12 @@ def differences(
         if (one := found.get((corpus, first))) and (other := found.get((corpus, second))):
             gap = one - other
             (low, high), seeds = gap.interval(), len(gap.observed)
+            mean = one.observed[gap.observed.index].mean()  # over the seeds that both have
             side = "beats" if low > 0 else "loses to" if high < 0 else "cannot be told from"
             over = f"over {seeds} seeds" if seeds > 1 else "which is too narrow with one seed"
             sentences.append(
-                f"On `{corpus}`, `{first}` **{side}** `{second}`: {one.value:.2f} against "
-                f"{other.value:.2f} {experiment.metrics[metric]}. The difference has a 95% "
+                f"On `{corpus}`, `{first}` **{side}** `{second}`: {mean:.2f} against "
+                f"{mean - gap.value:.2f} {experiment.metrics[metric]}. The difference has a 95% "
                 f"interval from {low:+z.2f} to {high:+z.2f}, {over}."
             )
     return sentences

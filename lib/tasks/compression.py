@@ -12,6 +12,7 @@ from pydantic import PositiveInt, model_validator
 
 from ..corpora.settings import Corpora
 from ..data.datasets import SPLITS, Dataset
+from ..data.progress import say
 from ..data.settings import Settings
 from ..errors import InputError
 from ..metrics.comparisons import Experiment
@@ -212,5 +213,10 @@ def large_corpus_jobs(pipeline: Pipeline) -> tuple[list[Job], list[Job]]:
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    trained, (large, passes) = training_jobs(pipeline), large_corpus_jobs(pipeline)
+    trained = training_jobs(pipeline)
+    try:
+        large, passes = large_corpus_jobs(pipeline)
+    except InputError as error:  # the largest download, which the other runs do without
+        say(f"The runs of large_corpus are left out: {error}")
+        return trained
     return [*trained, *passes, *large]
