@@ -49,6 +49,7 @@ def differences(
     metric = metric or experiment.metric
     both = counts[counts["condition"].isin([first, second])]
     found, sentences = bootstrap(both, experiment.scorer, metric, RESAMPLES), []
+    name = POSITIVE_CONTROL.get(first, first)
     for corpus in both["corpus"].unique():
         if (one := found.get((corpus, first))) and (other := found.get((corpus, second))):
             gap = one - other
@@ -57,7 +58,7 @@ def differences(
             side = "beats" if low > 0 else "loses to" if high < 0 else "cannot be told from"
             over = f"over {seeds} seeds" if seeds > 1 else "which is too narrow with one seed"
             sentences.append(
-                f"On `{corpus}`, `{first}` **{side}** `{second}`: {mean:.2f} against "
+                f"On `{corpus}`, `{name}` **{side}** `{second}`: {mean:.2f} against "
                 f"{mean - gap.value:.2f} {experiment.metrics[metric]}. The difference has a 95% "
                 f"interval from {low:+z.2f} to {high:+z.2f}, {over}."
             )
