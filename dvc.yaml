@@ -112,7 +112,7 @@ stages:
       lib/report/diagrams.py, lib/report/markdown.py, lib/report/plots.py, lib/report/published.csv,
       lib/report/results.py, lib/report/scoring.py, lib/report/study.py, lib/report/wording.py,
       lib/tasks/baselines.py, lib/tasks/compression.py, lib/tasks/guidance.py, lib/tasks/joint.py,
-      lib/tasks/saliency.py, lib/tasks/tagging.py,
+      lib/tasks/large_corpus.py, lib/tasks/saliency.py, lib/tasks/tagging.py,
     ]
     params: [corpora.compression, joint, compression.large_corpus]
     outs:

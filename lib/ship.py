@@ -12,6 +12,7 @@ from .errors import InputError
 from .pipeline import Pipeline
 from .preparation import Preparation
 from .tasks import backbones, compression, paraphrase, reading_time, saliency
+from .tasks.large_corpus import large_corpus_jobs
 from .tools.weights import halve, shipped
 from .training.jobs import Job
 
@@ -32,7 +33,7 @@ def candidates(pipeline: Pipeline, model: str) -> list[Job]:
     task = compression if model.startswith("compressor") else paraphrase
     if model.endswith("_large"):
         return backbones.task_jobs(pipeline, task.EXPERIMENT.name)[1:]
-    trained, passes = compression.large_corpus_jobs(pipeline) if task is compression else ([], [])
+    trained, passes = large_corpus_jobs(pipeline) if task is compression else ([], [])
     jobs = passes or trained or task.training_jobs(pipeline, ["ours"])
     return [job for job in jobs if job.labels["corpus"] == jobs[0].labels["corpus"]]
 

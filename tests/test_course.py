@@ -19,7 +19,7 @@ from test_stages import environment
 from lib.metrics.comparisons import Experiment
 from lib.pipeline import Pipeline
 from lib.report.study import Study
-from lib.report.wording import differences, tidy
+from lib.report.wording import differences, example_lines, tidy
 
 NAMES = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 KINDS = "html", "markdown"
@@ -104,6 +104,16 @@ def test_a_difference_is_worded_over_the_seeds_that_both_conditions_have():
     experiment = Experiment("made up", dict, {"right": "words"}, "b", [("a", "b")])
     assert "`a` **beats** `b`: 15.00 against 14.00" in differences(counts, experiment, "a", "b")[0]
     assert "`a`: 14.00 against 15.00" in differences(counts, experiment, "b", "a")[0]
+
+
+def test_an_example_shows_what_each_model_keeps_from_labels_or_their_digits():
+    row = {"tokens": ["Ann", "ran", "home"], "keep": [1, 1, 0]}
+    assert example_lines(row, {"a": [0, 1, 1], "b": "100"}) == [
+        "source     Ann ran home",
+        "reference  Ann ran",
+        "a          ran home",
+        "b          Ann",
+    ]
 
 
 def test_a_readers_rerun_shows_its_own_tables_and_leaves_the_studys(write):

@@ -20,7 +20,7 @@ from lib.preparation import Preparation
 from lib.stage import execute
 from lib.study import study_jobs
 from lib.tasks.ablation import ablation_jobs
-from lib.tasks.compression import large_corpus_jobs
+from lib.tasks.large_corpus import large_corpus_jobs
 from lib.training.checkpoint import load_checkpoint
 
 COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\n ran\t1\n"

@@ -15,6 +15,7 @@ from lib.ship import ship
 from lib.tasks import compression, multitask
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.guidance import CONDITIONS, Guidance
+from lib.tasks.large_corpus import large_corpus_jobs
 from lib.tasks.paraphrase import train_paraphraser
 from lib.tasks.saliency import scored_groups, train_tsm
 from lib.training.checkpoint import load_checkpoint
@@ -93,7 +94,7 @@ def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, m
 
     assert compression.training_jobs(built)
     with pytest.raises(InputError, match="corpus large: there is no file"):
-        compression.large_corpus_jobs(built)
+        large_corpus_jobs(built)
     assert not (built.folder / LINKS / "corpora").exists()  # so that DVC tries again
 
 
@@ -156,7 +157,7 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
 
 def test_the_best_run_of_the_large_corpus_is_shipped_in_16_bits(pipeline, tmp_path):
     built = pipeline(seeds=[7, 8], conditions=["no_fixation", "ours"])
-    runs = built.run(compression.large_corpus_jobs(built)[1][1:3])  # the others have no record
+    runs = built.run(large_corpus_jobs(built)[1][1:3])  # the others have no record
     ship(built, "compressor", tmp_path / "shipped")
     weights, settings = load_checkpoint(tmp_path / "shipped", "compressor")
     assert settings["seed"] == max(runs, key=lambda run: run.validation_score).labels["seed"]

@@ -190,9 +190,7 @@ EDITS = [
 def test_harmless_edits_to_a_fresh_clone_train_only_what_is_new(pipeline, tmp_path):
     built = pipeline()
     kept = [job for job in compression.jobs(built) if job.labels["condition"] in ("ours", "length")]
-    replace(built.store, publishing=True).run(
-        job for job in kept if job.experiment == "compression"
-    )
+    replace(built.store, publishing=True).run(kept)
     shutil.rmtree(tmp_path / "runs")
     shutil.copytree(ROOT / "lib", tmp_path / "lib", ignore=shutil.ignore_patterns("*.safetensors"))
     for name, old, new in EDITS:

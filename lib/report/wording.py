@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import compress
 
 import pandas as pd
 from IPython.display import Markdown
 
+from ..data.datasets import Row
 from ..metrics.comparisons import Experiment
 from ..metrics.intervals import bootstrap
 
@@ -40,6 +42,16 @@ def listed(names: Iterable[object]) -> str:
 def paragraphs(*texts: str) -> Markdown:
     """Those that are not empty. Lines and indentation within one count as spaces."""
     return Markdown("\n\n".join(" ".join(text.split()) for text in texts if text))
+
+
+def example_lines(row: Row, outputs: Mapping[str, Iterable[int | str]]) -> list[str]:
+    """A line each for the sentence, its reference, and what each model's labels keep of it."""
+    shown = {"source": [1] * len(row["tokens"]), "reference": row["keep"], **outputs}
+    width = max(map(len, shown))
+    return [
+        f"{name:{width}}  {' '.join(compress(row['tokens'], map(int, keep)))}"
+        for name, keep in shown.items()
+    ]
 
 
 def differences(

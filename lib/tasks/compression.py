@@ -12,9 +12,7 @@ from pydantic import PositiveInt, model_validator
 
 from ..corpora.settings import Corpora
 from ..data.datasets import SPLITS, Dataset
-from ..data.progress import say
 from ..data.settings import Settings
-from ..errors import InputError
 from ..metrics.comparisons import Experiment
 from ..metrics.compression import compression_scores, micro_f1
 from ..models.compressor import Compressor
@@ -187,36 +185,5 @@ def training_jobs(
     )
 
 
-def large_corpus(pipeline: Pipeline) -> dict[str, Dataset]:
-    """The corpus of `compression.large_corpus` by its name; nothing if it is unset or left out."""
-    settings = pipeline.section("compression").large_corpus
-    return pipeline.datasets("compression", names=[settings.corpus] if settings else [])
-
-
-def large_corpus_jobs(pipeline: Pipeline) -> tuple[list[Job], list[Job]]:
-    """Those on the large corpus, and the last pass of each, if there is one."""
-    if not (corpora := large_corpus(pipeline)):
-        return [], []
-    settings = pipeline.section("compression").large_corpus
-    trained = joint.guided_jobs(pipeline, "large_corpus", train_compressor, settings, corpora)
-    if not (last := settings.last_pass):
-        return trained, []
-    own, other = corpora[settings.corpus], pipeline.dataset("compression", last.corpus)
-    if any(own[split][:] != other[split][:] for split in ("validation", "test")):
-        needed = f"{last.corpus} to have the same validation and test rows"
-        raise InputError(f"the last_pass of {settings.corpus} needs {needed}")
-    shared = {"data": other, "training": last.training}
-    return trained, [
-        job.then("last_pass", last_pass, tsm_rate=job.arguments["guidance"].tsm_rate, **shared)
-        for job in trained
-    ]
-
-
 def jobs(pipeline: Pipeline) -> list[Job]:
-    trained = training_jobs(pipeline)
-    try:
-        large, passes = large_corpus_jobs(pipeline)
-    except InputError as error:  # the largest download, which the other runs do without
-        say(f"The runs of large_corpus are left out: {error}")
-        return trained
-    return [*trained, *passes, *large]
+    return training_jobs(pipeline)
