@@ -152,7 +152,7 @@ backbones:
       training: {<<: *adapter, epochs: 1, learning_rate: 3.0e-4}
 
 multitask:
-  seeds: [0, 1, 2, 3]  # of the 8 that docs/methods.md plans
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7]
   conditions:
     - baseline
     - multitask_first_pass
