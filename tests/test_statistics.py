@@ -7,6 +7,7 @@ from scipy.stats import norm
 
 from lib.metrics.comparisons import compare, verdict
 from lib.metrics.intervals import Estimate, bootstrap
+from lib.report.evaluation import EXPERIMENTS, against_controls
 from lib.report.questions import answer
 from lib.report.results import labelled, read_result, write_table
 from lib.report.rivals import against_rivals
@@ -144,6 +145,21 @@ def test_the_published_gain_is_that_of_gaze_over_no_gaze():
     row = {"sentences": 1, "both_keep": 2, "both_delete": 0, "wrong": 1, "string_f1": 1, "ratio": 1}
     table = answers(compression, "google", {"ours": row, "no_fixation": row})
     assert table["published"].tolist() == [pytest.approx(85.0 - 83.4)]
+
+
+def test_only_gaze_against_a_control_counts_towards_crediting_gaze():
+    answers = {
+        (name, metric): pd.DataFrame(e.pairs, columns=["condition", "against"])
+        for name, e in EXPERIMENTS.items()
+        for metric in e.metrics
+    }
+    found = against_controls(answers)
+    assert set(found["condition"]) == {"frozen", "cascaded_first_pass"}  # and never the oracle
+    assert found.groupby("task")["against"].agg(sorted).to_dict() == {
+        "compression": ["length", "shuffled", "uniform"],
+        "paraphrase": ["length", "shuffled", "uniform"],
+        "multitask": ["cascaded_length", "cascaded_no_gaze", "cascaded_shuffled"],
+    }
 
 
 def test_the_tsm_with_the_lower_divergence_is_the_better():

@@ -14,6 +14,8 @@ from .results import read_result
 EXPERIMENTS = {
     task.EXPERIMENT.name: task.EXPERIMENT for task in (saliency, compression, paraphrase, multitask)
 }
+TASKS = "compression", "paraphrase", "multitask"
+CONTROLS = "shuffled", "uniform", "length", "no_gaze"  # how the name of each ends
 
 Key = tuple[str, str]  # an experiment and a metric
 
@@ -41,7 +43,7 @@ def headlines(
 ) -> pd.DataFrame:
     """Each task's main comparison on each corpus, with the scores that it is between."""
     tables = []
-    for name in ("compression", "paraphrase", "multitask"):
+    for name in TASKS:
         experiment = EXPERIMENTS[name]
         (gaze, without), key = experiment.pairs[0], (name, experiment.metric)
         rows = answers[key].query(f"condition == {gaze!r} and against == {without!r}")
@@ -54,8 +56,14 @@ def headlines(
     return pd.concat(tables, ignore_index=True)
 
 
+def against_controls(answers: Mapping[Key, pd.DataFrame]) -> pd.DataFrame:
+    """Each comparison of a gaze model with its like without gaze, under the primary metric."""
+    rows = pd.concat(answers[name, EXPERIMENTS[name].metric].assign(task=name) for name in TASKS)
+    return rows[rows["against"].str.endswith(CONTROLS) & (rows["condition"] != "oracle")]
+
+
 def summary(headline: pd.DataFrame) -> pd.DataFrame:
-    """Those comparisons as text, for the README."""
+    """The main comparisons as text, for the README."""
     columns = {
         "experiment": headline["task"] + ", " + headline["unit"],
         "corpus": headline["corpus"],
