@@ -46,7 +46,7 @@ CARDS := $(sort $(MODELS:%_large=%))
 ship: $(BUILT)  ## put the study's MODELS and their scores into the package, and run the tour on them
 	$(RUN) python -m lib.ship $(MODELS)
 	$(RUN) python -m benchmarks tsm_card $(addsuffix _card,$(filter compressor paraphraser,$(CARDS)))
-	$(RUN) python docs/refresh.py $(CARDS:%=lib/tools/%.md)
+	$(RUN) python docs/refresh.py $(CARDS:%=gazenlp/weights/%.md)
 	$(RUN) python -m lib.stage 00_tour
 
 docs: $(BUILT)  ## copy the tables of results/ into the README and the docs
@@ -66,5 +66,6 @@ $(BUILT): environment.yml
 	if [ -d .conda/conda-meta ]; then action=update; else action=create; fi; \
 	set -x; CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
 	  "$$conda" env $$action --quiet --prefix "$(CURDIR)/.conda" --file environment.yml
-	.conda/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	.conda/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable . \
+	  --config-settings editable_mode=compat  # the whole checkout, so that `lib` is found too
 	touch $@

@@ -41,7 +41,7 @@ corpora:
     quora_50k:
       source: quora
       ids: [216675, 380346]
-      listed_ids: true  # only the 60,000 in lib/corpora/quora_ids.txt.gz, whichever copy is read
+      listed_ids: true  # only the 60,000 in gazenlp/corpora/quora_ids.txt.gz, whichever copy is read
       train: [0, 50000]
       validation: [50000, 56000]
       test: [56000, 60000]

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import torch
 
-from lib.corpora.news import read_articles
-from lib.corpora.simulated import simulated_rows
+from gazenlp.reading.parameters import parameters_of
 from lib.data.datasets import Dataset, write_dataset
-from lib.ezreader.parameters import parameters_of
+from lib.data.news import read_articles
+from lib.data.simulated import simulated_rows
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.report.gaze import evaluate

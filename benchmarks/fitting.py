@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 from scipy.optimize import brentq
 
-from lib import fit, measures, trials
-from lib.corpora.gaze_formats import read_gaze
-from lib.corpora.origins import DOWNLOADS
-from lib.corpora.settings import Origin
-from lib.corpora.sources import SOURCES
-from lib.ezreader.fitting import FREE, Fit
-from lib.ezreader.parameters import PRESETS
-from lib.ezreader.simulator import VARIATION
+from gazenlp import fit, measures, trials
+from gazenlp.corpora.origins import DOWNLOADS
+from gazenlp.corpora.settings import Origin
+from gazenlp.corpora.sources import SOURCES
+from gazenlp.reading.fitting import FREE, Fit
+from gazenlp.reading.parameters import PRESETS
+from gazenlp.reading.simulator import VARIATION
+from gazenlp.tables.gaze import read_gaze
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 

@@ -11,8 +11,8 @@ import pandas as pd
 
 from benchmarks.streams import _apart
 from benchmarks.text import sentences
-from lib import measures, scan_paths
-from lib.cli import main
+from gazenlp import measures, scan_paths
+from gazenlp.cli import main
 
 WORDS, READERS = 10_000, 1000
 

@@ -6,7 +6,7 @@ import nbformat
 import pandas as pd
 from nbclient import NotebookClient
 
-from benchmarks.release import ROOT
+from benchmarks.process import ROOT
 
 
 def run_all() -> pd.DataFrame:

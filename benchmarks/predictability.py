@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lib import simulate
+from gazenlp import simulate
 from lib.data.datasets import Dataset
 from lib.pipeline import Pipeline
 from lib.report.gaze import evaluate

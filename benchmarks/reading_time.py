@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.release import COMMAND, ROOT, measured, released
+from benchmarks.process import COMMAND, ROOT, measured, released
 from benchmarks.text import sentences
 
 SENTENCES, CALLS, TURNS = 10_000, 1000, 2
@@ -14,11 +14,11 @@ _CALLS = """
 import sys, time, lib
 lines = open(sys.argv[1]).read().splitlines()
 options = {"measures": "all"} if sys.argv[2:] else {}
-lib.saliency("\\n".join(lines), lines=True, **options)
+gazenlp.saliency("\\n".join(lines), lines=True, **options)
 for texts in (["\\n".join(lines)], lines):
     start = time.process_time()
     for text in texts:
-        lib.saliency(text, lines=True, **options)
+        gazenlp.saliency(text, lines=True, **options)
     print(time.process_time() - start, file=sys.stderr)
 """
 
@@ -70,11 +70,11 @@ def calls() -> pd.DataFrame:
 
 def tsm_card() -> pd.DataFrame:
     """The shipped TSM on the test texts, beside word length. It needs the prepared corpora."""
+    from gazenlp.weights.checkpoint import shipped
     from lib.pipeline import Pipeline
     from lib.report.gaze import evaluate
     from lib.report.results import marked
     from lib.tasks import baselines, saliency
-    from lib.tools.weights import shipped
 
     groups = {name: [data] for name, data in Pipeline().datasets("gaze").items() if data["test"]}
     predictors = {"length": baselines.length, "TSM": saliency.tsm_times(shipped("tsm"))}

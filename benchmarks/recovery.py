@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.text import sentences
-from lib import fit, trials
+from gazenlp import fit, trials
 
 TRUE_RANGES = {
     **{"alpha1": (100, 160), "alpha2": (1, 5), "M1": (100, 160), "psi": (5, 12)},

@@ -96,9 +96,9 @@ def write_trees(path: Path, count: int = 20_000) -> Path:
 
 
 def _ours(kind: str, layout: str, path: Path) -> None:
-    from lib.corpora.prepare import READERS
-    from lib.corpora.settings import Origin
-    from lib.corpora.sources import Found
+    from gazenlp.corpora.settings import Origin
+    from gazenlp.corpora.sources import Found
+    from gazenlp.corpora.splits import READERS
 
     list(READERS[kind](Found([path], layout, "utf-8"), Origin(), Counter()))
 

@@ -7,19 +7,20 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks.release import COMMAND, ROOT, measured, released
+from benchmarks.process import COMMAND, ROOT, measured, released
+from gazenlp.predict.batches import look_inside
+from gazenlp.predict.rules import guided
+from gazenlp.rewrite.compression import compressions, shorten
+from gazenlp.rewrite.grammar import Grammar, grammar_of, parse
+from gazenlp.rewrite.kept_text import Sentence
+from gazenlp.rewrite.paraphrase import paraphrases
+from gazenlp.rewrite.rewriters import in_examples, rewriter
+from gazenlp.text.detokenize import detokenize
 from lib.data.datasets import Dataset
-from lib.data.detokenize import detokenize
 from lib.metrics.compression import micro_f1
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.pipeline import Pipeline
-from lib.tasks.compression import look_inside, predict_keep
-from lib.tasks.guidance import guided
-from lib.tools.compression import compressions, shorten
-from lib.tools.grammar import Grammar, grammar_of, parse
-from lib.tools.kept_text import Sentence
-from lib.tools.paraphrase import paraphrases
-from lib.tools.rewriters import in_examples, rewriter
+from lib.tasks.compression import predict_keep
 
 MODELS = {"small": None, "large": "large"}
 NO_GRAMMAR = Grammar([], [], [])

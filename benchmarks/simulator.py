@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.text import sentences
-from lib.corpora.settings import Origin
-from lib.corpora.sources import MissingCorpusError
-from lib.ezreader.inputs import file_passages
-from lib.ezreader.passage import Passage
-from lib.ezreader.simulator import Simulator
+from gazenlp.corpora.settings import Origin
+from gazenlp.corpora.sources import MissingCorpusError
+from gazenlp.reading.inputs import file_passages
+from gazenlp.reading.passage import Passage
+from gazenlp.reading.simulator import Simulator
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 

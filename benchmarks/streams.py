@@ -37,8 +37,8 @@ def _apart(work: Callable[[Path], int], path: Path) -> tuple[int, float, float]:
 
 
 def _simulate(path: Path, with_vectors: bool = False) -> int:
-    from lib.corpora.settings import Origin
-    from lib.corpora.simulated import simulate_news
+    from gazenlp.corpora.settings import Origin
+    from lib.data.simulated import simulate_news
     from lib.pipeline import Pipeline
     from lib.preparation import Preparation
 
@@ -55,8 +55,8 @@ def _pretrain(folder: Path) -> int:
     """Plan an epoch at the paper's size, and take its first steps."""
     import torch
 
+    from gazenlp.models.tsm import TextSaliencyModel
     from lib.data.datasets import Dataset
-    from lib.models.tsm import TextSaliencyModel
     from lib.pipeline import Pipeline
     from lib.tasks.saliency import saliency_task
     from lib.training.loop import Optimiser

@@ -10,19 +10,20 @@ import pandas as pd
 import torch
 
 from benchmarks.text import sentences
-from lib.data.datasets import Dataset, Vectors, write_dataset
-from lib.models.compressor import Compressor
-from lib.models.layers import Words
-from lib.models.paraphraser import Paraphraser
-from lib.models.tsm import Guide, TextSaliencyModel
+from gazenlp.models.compressor import Compressor
+from gazenlp.models.layers import Words
+from gazenlp.models.paraphraser import Paraphraser
+from gazenlp.models.tsm import Guide, TextSaliencyModel
+from gazenlp.predict.batches import Examples, Step
+from gazenlp.rewrite.decoding import Vocabulary
+from gazenlp.text.vectors import Vectors
+from lib.data.datasets import Dataset, write_dataset
 from lib.pipeline import Pipeline
 from lib.report.results import published
 from lib.tasks.compression import compression_task, train_compressor
-from lib.tasks.decoding import Vocabulary
 from lib.tasks.guidance import Condition, Guidance
 from lib.tasks.paraphrase import paraphrase_task
 from lib.tasks.saliency import saliency_task
-from lib.training.batches import Examples, Step
 from lib.training.jobs import Job
 from lib.training.loop import Optimiser, Task
 from lib.training.settings import Compute

@@ -1,34 +1,79 @@
-"""The public interface of `lib`, under a name that cannot clash with a project's own `lib`."""
+"""Gaze-guided NLP. The names in `__all__` are the public interface; all else may change."""
 
-import sys
-from importlib import import_module, util
-from pathlib import Path
-from types import ModuleType
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gazenlp.errors import InputError, extra
+
 if TYPE_CHECKING:
-    from lib import *  # noqa: F403
+    from gazenlp.predict.modules import TSM, GuidedAttention
+    from gazenlp.predict.pieces import piece_features
+    from gazenlp.predict.reading_time import saliency
+    from gazenlp.predict.scoring import score_gaze
+    from gazenlp.reading.api import scan_paths, simulate, trials
+    from gazenlp.reading.laboratory import fit, measures
+    from gazenlp.reading.parameters import Parameters
+    from gazenlp.reading.scan_path import plot_scan_path
+    from gazenlp.rewrite.compression import compress
+    from gazenlp.rewrite.paraphrase import paraphrase
 
+__version__ = "0.2.0"
+__all__ = [
+    "TSM",
+    "GuidedAttention",
+    "InputError",
+    "Parameters",
+    "compress",
+    "fit",
+    "measures",
+    "paraphrase",
+    "piece_features",
+    "plot_scan_path",
+    "saliency",
+    "scan_paths",
+    "score_gaze",
+    "simulate",
+    "trials",
+]
 
-def _load() -> ModuleType:
-    """The package beside this one: as `lib` if that name is its own, else under a private one."""
-    ours, found = Path(__file__).resolve().parents[1] / "lib" / "__init__.py", util.find_spec("lib")
-    if found and found.origin and Path(found.origin).resolve() == ours:
-        return import_module("lib")
-    spec = util.spec_from_file_location(f"{__name__}._lib", ours)
-    assert spec and spec.loader
-    package = sys.modules[spec.name] = util.module_from_spec(spec)
-    spec.loader.exec_module(package)
-    return package
-
-
-_lib = _load()
-__all__ = _lib.__all__
+_MODULES = {  # imported on first use, so that no call waits for what only another one needs
+    "GuidedAttention": "predict.modules",
+    "Parameters": "reading.parameters",
+    "TSM": "predict.modules",
+    "compress": "rewrite.compression",
+    "fit": "reading.laboratory",
+    "measures": "reading.laboratory",
+    "paraphrase": "rewrite.paraphrase",
+    "piece_features": "predict.pieces",
+    "plot_scan_path": "reading.scan_path",
+    "saliency": "predict.reading_time",
+    "scan_paths": "reading.api",
+    "score_gaze": "predict.scoring",
+    "simulate": "reading.api",
+    "trials": "reading.api",
+}
+_EXTRAS = {"TSM": "vectors", "compress": "vectors", "paraphrase": "vectors"}  # else "torch"
 
 
 def __getattr__(name: str) -> Any:
-    return getattr(_lib, name)
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    try:
+        with extra(_EXTRAS.get(name, "torch")):
+            return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    except InputError as error:
+        return _not_installed(str(error))
 
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _not_installed(message: str) -> type:
+    """It fails only when called, so that `import *` and `help` work without every extra."""
+
+    class NotInstalled:
+        def __init__(self, *arguments: object, **options: object) -> None:
+            raise InputError(message)
+
+    return NotInstalled

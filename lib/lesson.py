@@ -1,7 +1,5 @@
 """What a notebook needs to train a small model before the reader's eyes, in seconds."""
 
-from __future__ import annotations
-
 import atexit
 import shutil
 from collections.abc import Iterator
@@ -17,11 +15,12 @@ from IPython.display import DisplayHandle, Image
 from matplotlib.figure import Figure
 from torch import Tensor
 
-from .data.files import PROJECT
-from .pipeline import Pipeline
-from .preparation import Preparation
-from .training.batches import Batch, Examples, one_pass
-from .training.settings import Training
+from gazenlp.predict.batches import Batch, Examples
+from lib import PROJECT
+from lib.pipeline import Pipeline
+from lib.preparation import Preparation
+from lib.training.loop import one_pass
+from lib.training.settings import Training
 
 DEMO = PROJECT / "pipelines" / "demo"
 REDRAWS = 5  # of a curve, while it grows

@@ -3,8 +3,6 @@
 A task declares its own section, as the class `Section` of its module in tasks/.
 """
 
-from __future__ import annotations
-
 import pkgutil
 from collections.abc import Iterable
 from functools import cache
@@ -16,9 +14,10 @@ from typing import Annotated, Any, Self
 import torch
 from pydantic import BaseModel, Field, create_model, model_validator
 
-from .corpora.settings import Corpora, Simulation, VectorOrigin
-from .data.settings import Settings
-from .training.settings import Compute, Precision, Training
+from gazenlp.corpora.settings import VectorOrigin
+from gazenlp.settings import Settings
+from lib.data.settings import Corpora, Simulation
+from lib.training.settings import Compute, Precision, Training
 
 
 class VectorChoice(Settings):

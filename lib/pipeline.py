@@ -1,21 +1,20 @@
 """What a notebook needs of its pipeline: the settings, the data, the runs, and where outputs go."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from .data.datasets import Dataset
-from .data.files import PROJECT, atomic
-from .data.progress import STAGE
-from .data.settings import read_settings
-from .errors import InputError
-from .params import schema
-from .training.jobs import Job
-from .training.store import Run, Store
+from gazenlp.errors import InputError
+from gazenlp.files import atomic
+from gazenlp.progress import STAGE
+from gazenlp.settings import read_settings
+from lib import PROJECT
+from lib.data.datasets import Dataset
+from lib.params import schema
+from lib.training.jobs import Job
+from lib.training.store import Run, Store
 
 RETRAIN = "GAZENLP_RETRAIN"  # set by `make retrain`
 LINKS = Path("data", "links_safe_to_delete")  # DVC names this path if a linked file has gone

@@ -1,20 +1,18 @@
 """What the stages that read corpora need of their pipeline."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from functools import cached_property
 from pathlib import Path
 
-from .corpora.origins import Library
-from .corpora.prepare import prepare_corpus
-from .corpora.sources import LOCAL, MissingCorpusError
-from .corpora.vectors import WordVectors
-from .data.datasets import Dataset
-from .data.files import PROJECT
-from .data.progress import say
-from .pipeline import LINKS, Pipeline
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.sources import LOCAL, MissingCorpusError
+from gazenlp.corpora.vectors import WordVectors
+from gazenlp.progress import say
+from lib import PROJECT
+from lib.data.datasets import Dataset
+from lib.data.prepare import prepare_corpus
+from lib.pipeline import LINKS, Pipeline
 
 
 class Preparation:

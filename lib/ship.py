@@ -3,18 +3,16 @@
 A checkpoint that is not on this machine is trained again.
 """
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 
-from .errors import InputError
-from .pipeline import Pipeline
-from .preparation import Preparation
-from .tasks import backbones, compression, paraphrase, reading_time, saliency
-from .tasks.large_corpus import large_corpus_jobs
-from .tools.weights import halve, shipped
-from .training.jobs import Job
+from gazenlp.errors import InputError
+from gazenlp.weights.checkpoint import kind_of, load_checkpoint, save_checkpoint, shipped
+from lib.pipeline import Pipeline
+from lib.preparation import Preparation
+from lib.tasks import backbones, compression, paraphrase, reading_time, saliency
+from lib.tasks.large_corpus import large_corpus_jobs
+from lib.training.jobs import Job
 
 MODELS = (
     "reading_time",
@@ -36,6 +34,13 @@ def candidates(pipeline: Pipeline, model: str) -> list[Job]:
     trained, passes = large_corpus_jobs(pipeline) if task is compression else ([], [])
     jobs = passes or trained or task.training_jobs(pipeline, ["ours"])
     return [job for job in jobs if job.labels["corpus"] == jobs[0].labels["corpus"]]
+
+
+def halve(checkpoint: Path, target: Path) -> None:
+    """Copy a checkpoint in 16-bit floats."""
+    kind = kind_of(checkpoint)
+    weights, settings = load_checkpoint(checkpoint, kind)
+    save_checkpoint(target, kind, {name: value.half() for name, value in weights.items()}, settings)
 
 
 def ship(pipeline: Pipeline, model: str, target: Path) -> None:

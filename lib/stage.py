@@ -5,8 +5,6 @@ Neither the notebook nor results/ changes unless the stage succeeds. With `--rea
 it does for a reader, and only its saved outputs change.
 """
 
-from __future__ import annotations
-
 import argparse
 import logging
 import os
@@ -22,8 +20,9 @@ import psutil
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
-from .data.files import PROJECT, atomic
-from .data.progress import STAGE, leave_with_parent
+from gazenlp.files import atomic
+from gazenlp.progress import STAGE, leave_with_parent
+from lib import PROJECT
 
 
 class _Kernel(AsyncKernelManager):

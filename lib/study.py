@@ -1,7 +1,5 @@
 """The study's runs, without notebooks: `python -m lib.study`, in the pipeline's folder."""
 
-from __future__ import annotations
-
 import argparse
 import random
 import signal
@@ -12,12 +10,12 @@ from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .data.progress import say
-from .errors import InputError
-from .params import task_modules
-from .pipeline import Pipeline
-from .training.jobs import Job
-from .training.store import Store, side_by_side
+from gazenlp.errors import InputError
+from gazenlp.progress import say
+from lib.params import task_modules
+from lib.pipeline import Pipeline
+from lib.training.jobs import Job
+from lib.training.store import Store, side_by_side
 
 
 def study_jobs(pipeline: Pipeline, patterns: Sequence[str]) -> list[Job]:

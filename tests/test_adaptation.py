@@ -5,10 +5,9 @@ import shutil
 import pytest
 import torch
 
+from gazenlp.weights.networks import build_guide, load_compressor
 from lib.tasks import adaptation, compression
 from lib.tasks.ablation import ablation_jobs
-from lib.tasks.compression import load_compressor
-from lib.tasks.guidance import build_guide
 
 
 def test_a_swap_starts_from_the_tsm_that_the_other_task_left(pipeline):

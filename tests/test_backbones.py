@@ -11,13 +11,13 @@ import pytest
 import torch
 from toys import adapter_job, do, toy_backbone
 
-import lib
-from lib.cli import main
+import gazenlp
+from gazenlp.cli import main
+from gazenlp.predict.batches import Examples
+from gazenlp.predict.rules import guided
+from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
 from lib.tasks import backbones
 from lib.tasks.compression import predict_keep
-from lib.tasks.guidance import guided
-from lib.training.batches import Examples
-from lib.training.checkpoint import load_checkpoint, save_checkpoint
 
 
 @pytest.fixture(scope="module")
@@ -90,20 +90,20 @@ def test_the_commands_read_a_backbone_from_a_folder(trained, tmp_path, write, ca
     moved = shutil.copytree(backbone, tmp_path / "moved")
     assert main([*command, "--model", str(adapter), "--backbone", str(moved)]) == 0
     assert capsys.readouterr().out == "Giraffe horse\n"
-    with pytest.raises(lib.InputError, match="does not fit the backbone"):
-        lib.compress("A cat.", model="large", backbone=moved)
-    with pytest.raises(lib.InputError, match="only the large model has a backbone"):
-        lib.compress("A cat.", backbone=moved)
+    with pytest.raises(gazenlp.InputError, match="does not fit the backbone"):
+        gazenlp.compress("A cat.", model="large", backbone=moved)
+    with pytest.raises(gazenlp.InputError, match="only the large model has a backbone"):
+        gazenlp.compress("A cat.", backbone=moved)
 
     _, checkpoint, backbone = trained["paraphrase"]
     adapter = for_real_text(checkpoint, "paraphrase", tmp_path / "other", backbone)
     with warnings.catch_warnings(action="error"):
-        (texts,) = lib.paraphrase("the cat bird", model=adapter, n=3, unconstrained=True)
+        (texts,) = gazenlp.paraphrase("the cat bird", model=adapter, n=3, unconstrained=True)
     assert len(set(texts)) == 3 and "dog" in texts[0]
 
 
 def test_a_failed_download_gives_one_line(write, tmp_path):
-    code = "import time, lib.cli; time.sleep = lambda _: None; exit(lib.cli.main())"
+    code = "import time, gazenlp.cli; time.sleep = lambda _: None; exit(gazenlp.cli.main())"
     command = [sys.executable, "-c", code, "paraphrase", write("a.txt", "Why?"), "--model", "large"]
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))

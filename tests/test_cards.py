@@ -7,16 +7,16 @@ import pytest
 from conftest import ROOT
 from sacrebleu import corpus_bleu
 
-from lib.corpora.origins import Library
-from lib.corpora.prepare import read_corpus
+from gazenlp.corpora.origins import Library
+from gazenlp.predict.rules import guided
+from gazenlp.rewrite.decoding import generate
+from gazenlp.weights.checkpoint import shipped
+from gazenlp.weights.networks import load_compressor, load_paraphraser
+from lib.data.prepare import read_corpus
 from lib.metrics.compression import micro_f1
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
-from lib.tasks.compression import load_compressor, predict_keep
-from lib.tasks.decoding import generate
-from lib.tasks.guidance import guided
-from lib.tasks.paraphrase import load_paraphraser
-from lib.tools.weights import shipped
+from lib.tasks.compression import predict_keep
 
 
 def card(model, *first_cells):

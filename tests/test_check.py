@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lib import InputError
-from lib.cli import main
-from lib.corpora.origins import Library
-from lib.corpora.prepare import prepare_corpus
-from lib.corpora.settings import Corpus, VectorOrigin
-from lib.corpora.vectors import WordVectors
+from gazenlp import InputError
+from gazenlp.cli import main
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.settings import VectorOrigin
+from gazenlp.corpora.vectors import WordVectors
+from lib.data.prepare import prepare_corpus
+from lib.data.settings import Corpus
 
 WORDS = ["He", "said", '"stay', 'here"', "twice."]
 EYELINK = {
@@ -130,7 +131,7 @@ def test_a_fault_names_its_sheet(refusal):
 def test_a_sheet_reads_the_same_in_pieces(check, refusal, monkeypatch):
     frame = pd.concat([gaze(text=str(n)).assign(note="x" if n < 2 else None) for n in range(9)])
     whole = check("gaze", {"a.xlsx": workbook(a=frame)}, "--csv")
-    monkeypatch.setattr("lib.data.workbooks.PIECE", 150)
+    monkeypatch.setattr("gazenlp.tables.workbooks.PIECE", 150)
     assert check("gaze", {"a.xlsx": workbook(a=frame)}, "--csv") == whole
     assert whole[1].count("\n") == 46
     frame.iloc[-1, 4] = -1
@@ -232,7 +233,7 @@ def google(word):
 
 @pytest.mark.parametrize(("indent", "between"), [(None, "\n"), (1, "\n"), (1, "\n\n")])
 def test_googles_records_in_any_spacing(read, refusal, monkeypatch, indent, between):
-    monkeypatch.setattr("lib.data.lines.PIECE", 50)
+    monkeypatch.setattr("gazenlp.tables.lines.PIECE", 50)
     text = between.join(json.dumps(google(word), indent=indent) for word in ("Rain", "Snow"))
     table = read("compression", {"a.json": text}, "--format google")
     assert table.values.tolist() == [["Rain fell", "1 0"], ["Snow fell", "1 0"]]

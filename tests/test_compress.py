@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import lib
-from lib.cli import main
-from lib.data.text import split_words, tokens_of
-from lib.tools.compression import shorten
-from lib.tools.grammar import Grammar, grammar_of, parse
-from lib.tools.kept_text import Sentence
+import gazenlp
+from gazenlp.cli import main
+from gazenlp.rewrite.compression import shorten
+from gazenlp.rewrite.grammar import Grammar, grammar_of, parse
+from gazenlp.rewrite.kept_text import Sentence
+from gazenlp.text.sentences import split_words, tokens_of
 
 TEXT = "After a long debate, the town council approved a new bridge over the river on Tuesday."
 # Each sentence, with words that may stay only if the word after the arrow does.
@@ -116,17 +116,17 @@ def test_what_is_left_of_a_sentence(text, dropped, left):
 
 
 def test_a_verb_of_placing_keeps_its_place():
-    (short,) = lib.compress("He put the keys on the kitchen table before he went to bed.")
+    (short,) = gazenlp.compress("He put the keys on the kitchen table before he went to bed.")
     assert short.startswith("He put the keys on the") and "bed" not in short
 
 
 def test_ratio_and_max_words_set_the_length():
-    lengths = [len(lib.compress(TEXT, ratio=ratio)[0].split()) for ratio in (0.4, 0.7, 1)]
+    lengths = [len(gazenlp.compress(TEXT, ratio=ratio)[0].split()) for ratio in (0.4, 0.7, 1)]
     assert lengths == [6, 11, 16]
-    assert len(lib.compress(TEXT, max_words=7, ratio=0.9)[0].split()) == 7
+    assert len(gazenlp.compress(TEXT, max_words=7, ratio=0.9)[0].split()) == 7
     for options in ({"ratio": 70}, {"ratio": 0}, {"ratio": float("nan")}, {"max_words": 0}):
-        with pytest.raises(lib.InputError, match=f"{next(iter(options))} must be"):
-            lib.compress(TEXT, **options)
+        with pytest.raises(gazenlp.InputError, match=f"{next(iter(options))} must be"):
+            gazenlp.compress(TEXT, **options)
 
 
 def test_a_limit_that_the_guarantees_cannot_meet_is_kept_with_a_warning():
@@ -141,7 +141,7 @@ def test_a_limit_that_the_guarantees_cannot_meet_is_kept_with_a_warning():
 def test_scores_are_a_row_for_each_word(write, capsys):
     text = f"{TEXT}\n\nThe =SUM(A1) <b>cell</b> broke."
     assert main(["compress", str(write("a.txt", text)), "--scores", "--lines"]) == 0
-    table, result = pd.read_csv(io.StringIO(capsys.readouterr().out)), lib.compress(text)
+    table, result = pd.read_csv(io.StringIO(capsys.readouterr().out)), gazenlp.compress(text)
     assert list(table) == ["sentence", "position", "word", "p_keep", "kept"]
     assert table["word"].tolist() == text.replace("=", "'=").split()
     np.testing.assert_allclose(table["p_keep"], result.scores["p_keep"], atol=1e-4)
@@ -152,6 +152,6 @@ def test_scores_are_a_row_for_each_word(write, capsys):
 
 
 def test_unconstrained_follows_the_scores_alone():
-    table = lib.compress(" ".join(NEEDS), unconstrained=True).scores
+    table = gazenlp.compress(" ".join(NEEDS), unconstrained=True).scores
     assert table["kept"].eq(table["p_keep"] > 0.5).all()
-    assert not lib.compress(" ".join(NEEDS)).scores["kept"].equals(table["kept"])
+    assert not gazenlp.compress(" ".join(NEEDS)).scores["kept"].equals(table["kept"])

@@ -5,15 +5,16 @@ import pytest
 import torch
 from toys import do, guidance, tagger_job, task_job, training, tsm_job
 
-from lib import InputError
-from lib.models.tagger import MultitaskTagger
-from lib.models.tsm import TextSaliencyModel
+from gazenlp import InputError
+from gazenlp.models.tagger import MultitaskTagger
+from gazenlp.models.tsm import TextSaliencyModel
+from gazenlp.predict.batches import Examples, token_saliency
+from gazenlp.predict.rules import guided
+from gazenlp.weights.checkpoint import load_checkpoint, under
+from gazenlp.weights.networks import build_guide, load_tsm, read_tsm
 from lib.tasks import compression, multitask, paraphrase
-from lib.tasks.guidance import Condition, build_guide, guided
-from lib.tasks.saliency import load_tsm, read_tsm, token_saliency
+from lib.tasks.guidance import Condition
 from lib.tasks.tagging import tagging_loss
-from lib.training.batches import Examples
-from lib.training.checkpoint import load_checkpoint, under
 from lib.training.loop import Optimiser, fit
 
 CPU = torch.device("cpu")

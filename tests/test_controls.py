@@ -6,10 +6,11 @@ import pytest
 import torch
 from toys import WORDS, do, dose_job, few_shot_job, tagger_job, toy_backbone, toy_row, vectors
 
-from lib.data.datasets import SPLITS, write_dataset
-from lib.errors import InputError
+from gazenlp.corpora.settings import SPLITS
+from gazenlp.errors import InputError
+from gazenlp.models.attention import guided_softmax
+from lib.data.datasets import write_dataset
 from lib.metrics.information import bits_saved
-from lib.models.attention import guided_softmax
 from lib.tasks import multitask
 from lib.tasks.folds import folds_of
 from lib.tasks.folds import tested as all_tested

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lib import InputError, Parameters, scan_paths, simulate
-from lib.ezreader import kernel, simulator
-from lib.ezreader.inputs import file_passages
+from gazenlp import InputError, Parameters, scan_paths, simulate
+from gazenlp.reading import kernel, simulator
+from gazenlp.reading.inputs import file_passages
 
 TEXT = "The old keeper scrutinised the horizon. Yes. Nobody came to the lighthouse that night."
 
@@ -132,7 +132,7 @@ def test_a_long_text_comes_in_bounded_passages(write):
 
 
 def test_a_language_model_makes_an_expected_word_easier():
-    from lib.ezreader.predictability import word_probabilities
+    from gazenlp.text.predictability import word_probabilities
 
     name, text = "distilbert/distilgpt2", "He is the president of the United States, they say."
     try:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lib import Parameters, simulate
-from lib.ezreader.columns import Layout
-from lib.ezreader.inputs import table_passage
-from lib.ezreader.simulator import Simulator
+from gazenlp import Parameters, simulate
+from gazenlp.reading.inputs import table_passage
+from gazenlp.reading.simulator import Simulator
+from gazenlp.tables.columns import Layout
 
 READERS = 10_000
 DURATIONS, SHARES = ["ffd", "sfd", "gd", "tt"], ["p_skip", "p_one", "p_multi"]

@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lib import InputError, saliency
+from gazenlp import InputError, saliency
+from gazenlp.predict.batches import Examples, token_saliency
+from gazenlp.rewrite.decoding import generate
+from gazenlp.weights import checkpoint
+from gazenlp.weights.networks import load_compressor, load_paraphraser, load_tsm
 from lib.data import datasets
 from lib.data.datasets import Dataset
-from lib.tasks.compression import load_compressor, predict_keep
-from lib.tasks.decoding import generate
-from lib.tasks.paraphrase import load_paraphraser
-from lib.tasks.saliency import load_tsm, token_saliency
-from lib.training import checkpoint, records
-from lib.training.batches import Examples
+from lib.tasks.compression import predict_keep
+from lib.training import records
 
 FORMATS = Path(__file__).parent / "formats"
 SENTENCE = "the giraffe to a cat"

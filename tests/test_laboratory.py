@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lib import InputError, fit, measures, plot_scan_path, scan_paths, simulate, trials
-from lib.cli import main
-from lib.ezreader import fitting
-from lib.ezreader.measures import MEASURES
-from lib.ezreader.parameters import parameters_of
+from gazenlp import InputError, fit, measures, plot_scan_path, scan_paths, simulate, trials
+from gazenlp.cli import main
+from gazenlp.reading import fitting
+from gazenlp.reading.measures import MEASURES
+from gazenlp.reading.parameters import parameters_of
 
 SENTENCE = "The old keeper of the lighthouse saw a strange sail that night."
 WORDS = pd.DataFrame(

@@ -10,18 +10,18 @@ import torch
 from conftest import ROOT
 from toys import toy_dataset, vectors
 
-from lib import InputError
-from lib.corpora.origins import Library
-from lib.corpora.prepare import prepare_corpus, read_corpus
-from lib.corpora.settings import Corpus
-from lib.corpora.sources import LOCAL
+from gazenlp import InputError
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.sources import LOCAL
+from gazenlp.weights.checkpoint import load_checkpoint
+from lib.data.prepare import prepare_corpus, read_corpus
+from lib.data.settings import Corpus
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.stage import execute
 from lib.study import study_jobs
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.large_corpus import large_corpus_jobs
-from lib.training.checkpoint import load_checkpoint
 
 COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\n ran\t1\n"
 NATURAL = "tokens,keep\nAnn has 12 cats,1 1 0 1\nZed has cats,1 1 1\nZed ran,1 1\n"

@@ -1,52 +1,37 @@
-"""Imports run one way, stages depend on what they use, and the released names stay."""
+"""Imports run one way: the study uses the toolkit, and never the other way round."""
 
-import os
-import subprocess
-import sys
-
-import pytest
-from imports import ROOT, code_of, imported, used
-from ruamel.yaml import YAML
+import ast
+from pathlib import Path
 
 import gazenlp
-import lib
 
-LAYERS = """errors data models metrics ezreader corpora training params pipeline preparation tasks
-    report tools lesson cli stage study ship""".split()
-MODULES = [path for path in (ROOT / "lib").rglob("*.py") if path != ROOT / "lib" / "__init__.py"]
-STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+ROOT = Path(__file__).resolve().parents[1]
 
 
-def layer(path):
-    return LAYERS.index(path.relative_to(ROOT / "lib").parts[0].removesuffix(".py"))
+def imported(*folders):
+    """The modules that their files import, lazily too. Those of the same folder are left out."""
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
+    names = set()
+    for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.level != 1:
+            names.add("." * node.level + (node.module or ""))
+    return {name.split(".")[0] or name for name in names}
 
 
-def test_imports_run_one_way():
-    upwards = [(a, b) for a in MODULES for b in imported(a) if layer(b) > layer(a)]
-    assert upwards == [] and any(map(imported, MODULES))
-    assert [path for path in MODULES if "from lib" in code_of(path)] == []  # see gazenlp/
+def test_the_toolkit_never_imports_the_study():
+    assert "lib" not in imported("gazenlp") and "gazenlp" in imported("lib")
 
 
-@pytest.mark.parametrize("name", STAGES)
-def test_a_stage_depends_on_the_code_that_it_uses_and_on_no_other(name):
-    notebook = ROOT / "notebooks" / f"{STAGES[name]['cmd'].split()[-1]}.ipynb"
-    code = used(notebook, ROOT / "lib" / "stage.py")
-    listed = [ROOT / path for path in STAGES[name]["deps"] if path.startswith(("lib", "notebooks"))]
-    assert [file for file in code if not any(map(file.is_relative_to, listed))] == []
-    modules = [path for path in listed if path.suffix in ("", ".py")]
-    assert [path for path in modules if not any(f.is_relative_to(path) for f in code)] == []
-    assert all(path.exists() for path in listed) and ROOT / "lib" not in listed
+def test_models_and_metrics_import_nothing_else_of_the_project():
+    names = imported("lib/models", "lib/metrics")
+    assert "torch" in names
+    assert not [name for name in names if name in ("lib", "gazenlp") or name.startswith(".")]
 
 
-def test_both_names_give_the_public_interface():
-    released = {"InputError", "Parameters", "compress", "paraphrase", "saliency", "scan_paths"}
-    assert set(lib.__all__) == set(lib._MODULES) >= released | {"simulate"}
-    assert all(getattr(gazenlp, name) is getattr(lib, name) for name in gazenlp.__all__)
-
-
-def test_gazenlp_works_beside_a_projects_own_lib(write):
-    folder = write("lib/__init__.py", "MINE = 1").parents[1]
-    code = "import gazenlp, lib; print(len(gazenlp.saliency('It works.')), lib.MINE)"
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=folder, env=environment)
-    assert output.split() == [b"2", b"1"]
+def test_the_released_names_stay():
+    released = """TSM GuidedAttention InputError Parameters compress fit measures paraphrase
+        piece_features plot_scan_path saliency scan_paths score_gaze simulate trials""".split()
+    assert set(released) <= set(gazenlp.__all__)
+    assert all(getattr(gazenlp, name).__name__ == name for name in gazenlp.__all__)

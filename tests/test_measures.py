@@ -9,13 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lib import InputError, measures
-from lib.corpora.fixations import fixation_gaze
-from lib.corpora.origins import Library
-from lib.corpora.prepare import read_corpus
-from lib.corpora.settings import Corpus, Origin
-from lib.corpora.sources import Found
-from lib.ezreader.measures import MEASURES
+from gazenlp import InputError, measures
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.settings import Origin
+from gazenlp.corpora.sources import Found
+from gazenlp.reading.measures import MEASURES
+from gazenlp.tables.fixations import fixation_gaze
+from lib.data.prepare import read_corpus
+from lib.data.settings import Corpus
 
 KEY = ["reader", "text", "position"]
 WORDS = pd.DataFrame({"text": "t", "position": range(1, 7), "word": list("abcdef")})

@@ -4,14 +4,14 @@ import pytest
 import torch
 from toys import vectors
 
-from lib.models.attention import ConcatAttention, GeneralAttention
-from lib.models.beam_search import beam_search
-from lib.models.compressor import Compressor
-from lib.models.first_reading_time import ReadingTimeNetwork
-from lib.models.layers import BiLSTM, Dropout, Words
-from lib.models.paraphraser import END, UNKNOWN, Paraphraser
-from lib.models.tagger import MultitaskTagger
-from lib.models.tsm import Guide, TextSaliencyModel
+from gazenlp.models.attention import ConcatAttention, GeneralAttention
+from gazenlp.models.beam_search import beam_search
+from gazenlp.models.compressor import Compressor
+from gazenlp.models.layers import BiLSTM, Dropout, Words
+from gazenlp.models.paraphraser import END, UNKNOWN, Paraphraser
+from gazenlp.models.tagger import MultitaskTagger
+from gazenlp.models.tsm import Guide, TextSaliencyModel
+from gazenlp.weights.migrations import ReadingTimeNetwork
 
 VOCABULARY = torch.from_numpy(vectors("abcdef")["abcdef"])
 

@@ -13,8 +13,8 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
 
 import gazenlp
-from lib.corpora.gaze import sentence_rows
-from lib.ezreader import surprisal
+from gazenlp.corpora.gaze import sentence_rows
+from gazenlp.text import surprisal
 from lib.metrics.saliency import noise_ceiling, saliency_scores
 
 TEXTS = ["The keeper didn't watch the horizon.  Gulls circled 🙂 the café.", "None came."]

@@ -4,10 +4,10 @@ import warnings
 
 import pytest
 
-import lib
-from lib.cli import main
-from lib.data.text import tokens_of
-from lib.tools.faithfulness import doubt, keeps_guarantees, keeps_topic
+import gazenlp
+from gazenlp.cli import main
+from gazenlp.rewrite.faithfulness import doubt, keeps_guarantees, keeps_topic
+from gazenlp.text.sentences import tokens_of
 
 SOURCE = "How can I get from Leeds to York for £20 if I don't drive?"
 
@@ -92,15 +92,15 @@ def test_what_cannot_be_reworded_comes_back_with_a_note(write, capsys):
 def test_n_gives_different_ones(write, capsys):
     question = "How can I improve my writing skills?"
     with warnings.catch_warnings(action="error"):
-        (texts,) = lib.paraphrase(question, n=3)
+        (texts,) = gazenlp.paraphrase(question, n=3)
     assert len({question, *texts}) == 4 and all("my writing skills" in text for text in texts)
     assert main(["paraphrase", str(write("a.txt", question)), "--n", "3"]) == 0
     assert capsys.readouterr().out.splitlines() == [*texts, ""]
-    with pytest.raises(lib.InputError, match="n must be"):
-        lib.paraphrase(question, n=0)
+    with pytest.raises(gazenlp.InputError, match="n must be"):
+        gazenlp.paraphrase(question, n=0)
 
 
 def test_unconstrained_is_the_bare_model():
     statement = "The train left the station ten minutes late."
     with warnings.catch_warnings(action="error"):
-        assert lib.paraphrase(statement, unconstrained=True) != [statement]
+        assert gazenlp.paraphrase(statement, unconstrained=True) != [statement]

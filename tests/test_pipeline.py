@@ -7,8 +7,10 @@ import torch
 from conftest import ROOT
 from toys import toy_row, vectors
 
-from lib import InputError
-from lib.data.datasets import Dataset, Vectors, write_dataset
+from gazenlp import InputError
+from gazenlp.text.vectors import Vectors
+from gazenlp.weights.checkpoint import load_checkpoint
+from lib.data.datasets import Dataset, write_dataset
 from lib.pipeline import LINKS, Pipeline
 from lib.preparation import Preparation
 from lib.ship import ship
@@ -18,7 +20,6 @@ from lib.tasks.guidance import CONDITIONS, Guidance
 from lib.tasks.large_corpus import large_corpus_jobs
 from lib.tasks.paraphrase import train_paraphraser
 from lib.tasks.saliency import scored_groups, train_tsm
-from lib.training.checkpoint import load_checkpoint
 from lib.training.loop import Workspace
 
 

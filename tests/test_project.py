@@ -15,11 +15,11 @@ import pytest
 from conftest import ROOT
 from traitlets.config import Config
 
-from lib.corpora.sources import SOURCES
+from gazenlp.corpora.sources import SOURCES
 from lib.params import schema
 
 REFRESH = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
-CARDS = list(ROOT.glob("lib/tools/*.md"))
+CARDS = list(ROOT.glob("gazenlp/weights/*.md"))
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 NEVER_RUN = set.difference(
     *(
@@ -71,13 +71,13 @@ def test_the_wheel_works_without_the_checkout_or_spacy(tmp_path):
     install = "install --quiet --no-deps --no-build-isolation --no-index --target"
     subprocess.run([sys.executable, "-m", "pip", *install.split(), site, source], check=True)
     (site / "spacy.py").write_text("raise ImportError")
-    weights = list(site.glob("lib/tools/*.safetensors"))
+    weights = list(site.glob("gazenlp/weights/*.safetensors"))
     assert len(weights) == 6 and all(file.stat().st_size < 10**7 for file in weights)
     assert all(
         file.with_name(f"{file.stem.removesuffix('_large')}.md").exists() for file in weights
     )
 
-    code = "import lib; print(lib.__file__, len(lib.saliency('It works.')))"
+    code = "import lib; print(lib.__file__, len(gazenlp.saliency('It works.')))"
     environment = os.environ | {"PYTHONPATH": str(site)}
     output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
     file, rows = output.decode().rsplit(maxsplit=1)

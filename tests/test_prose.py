@@ -8,10 +8,10 @@ from itertools import chain
 import pandas as pd
 import pytest
 
-import lib
-from lib.cli import main
-from lib.data.english import mostly_english
-from lib.data.text import file_sentences
+import gazenlp
+from gazenlp.cli import main
+from gazenlp.text.english import mostly_english
+from gazenlp.text.sentences import file_sentences
 
 TABLE = "Sentence,position,word,cloze\nb,2,slept.,0\nb,1,Dogs,0\na,1,Why?,0.5\n"
 GERMAN = "Der alte Leuchtturmwärter sah in der Nacht ein Schiff, das so nah an die Küste kam."
@@ -48,20 +48,20 @@ def test_prose_that_names_columns_is_prose(write, text):
     ("name", "text"), [("a.csv", "It rained.\n"), ("a.txt", "sentence, position, word\nand more")]
 )
 def test_a_file_that_may_be_either_needs_its_format(write, name, text):
-    with pytest.raises(lib.InputError, match="give --format text"):
+    with pytest.raises(gazenlp.InputError, match="give --format text"):
         list(file_sentences(write(name, text)))
     assert [*chain(*file_sentences(write(name, text), "text"))] == text.split()
 
 
 def test_a_table_that_lacks_a_column_is_not_taken_for_prose(write):
-    with pytest.raises(lib.InputError, match="no column sentence, position"):
+    with pytest.raises(gazenlp.InputError, match="no column sentence, position"):
         file_sentences(write("a.txt", "word,frequency\nThe,50000\n"))
 
 
 def test_saliency_scores_a_tables_words(write, capsys):
     assert main(["saliency", str(write("a.csv", TABLE))]) == 0
     words = pd.read_csv(io.StringIO(capsys.readouterr().out))["word"].tolist()
-    assert words == lib.saliency(write("a.csv", TABLE))["word"].tolist()
+    assert words == gazenlp.saliency(write("a.csv", TABLE))["word"].tolist()
     assert words == ["Dogs", "slept.", "Why?"]
 
 
@@ -72,7 +72,7 @@ def test_a_blank_line_stays_in_its_place(write, capsys, command):
     assert main([command, str(write("a.txt", text)), "--lines"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert list(map(bool, lines)) == [False, True, False, True, False]
-    assert lines == getattr(lib, command)(text, lines=True)
+    assert lines == getattr(gazenlp, command)(text, lines=True)
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,6 @@ def test_another_language_gets_a_warning_and_its_result(write, capsys, command):
 
 def test_the_calls_warn_too():
     with pytest.warns(UserWarning, match="not English"):
-        lib.saliency(GERMAN)
+        gazenlp.saliency(GERMAN)
     with warnings.catch_warnings(action="error"):
-        lib.saliency("The keeper watched the horizon.")
+        gazenlp.saliency("The keeper watched the horizon.")

@@ -14,16 +14,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lib import InputError
-from lib.corpora.compression import align
-from lib.corpora.gaze import timed_tokens, word_sums
-from lib.corpora.gaze_formats import read_gaze
-from lib.corpora.news import read_articles
-from lib.corpora.origins import Library
-from lib.corpora.prepare import READERS
-from lib.corpora.settings import Origin, VectorOrigin
-from lib.corpora.sources import Found
-from lib.corpora.vectors import WordVectors
+from gazenlp import InputError
+from gazenlp.corpora.compression import align
+from gazenlp.corpora.gaze import timed_tokens, word_sums
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.settings import Origin, VectorOrigin
+from gazenlp.corpora.sources import Found
+from gazenlp.corpora.splits import READERS
+from gazenlp.corpora.vectors import WordVectors
+from gazenlp.tables.gaze import read_gaze
+from lib.data.news import read_articles
 
 
 def rows(kind, layout, *files, left_out=None, **options):

@@ -16,16 +16,15 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 import gazenlp
-from lib.cli import main
-from lib.corpora.origins import Library
-from lib.corpora.word_measures import corpus_measures, measured_sentences
-from lib.data.features import text_features
-from lib.models.reading_time import MEASURES
+from gazenlp.cli import main
+from gazenlp.corpora.origins import Library
+from gazenlp.models.reading_time import MEASURES
+from gazenlp.predict import reading_time
+from gazenlp.tables.word_measures import corpus_measures, measured_sentences
+from gazenlp.text.features import text_features
+from gazenlp.text.tokens import displayed
+from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
 from lib.pipeline import Pipeline
-from lib.tools import reading_time
-from lib.tools.tokens import displayed
-from lib.tools.weights import shipped
-from lib.training.checkpoint import load_checkpoint, save_checkpoint
 
 TEXT = "After a long debate, the council approved a controversial bridge. None came."
 FIRST = ROOT / "tests" / "formats" / "1" / "reading_time.safetensors"
@@ -168,7 +167,7 @@ def test_the_heat_map_keeps_paragraphs(write, monkeypatch):
 
 def test_the_page_is_whole_when_the_output_is_cut_short_and_torch_is_not_loaded(write):
     path = write("long.txt", f"{TEXT}\n" * 2000)
-    command = [sys.executable, "-X", "importtime", "-m", "lib.cli", "saliency", path]
+    command = [sys.executable, "-X", "importtime", "-m", "gazenlp", "saliency", path]
     closed, pipe = os.pipe()
     os.close(closed)
     options = {"stdout": pipe, "stderr": subprocess.PIPE, "text": True, "cwd": ROOT}

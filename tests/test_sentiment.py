@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from lib import InputError
-from lib.corpora.sources import Found
+from gazenlp import InputError
+from gazenlp.corpora.sources import Found
 from lib.tasks.sentiment import sentiment_rows, text_counts
 
 TEXTS = "Text_ID,Text,Default_Polarity\n1,It isn't good,-1\n2,Lovely day,1\n3,Unread,1\n"

@@ -10,13 +10,14 @@ from itertools import chain, combinations
 import pytest
 from conftest import ROOT
 
-from lib import InputError
-from lib.corpora.news import read_articles
-from lib.corpora.origins import Library
-from lib.corpora.prepare import content, read_corpus
-from lib.corpora.settings import Corpus
-from lib.corpora.sources import LOCAL, SOURCES, Download, Found, MissingCorpusError, Source
-from lib.data.text import split_sentences, split_words
+from gazenlp import InputError
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.sources import LOCAL, SOURCES, Download, Found, MissingCorpusError, Source
+from gazenlp.corpora.splits import content
+from gazenlp.text.sentences import split_sentences, split_words
+from lib.data.news import read_articles
+from lib.data.prepare import read_corpus
+from lib.data.settings import Corpus
 from lib.pipeline import Pipeline
 
 BODY = ("tokens,keep\n" + "".join(f"word {n},1 0\n" for n in range(20))).encode()
@@ -40,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv(LOCAL, raising=False)
-    monkeypatch.setattr("lib.corpora.sources.RETRY_WAITS", (0, 0))
+    monkeypatch.setattr("gazenlp.corpora.sources.RETRY_WAITS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests = 0

@@ -12,10 +12,11 @@ import pytest
 from conftest import ROOT
 from toys import task_job, toy_dataset, training, tsm_job
 
-from lib import InputError, study
+from gazenlp import InputError, study
+from gazenlp.files import version
 from lib.tasks import compression
 from lib.tasks.guidance import Condition
-from lib.training.jobs import Job, version
+from lib.training.jobs import Job
 from lib.training.settings import Compute, Training
 from lib.training.store import Store
 
@@ -175,8 +176,8 @@ EDITS = [
     ("lib/models/layers.py", "A padded batch", "A batch"),
     ("lib/training/loop.py", "def fit(", "# a comment\ndef fit("),
     ("lib/report/plots.py", '"figure.dpi": 100', '"figure.dpi": 200'),
-    ("lib/cli/__init__.py", "return 130", "return 131"),
-    ("lib/corpora/supertags.py", "ID=", "Id="),
+    ("gazenlp/cli/__init__.py", "return 130", "return 131"),
+    ("gazenlp/corpora/supertags.py", "ID=", "Id="),
     (
         "lib/tasks/guidance.py",
         "CONDITIONS = {",

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lib import InputError
-from lib.corpora.gaze_formats import read_gaze
-from lib.corpora.settings import Origin
-from lib.corpora.sources import Found
-from lib.data.tables import read_table
+from gazenlp import InputError
+from gazenlp.corpora.settings import Origin
+from gazenlp.corpora.sources import Found
+from gazenlp.tables.cells import read_table
+from gazenlp.tables.gaze import read_gaze
 
 CLEAN = """reader,text,position,word,first_pass,total
 a,1,1,NA,100.5,200

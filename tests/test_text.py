@@ -2,9 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lib import InputError
-from lib.data.detokenize import detokenize
-from lib.data.text import MAX_SENTENCE, MAX_WORD, sentences_of, split_words, straighten, tokens_of
+from gazenlp import InputError
+from gazenlp.text.detokenize import detokenize
+from gazenlp.text.sentences import (
+    MAX_SENTENCE,
+    MAX_WORD,
+    sentences_of,
+    split_words,
+    straighten,
+    tokens_of,
+)
 
 CLEAN = "Dr. Smith didn't see the café. It was 5 p.m. on Monday! Was it?"
 TEXT = st.text(max_size=80) | st.text("ab A.,'\"’“”()!?$1-\n", max_size=60)

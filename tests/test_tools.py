@@ -12,14 +12,13 @@ import torch
 from conftest import ROOT
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-import lib
-from lib.cli import main
-from lib.cli.common import as_text
-from lib.corpora.vectors import _spacy_vectors
-from lib.models.trees import Trees, tree_arrays
+import gazenlp
+from gazenlp.cli import main
+from gazenlp.cli.common import as_text
+from gazenlp.corpora.vectors import _spacy_vectors
+from gazenlp.models.trees import Trees, tree_arrays
+from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
 from lib.report import plots
-from lib.tools.weights import shipped
-from lib.training.checkpoint import load_checkpoint, save_checkpoint
 
 TEXT = "After a long debate, the council approved a controversial bridge on Tuesday. None came."
 COMMANDS = ["simulate", "saliency", "compress", "paraphrase"]
@@ -43,8 +42,8 @@ def test_simulate_writes_what_the_call_returns(run, write):
     options = "--readers", 20, "--seed", 3, "--parameters", values, "--reference"
     _, out, _ = run("simulate", write("a.txt", TEXT), *options)
     assert out.startswith("sentence,position,word,ffd,sfd,gd,tt,p_skip,p_one,p_multi,p_fix,n_fix\n")
-    parameters = lib.Parameters(alpha1=104, lambda_=0.1)
-    expected = lib.simulate(TEXT, 20, 3, parameters=parameters, reference=True)
+    parameters = gazenlp.Parameters(alpha1=104, lambda_=0.1)
+    expected = gazenlp.simulate(TEXT, 20, 3, parameters=parameters, reference=True)
     pd.testing.assert_frame_equal(csv(out), expected, check_dtype=False)
 
 
@@ -55,11 +54,11 @@ def test_saliency_has_a_row_for_each_word(run, write):
     np.testing.assert_allclose(table.groupby("sentence")["saliency"].sum(), 1, atol=1e-6)
     ms = table.set_index("word")["ms"]
     assert 30 < ms["the"] < ms["council"] < ms["controversial"] < 600
-    pd.testing.assert_frame_equal(table, pd.DataFrame(lib.saliency(TEXT)))
+    pd.testing.assert_frame_equal(table, pd.DataFrame(gazenlp.saliency(TEXT)))
 
 
 def test_a_sentences_times_do_not_depend_on_the_rest_of_the_text():
-    alone, last = lib.saliency("None came."), lib.saliency(f"{TEXT} " * 1500).tail(2)
+    alone, last = gazenlp.saliency("None came."), gazenlp.saliency(f"{TEXT} " * 1500).tail(2)
     assert last["sentence"].tolist() == [2999] * 2
     np.testing.assert_allclose(last["ms"], alone["ms"], atol=0.11)
 
@@ -76,7 +75,7 @@ def test_exported_trees_predict_as_scikit_learn_does():
 def test_text_stays_text_in_html(run, write, tmp_path):
     text = "A <script>alert(1)</script> costs $5 & $6."
     run("saliency", write("a.txt", text), "--html", tmp_path / "a.html")
-    for page in ((tmp_path / "a.html").read_text(), lib.saliency(text)._repr_html_()):
+    for page in ((tmp_path / "a.html").read_text(), gazenlp.saliency(text)._repr_html_()):
         assert "<script" not in page and "&lt;script&gt;" in page and page.count("<span") == 6
 
 
@@ -99,10 +98,10 @@ def test_only_a_formula_is_escaped_for_a_spreadsheet(run, write):
 def test_compress_and_paraphrase_write_a_line_for_each_sentence(run, write):
     short, _ = run("compress", write("a.txt", TEXT))[1].splitlines()
     assert "council approved" in short and "debate" not in short and short.endswith(".")
-    assert lib.compress(TEXT)[0] == short
+    assert gazenlp.compress(TEXT)[0] == short
     questions = "How can I learn Faroese quickly?\nWhat is the best way to lose weight?"
     lines = run("paraphrase", write("b.txt", questions), "--lines")[1].splitlines()
-    assert lines == lib.paraphrase(questions) and "Faroese" in lines[0] and "weight" in lines[1]
+    assert lines == gazenlp.paraphrase(questions) and "Faroese" in lines[0] and "weight" in lines[1]
     assert all(line[0].isupper() and line.endswith("?") and " ?" not in line for line in lines)
 
 
@@ -110,10 +109,10 @@ def test_model_names_another_checkpoint(run, write, tmp_path):
     weights, settings = load_checkpoint(shipped("compressor"), "compressor")
     weights["dense.2.bias"] = torch.tensor([-99.0, 99.0])
     save_checkpoint(tmp_path / "keeps_all", "compressor", weights, settings)
-    assert " ".join(lib.compress(TEXT, model=tmp_path / "keeps_all")) == TEXT
+    assert " ".join(gazenlp.compress(TEXT, model=tmp_path / "keeps_all")) == TEXT
     weights["dense.2.bias"] *= -1  # a model is loaded once, but again when its file changes
     save_checkpoint(tmp_path / "keeps_all", "compressor", weights, settings)
-    assert " ".join(lib.compress(TEXT, model=tmp_path / "keeps_all")) != TEXT
+    assert " ".join(gazenlp.compress(TEXT, model=tmp_path / "keeps_all")) != TEXT
     del weights["dense.2.bias"]
     save_checkpoint(tmp_path / "broken", "compressor", weights, settings)
     torch.save(weights, tmp_path / "pickle")
@@ -128,7 +127,7 @@ def test_model_names_another_checkpoint(run, write, tmp_path):
 
 def test_missing_vectors_are_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(lib.InputError, match="spacy download en_core_web_lg"):
+    with pytest.raises(gazenlp.InputError, match="spacy download en_core_web_lg"):
         _spacy_vectors.__wrapped__()
 
 
@@ -158,7 +157,7 @@ def test_the_heat_map_never_replaces_the_text(run, write):
     ("arguments", "heavy"), [(["--help"], "numpy"), (["simulate", "-"], "torch")]
 )
 def test_commands_import_only_what_they_need(arguments, heavy):
-    command = [sys.executable, "-X", "importtime", "-m", "lib.cli", *arguments]
+    command = [sys.executable, "-X", "importtime", "-m", "gazenlp", *arguments]
     done = subprocess.run(command, input=TEXT, capture_output=True, text=True, cwd=ROOT, check=True)
     modules = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert done.stdout and "argparse" in modules and heavy not in modules

@@ -7,13 +7,13 @@ import pytest
 import torch
 from toys import do, task_job, toy_row, training, tsm_job, vectors
 
+from gazenlp.predict.batches import Examples, token_saliency
+from gazenlp.weights.checkpoint import save_checkpoint
+from gazenlp.weights.networks import load_tsm
 from lib.data.datasets import write_dataset
 from lib.metrics.saliency import jsd
 from lib.tasks.paraphrase import paraphrase_split
-from lib.tasks.saliency import load_tsm, token_saliency
-from lib.training.batches import Examples, one_pass
-from lib.training.checkpoint import save_checkpoint
-from lib.training.loop import Optimiser, Task, Workspace, fit
+from lib.training.loop import Optimiser, Task, Workspace, fit, one_pass
 
 CPU = torch.device("cpu")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")

@@ -15,10 +15,10 @@ import pytest
 from conftest import ROOT
 from toys import task_job, tsm_job
 
-from lib import InputError
-from lib.data.files import atomic
+from gazenlp import InputError
+from gazenlp.files import atomic
+from gazenlp.weights.checkpoint import load_checkpoint
 from lib.training import workers
-from lib.training.checkpoint import load_checkpoint
 from lib.training.jobs import Job
 from lib.training.settings import Compute
 from lib.training.store import Store

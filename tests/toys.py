@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 import torch
 
-from lib.data.datasets import Vectors, write_dataset
+from gazenlp.text.vectors import Vectors
+from lib.data.datasets import write_dataset
 from lib.tasks import backbones, dose, few_shot, multitask
 from lib.tasks.compression import CompressorSize, train_compressor
 from lib.tasks.guidance import CONDITIONS, Condition, Guidance

@@ -1,1 +1,1 @@
-"""Files, tables, settings, text and prepared data. It knows no corpus and no model."""
+"""The study's corpora: their settings, their preparation, and the prepared data."""

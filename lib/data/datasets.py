@@ -5,13 +5,11 @@ vectors of its tokens, and a manifest. Rows are read from disk on demand, so a s
 larger than memory.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import mmap
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -19,45 +17,16 @@ from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
-from safetensors import safe_open
-from safetensors.numpy import save
 
-from ..errors import InputError
-from .files import atomic, checksum, parse_versioned, write_json
+from gazenlp.corpora.settings import SPLITS
+from gazenlp.errors import InputError
+from gazenlp.files import atomic, checksum, parse_versioned, write_json
+from gazenlp.text.vectors import Row, Vectors
 
 FORMAT = 1
-SPLITS = ("train", "validation", "test")
-
-Row = dict[str, Any]  # `tokens`, and whatever its task needs
 
 
-class Vectors:
-    """Frozen word vectors. A word that has none gets zeros."""
-
-    def __init__(self, words: list[str], table: np.ndarray, origin: dict[str, Any]) -> None:
-        self.words = words
-        self.origin = origin  # the entry of params.yaml that makes them
-        self.dimensions: int = table.shape[1]
-        self._table = np.vstack([np.zeros((1, self.dimensions), np.float32), table])
-        self._row = {word: row for row, word in enumerate(words, start=1)}
-
-    def __getitem__(self, words: Iterable[str]) -> np.ndarray:
-        return self._table[[self._row.get(word, 0) for word in words]]
-
-    def save(self, path: Path) -> None:
-        about = json.dumps({"words": self.words, "origin": self.origin})
-        with atomic(path) as partial:
-            table = self._table[1:].astype(np.float16)
-            partial.write_bytes(save({"table": table}, {"gazenlp": about}))
-
-    @classmethod
-    def load(cls, path: Path) -> Vectors:
-        with safe_open(path, "numpy") as file:
-            about = json.loads(file.metadata()["gazenlp"])
-            return cls(about["words"], file.get_tensor("table"), about["origin"])
-
-
-class Split:
+class Split(Sequence[Row]):
     """The rows of one split, read from disk by number."""
 
     def __init__(self, path: Path) -> None:

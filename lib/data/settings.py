@@ -1,55 +1,97 @@
-"""YAML settings checked against a schema, with errors that name the line."""
+"""How params.yaml describes the study's corpora."""
 
-from __future__ import annotations
+from typing import Annotated, Any, Literal, Self
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, TypeVar
+from pydantic import (
+    Discriminator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    Tag,
+    field_validator,
+)
+from pydantic import model_validator as validator
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-from ruamel.yaml import YAML, YAMLError
-
-from ..errors import InputError
-from .lines import read_lines
-
-S = TypeVar("S", bound=BaseModel)
-
-
-class Settings(BaseModel):
-    """Refuses an unknown key, and a value of another type such as `true` for a number."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+from gazenlp.corpora.settings import FORMATS, Origin, Range
+from gazenlp.corpora.sources import SOURCES
+from gazenlp.reading.parameters import Parameters
+from gazenlp.settings import Settings
 
 
-def first_problem(error: ValidationError) -> tuple[Sequence[int | str], str]:
-    """The keys that lead to a problem, and its cause. A misspelt key explains a missing one."""
-    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-    cause = problem["msg"].removeprefix("Value error, ")
-    if problem["type"] == "extra_forbidden":
-        cause = "there is no such setting"
-    elif not isinstance(problem["input"], dict):
-        cause += f", not {problem['input']!r}"
-    keys = [key for key in problem["loc"] if "[" not in str(key)]
-    return keys, f"{'.'.join(map(str, keys))}: {cause}" if keys else cause
+def _part_kind(value: Any) -> str:
+    return "[range]" if isinstance(value, list) else "[files]"
 
 
-def read_settings(file: Path, schema: type[S]) -> S:
-    text = "\n".join(line for _, line in read_lines(file))
-    try:  # YAML 1.2, as DVC reads it: 1e-4 is a number and `no` is a word
-        return schema.model_validate(YAML(typ="safe", pure=True).load(text) or {})
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"it is not valid YAML ({getattr(error, 'problem', error)})"
-        raise InputError.at(file, mark and mark.line + 1, cause) from None
-    except ValidationError as error:
-        keys, cause = first_problem(error)
-        raise InputError.at(file, _line_of(YAML().load(text), keys), cause) from None
+Part = Annotated[
+    Annotated[Range, Tag("[range]")] | Annotated[Origin, Tag("[files]")], Discriminator(_part_kind)
+]
 
 
-def _line_of(node: Any, keys: Sequence[int | str]) -> int | None:
-    line = None
-    for key in keys:
-        if not isinstance(node, dict) or key not in (node.lc.data or {}):  # type: ignore[attr-defined]
-            break
-        line, node = node.lc.data[key][0] + 1, node[key]  # type: ignore[attr-defined]
-    return line
+class Corpus(Origin):
+    """A split is a range of the corpus's rows or documents, or has files of its own."""
+
+    train: Part | None = None
+    validation: Part | None = None
+    test: Part | None = None
+    skip: bool = False
+    optional: bool = False
+    simulated: bool = False
+    experiments: list[Literal["compression", "multitask"]] = ["compression", "multitask"]
+
+    @property
+    def parts(self) -> dict[str, list[int | None] | Origin]:
+        given = {"train": self.train, "validation": self.validation, "test": self.test}
+        return {split: part for split, part in given.items() if part is not None}
+
+    @property
+    def origins(self) -> list[Origin]:
+        """Each set of files that it reads."""
+        apart = [part for part in self.parts.values() if isinstance(part, Origin)]
+        return apart if apart and len(apart) == len(self.parts) else [self, *apart]
+
+    @validator(mode="after")
+    def has_files(self) -> Self:
+        if not all(origin.source or origin.files for origin in self.origins):
+            raise ValueError("give a `source` or `files`")
+        return self
+
+
+Named = Annotated[
+    dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], Corpus], Field(min_length=1)
+]
+
+
+class Corpora(Settings):
+    gaze: Named
+    compression: Named
+    paraphrase: Named
+    supertags: Named
+
+    def used(self, kind: str) -> dict[str, Corpus]:
+        return {name: corpus for name, corpus in getattr(self, kind).items() if not corpus.skip}
+
+    @field_validator("*")
+    @classmethod
+    def can_be_read(cls, corpora: dict[str, Corpus], info: Any) -> dict[str, Corpus]:
+        if all(corpus.skip for corpus in corpora.values()):
+            raise ValueError("every one of them has `skip: true`")
+        known = FORMATS[info.field_name]
+        for name, corpus in corpora.items():
+            for origin in corpus.origins:
+                layout = SOURCES[origin.source].format if origin.source else origin.format
+                if layout not in (None, *known):
+                    raise ValueError(f"{name} has format {layout}, not one of {', '.join(known)}")
+        return corpora
+
+
+class Simulation(Settings):
+    news: Origin
+    readers: PositiveInt
+    seed: NonNegativeInt
+    language_model: str | None
+    max_words: PositiveInt
+    max_ms: PositiveFloat
+    validation_every: Annotated[int, Field(ge=2)]
+    schilling: bool
+    parameters: Parameters

@@ -1,7 +1,5 @@
 """Comparisons that were fixed beforehand, and the verdict on each."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 

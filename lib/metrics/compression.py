@@ -4,8 +4,6 @@ Each sentence is reduced to a few counts, and every score is a function of their
 are small enough to commit, and are all that a bootstrap needs.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any

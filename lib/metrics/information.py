@@ -1,7 +1,5 @@
 """How much a signal knows of a yes-or-no label, alone and beside other signals."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

@@ -3,8 +3,6 @@
 As for compression, each sentence is reduced to counts and every score is a function of their sums.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

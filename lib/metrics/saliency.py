@@ -3,8 +3,6 @@
 A prediction is one array for each sentence, in any unit that is the same for all sentences.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -5,8 +5,6 @@ and mask of the keys (batch, key), and return weights (batch, query, key). With 
 ones they are plain Luong attention.
 """
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint

@@ -1,7 +1,5 @@
 """Batched beam search for the paraphraser. A beam of one is greedy decoding."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import torch

@@ -1,7 +1,5 @@
 """The deletion-based sentence compressor (Sood et al. 2020, section 4.1)."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 

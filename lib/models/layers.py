@@ -1,7 +1,5 @@
 """The input of every model, and the layers that they share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The sequence-to-sequence paraphraser (Sood et al. 2020, section 4.1)."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import torch

@@ -1,7 +1,5 @@
 """Task models on a pretrained Transformer, each with a way in for saliency."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any

@@ -4,8 +4,6 @@ Its networks are written once for NumPy and torch, as `xp`: torch trains them an
 GPU, and NumPy runs them on a CPU without the seconds that torch takes to load.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -14,7 +12,7 @@ import numpy as np
 
 from .trees import Trees
 
-LAYOUT = 2  # of its checkpoints; first_reading_time.py runs those of layout 1
+LAYOUT = 2  # of its checkpoints; gazenlp's migrations run those of layout 1
 MEASURES = ("ms", "first_pass", "ffd", "p_fix", "n_fix")
 REACH = 3  # a network sees so many words on each side, within the sentence
 VECTOR_SCALE = 0.3  # keeps the many numbers of a word vector from drowning the few features

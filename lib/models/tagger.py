@@ -1,7 +1,5 @@
 """The multi-task BiLSTM (Klerke et al. 2016, section 3)."""
 
-from __future__ import annotations
-
 from torch import Tensor, nn
 
 from .layers import BiLSTM, Dropout, Words

@@ -1,7 +1,5 @@
 """Boosted trees: the baseline for reading times, and a part of the reading-time model."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The text saliency model (Sood et al. 2020, section 3.1)."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 

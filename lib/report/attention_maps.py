@@ -1,16 +1,14 @@
 """Sood et al.'s Figures 2, 4 and 5: saliency over the epochs, and where a task model attends."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
-from ..data.datasets import Dataset
-from ..tasks.decoding import from_references
-from ..training.store import Run
-from .plots import word_map
+from lib.data.datasets import Dataset
+from lib.report.plots import word_map
+from lib.tasks.paraphrase import from_references
+from lib.training.store import Run
 
 
 def attention_maps(runs: Sequence[Run], data: Dataset, *conditions: str) -> Figure:

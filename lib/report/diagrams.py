@@ -1,7 +1,5 @@
 """Drawings of the architectures."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
@@ -9,7 +7,7 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .plots import BLUE, GREY, ORANGE
+from lib.report.plots import BLUE, GREY, ORANGE
 
 Boxes = Mapping[str, tuple[float, float, tuple[float, ...]]]  # text: (x, y, colour)
 

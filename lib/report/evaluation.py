@@ -1,15 +1,13 @@
 """The two papers' experiments, gathered from the stages that each is spread over."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import pandas as pd
 
-from ..pipeline import Pipeline
-from ..tasks import compression, multitask, paraphrase, saliency
-from .questions import Estimates
-from .results import read_result
+from lib.pipeline import Pipeline
+from lib.report.questions import Estimates
+from lib.report.results import read_result
+from lib.tasks import compression, multitask, paraphrase, saliency
 
 EXPERIMENTS = {
     task.EXPERIMENT.name: task.EXPERIMENT for task in (saliency, compression, paraphrase, multitask)

@@ -1,16 +1,14 @@
 """Tables of how well predictors of reading time do."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from ..data.datasets import Dataset
-from ..metrics.saliency import divergences, saliency_scores
-from ..tasks.baselines import Predictor
-from .results import labelled
+from lib.data.datasets import Dataset
+from lib.metrics.saliency import divergences, saliency_scores
+from lib.report.results import labelled
+from lib.tasks.baselines import Predictor
 
 
 def evaluate(

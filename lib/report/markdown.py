@@ -1,7 +1,5 @@
 """Code and tables as Markdown, for the notebooks and the manual."""
 
-from __future__ import annotations
-
 import inspect
 import textwrap
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import Markdown
 
-from ..data.files import atomic
+from gazenlp.files import atomic
 
 
 def source(*definitions: Any) -> Markdown:

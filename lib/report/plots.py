@@ -1,7 +1,5 @@
 """The one plot style, and the figures that several notebooks draw."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,8 +11,8 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..data.files import atomic
-from .wording import POSITIVE_CONTROL
+from gazenlp.files import atomic
+from lib.report.wording import POSITIVE_CONTROL
 
 BLUE, ORANGE, GREEN, RED, *_ = sns.color_palette("colorblind")
 GREY = (0.45, 0.45, 0.45)

@@ -1,15 +1,13 @@
 """An experiment's comparisons and scores, beside the published ones."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from ..metrics.comparisons import Experiment, compare, verdict
-from ..metrics.intervals import Estimate
-from .results import published
+from lib.metrics.comparisons import Experiment, compare, verdict
+from lib.metrics.intervals import Estimate
+from lib.report.results import published
 
 Estimates = Mapping[tuple[str, str], Estimate]
 

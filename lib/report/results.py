@@ -1,17 +1,15 @@
 """The small files under results/: scores, the counts behind them, and where the data came from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..corpora.sources import SOURCES
-from ..data.datasets import Dataset
-from ..data.files import atomic, write_json
-from ..metrics.intervals import LABELS, Scorer
+from gazenlp.corpora.sources import SOURCES
+from gazenlp.files import atomic, write_json
+from lib.data.datasets import Dataset
+from lib.metrics.intervals import LABELS, Scorer
 
 COLUMNS = ["experiment", *LABELS, "metric", "value"]
 

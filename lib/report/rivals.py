@@ -1,15 +1,13 @@
 """The papers' claims against other people's systems, whose figures we take as published."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import pandas as pd
 
-from ..metrics.comparisons import Experiment
-from ..metrics.intervals import Estimate, bootstrap
-from .results import published
+from lib.metrics.comparisons import Experiment
+from lib.metrics.intervals import Estimate, bootstrap
+from lib.report.results import published
 
 
 class Claim(NamedTuple):

@@ -1,18 +1,16 @@
 """Tables from the records of runs, beside the baseline that needs no training."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from ..data.datasets import Dataset
-from ..metrics import compression, paraphrase
-from ..metrics.intervals import LABELS
-from ..training.records import DIGITS
-from ..training.store import Run
-from .results import labelled, scores_of
+from lib.data.datasets import Dataset
+from lib.metrics import compression, paraphrase
+from lib.metrics.intervals import LABELS
+from lib.report.results import labelled, scores_of
+from lib.training.records import DIGITS
+from lib.training.store import Run
 
 
 def counts_of(runs: Iterable[Run], *others: pd.DataFrame) -> pd.DataFrame:

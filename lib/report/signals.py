@@ -1,18 +1,16 @@
 """The signals that might tell which words matter, as a table with a row for each word."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..data.datasets import Row, Vectors
-from ..data.features import frequency
-from ..ezreader.api import simulate
-from ..tasks.saliency import load_tsm, token_saliency
-from ..training.batches import Examples
+from gazenlp.predict.batches import Examples, token_saliency
+from gazenlp.reading.api import simulate
+from gazenlp.text.features import frequency
+from gazenlp.text.vectors import Row, Vectors
+from gazenlp.weights.networks import load_tsm
 
 SIGNALS = ["predicted gaze", "E-Z Reader", "length", "rarity"]
 
@@ -30,7 +28,7 @@ def word_signals(
 
     Predicted gaze is the TSM's u against an even share, and E-Z Reader's is expected time.
     """
-    u = token_saliency(load_tsm(tsm), Examples(rows, vectors))
+    u = token_saliency(load_tsm(tsm)[0], Examples(rows, vectors))
     own = {"word": [row["tokens"] for row in rows], "predicted gaze": [s * len(s) for s in u]}
     table = pd.DataFrame({name: np.concatenate(parts) for name, parts in (own | columns).items()})
     table.insert(0, "sentence", np.repeat(range(len(rows)), list(map(len, u))))

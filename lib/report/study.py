@@ -1,7 +1,5 @@
 """A notebook's part of the study: it is either run, or read back from results/."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
@@ -9,10 +7,11 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import Image, Markdown, display
 
-from ..data.files import PROJECT, atomic
-from ..pipeline import Pipeline
-from . import plots
-from .results import read_result, write_table
+from gazenlp.files import atomic
+from lib import PROJECT
+from lib.pipeline import Pipeline
+from lib.report import plots
+from lib.report.results import read_result, write_table
 
 
 class Study:

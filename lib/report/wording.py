@@ -1,16 +1,14 @@
 """Tables and differences as a reader wants them: rounded, and in sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from itertools import compress
 
 import pandas as pd
 from IPython.display import Markdown
 
-from ..data.datasets import Row
-from ..metrics.comparisons import Experiment
-from ..metrics.intervals import bootstrap
+from gazenlp.text.vectors import Row
+from lib.metrics.comparisons import Experiment
+from lib.metrics.intervals import bootstrap
 
 POSITIVE_CONTROL = {"oracle": "oracle (positive control)"}
 RESAMPLES = 2000

@@ -1,12 +1,10 @@
 """The runs of Sood et al.'s Table 1, by the name of their task."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
-from ..pipeline import Pipeline
-from ..training.jobs import Job
-from .adaptation import TASKS, swap_jobs
+from lib.pipeline import Pipeline
+from lib.tasks.adaptation import TASKS, swap_jobs
+from lib.training.jobs import Job
 
 __all__ = ["ablation_jobs"]
 

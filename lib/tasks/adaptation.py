@@ -1,18 +1,17 @@
 """What joint training does to the TSM: swapping it between the tasks, and scoring it on gaze."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..data.datasets import Dataset
-from ..pipeline import Pipeline
-from ..training.jobs import Job, version
-from ..training.loop import Workspace
-from . import compression, joint, paraphrase, saliency
+from gazenlp.files import version
+from lib.data.datasets import Dataset
+from lib.pipeline import Pipeline
+from lib.tasks import compression, joint, paraphrase, saliency
+from lib.training.jobs import Job
+from lib.training.loop import Workspace
 
 TASKS = {"compression": compression, "paraphrase": paraphrase}
 OTHER_TASK = {"compression": "paraphrase", "paraphrase": "compression"}

@@ -3,8 +3,6 @@
 One long run without gaze makes a trunk. Each condition then goes on from it for a last pass.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,28 +12,30 @@ from typing import Any
 import numpy as np
 import torch
 from pydantic import PositiveInt, field_validator
-from torch import Tensor, nn
+from torch import Tensor
 
-from ..corpora.settings import Corpora
-from ..data.datasets import Dataset, Row, Vectors
-from ..data.hub import load_pretrained
-from ..data.settings import Settings
-from ..errors import InputError
-from ..metrics.paraphrase import pair_counts, paraphrase_scores
-from ..models.pretrained import PretrainedCompressor, PretrainedParaphraser
-from ..params import check_names
-from ..pipeline import Pipeline
-from ..training.batches import Batch, Examples, Step, one_pass, predict
-from ..training.checkpoint import load_checkpoint, save_checkpoint
-from ..training.jobs import Job, version
-from ..training.loop import Task, Workspace, fit
-from ..training.settings import Distinct, Training
-from . import joint
-from .compression import CompressorSize, compression_task, predict_keep
-from .guidance import CONDITIONS, Guidance, build_guide, guided
-from .tagging import scored
+from gazenlp.files import version
+from gazenlp.models.pretrained import PretrainedParaphraser
+from gazenlp.predict.batches import Batch, Examples, Step, predict
+from gazenlp.predict.rules import guided
+from gazenlp.rewrite.decoding import write
+from gazenlp.settings import Settings
+from gazenlp.text.vectors import Row, Vectors
+from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
+from gazenlp.weights.networks import KINDS, build_adapted, own_weights
+from lib.data.datasets import Dataset
+from lib.data.settings import Corpora
+from lib.metrics.paraphrase import pair_counts, paraphrase_scores
+from lib.params import check_names
+from lib.pipeline import Pipeline
+from lib.tasks import joint
+from lib.tasks.compression import CompressorSize, compression_task, predict_keep
+from lib.tasks.guidance import CONDITIONS, Guidance
+from lib.tasks.tagging import scored
+from lib.training.jobs import Job
+from lib.training.loop import Task, Workspace, fit, one_pass
+from lib.training.settings import Distinct, Training
 
-KINDS = {"compression": "compressor adapter", "paraphrase": "paraphraser adapter"}
 VALIDATED = 1000  # rows, from the start of the validation split
 
 
@@ -76,67 +76,6 @@ class Section(Settings):
                 check_names(f"backbones.{task}", own.last_pass.pairs, corpora, task)
                 if (task == "compression") != bool(own.model.head):
                     raise ValueError("of the backbones, compression has a head, and no other")
-
-
-def build(settings: dict[str, Any], start: Path | None = None) -> Any:
-    """The backbone with an adapter that changes nothing yet. `start` is that of its TSM."""
-    size = Size(**settings["model"])
-    guide = build_guide(settings, start)
-    assert guide is not None
-    # Its dropout is off: a run sees a pair once or twice, and random numbers are slow on a CPU.
-    if size.head:
-        off = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
-        tokenizer, backbone = load_pretrained(size.backbone, "AutoModel", **off)
-        backbone.pooler = None
-    else:
-        tokenizer, backbone = load_pretrained(
-            size.backbone,
-            "T5ForConditionalGeneration",
-            dropout_rate=0.0,
-            dense_act_fn="gelu_pytorch_tanh",
-        )
-    if size.rank:
-        try:
-            from peft import LoraConfig, inject_adapter_in_model
-        except ImportError:
-            raise InputError('an adapter needs peft: pip install ".[large]"') from None
-        layers = r".*\.(query|key|value|dense|q|k|v|o|wi|wi_0|wi_1|wo)"
-        adapter = LoraConfig(r=size.rank, lora_alpha=size.rank, target_modules=layers)
-        inject_adapter_in_model(adapter, backbone)
-    if size.head:
-        return PretrainedCompressor(backbone, tokenizer, guide, **size.head.model_dump())
-    return PretrainedParaphraser(backbone, tokenizer, guide)
-
-
-def own_weights(model: nn.Module) -> dict[str, Tensor]:
-    """All but those that come with the backbone."""
-    weights = model.named_parameters()
-    return {n: w for n, w in weights if w.requires_grad or not n.startswith("backbone.")}
-
-
-def load_adapted(path: Path, task: str, backbone: str | None = None) -> tuple[Any, dict[str, Any]]:
-    """A model to use, not to train further. `backbone` takes the place of the one that it names."""
-    weights, settings = load_checkpoint(path, KINDS[task])
-    settings["model"]["backbone"] = backbone or settings["model"]["backbone"]
-    model = build(settings)
-    shapes = {name: weight.shape for name, weight in own_weights(model).items()}
-    if shapes != {name: weight.shape for name, weight in weights.items()}:
-        cause = f"it does not fit the backbone {settings['model']['backbone']}"
-        raise InputError.at(path, None, cause)
-    model.load_state_dict(weights, strict=False)
-    for module in model.backbone.modules():
-        if hasattr(module, "lora_A"):
-            module.merge()  # into the backbone's weights, so that it costs no time
-    return model.eval(), settings
-
-
-def write(model: PretrainedParaphraser, sources: Examples, beam: int) -> list[list[str]]:
-    """Each row's paraphrases, best first."""
-
-    def run(batch: Batch) -> list[list[str]]:
-        return model.write(batch.words, [row["source_text"] for row in batch.rows], beam)
-
-    return predict(model, sources, run, most=max(1, 128 // beam))
 
 
 def paraphrase_task(model: PretrainedParaphraser, validation: Examples, rate: float | None) -> Task:
@@ -181,7 +120,7 @@ def train_adapter(
     torch.manual_seed(seed)
     vectors = data.vectors()
     settings = guidance.settings(vectors, seed) | {"model": size.model_dump()}
-    model = build(settings, start).to(workspace.device)
+    model = build_adapted(settings, start).to(workspace.device)
     if trunk:
         model.load_state_dict(load_checkpoint(trunk, kind)[0], strict=False)
 

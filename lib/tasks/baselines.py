@@ -3,16 +3,14 @@
 Each gives an array for each row of a gaze corpus, with a value for each displayed word.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from ..data.datasets import Dataset
-from ..data.features import word_features
-from ..models.trees import fit_trees
+from gazenlp.models.trees import fit_trees
+from gazenlp.text.features import word_features
+from lib.data.datasets import Dataset
 
 Predictor = Callable[[Dataset, str], list[np.ndarray]]  # of a corpus and one of its splits
 

@@ -1,31 +1,32 @@
 """Sentence compression, trained jointly with the TSM."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import torch
 from pydantic import PositiveInt, model_validator
 
-from ..corpora.settings import Corpora
-from ..data.datasets import SPLITS, Dataset
-from ..data.settings import Settings
-from ..metrics.comparisons import Experiment
-from ..metrics.compression import compression_scores, micro_f1
-from ..models.compressor import Compressor
-from ..params import check_names
-from ..pipeline import Pipeline
-from ..training.batches import Batch, Examples, one_pass, predict, unpad
-from ..training.checkpoint import load_checkpoint, save_checkpoint
-from ..training.jobs import Job, version
-from ..training.loop import Task, Workspace, fit
-from ..training.settings import Dropout, Training
-from . import joint
-from .guidance import PAIRS, Guidance, Rule, build_guide, guided, migrated
-from .tagging import digits, scored, tag, tagging_loss
+from gazenlp.corpora.settings import SPLITS
+from gazenlp.files import version
+from gazenlp.models.compressor import Compressor
+from gazenlp.predict.batches import Examples, look_inside
+from gazenlp.predict.rules import Rule, guided
+from gazenlp.settings import Settings
+from gazenlp.weights.checkpoint import save_checkpoint
+from gazenlp.weights.networks import build_guide, load_compressor
+from lib.data.datasets import Dataset
+from lib.data.settings import Corpora
+from lib.metrics.comparisons import Experiment
+from lib.metrics.compression import compression_scores, micro_f1
+from lib.params import check_names
+from lib.pipeline import Pipeline
+from lib.tasks import joint
+from lib.tasks.guidance import PAIRS, Guidance
+from lib.tasks.tagging import digits, scored, tag, tagging_loss
+from lib.training.jobs import Job
+from lib.training.loop import Task, Workspace, fit, one_pass
+from lib.training.settings import Dropout, Training
 
 EXPERIMENT = Experiment("compression", compression_scores, {"f1": "F1"}, "keep_all", PAIRS)
 
@@ -68,29 +69,8 @@ class Section(joint.Ablation):
             raise ValueError(f"{large.corpus} is the large_corpus, so give it `experiments: []`")
 
 
-def load_compressor(path: Path) -> tuple[Compressor, dict[str, Any]]:
-    weights, stored = load_checkpoint(path, "compressor")
-    settings = migrated(stored)
-    model = Compressor(**settings["model"], guide=build_guide(settings))
-    model.load_state_dict(weights)
-    return model.eval(), settings
-
-
 def predict_keep(model: Compressor, examples: Examples) -> list[list[int]]:
     return tag(model, examples, lambda batch: model(batch.words)[0])
-
-
-def look_inside(model: Compressor, examples: Examples) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each row, each token's chance of being kept, and its attention; 0 if there is none."""
-
-    def run(batch: Batch) -> list[tuple[np.ndarray, np.ndarray]]:
-        logits, weights = model(batch.words)
-        if weights is None:
-            weights = logits.new_zeros(*logits.shape[:2], logits.size(1))
-        both = unpad(logits.softmax(-1)[..., 1], batch.words), unpad(weights, batch.words)
-        return [(chance, square[:, : len(square)]) for chance, square in zip(*both, strict=True)]
-
-    return predict(model, examples, run)
 
 
 def compression_task(

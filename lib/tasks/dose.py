@@ -1,7 +1,5 @@
 """Dose and response: how much must u know of the answer before the compressor gains from it?"""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -12,20 +10,24 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..corpora.settings import Corpora
-from ..data.datasets import Dataset, Row
-from ..data.settings import Settings
-from ..metrics.comparisons import Experiment
-from ..metrics.compression import LABEL_COUNTS, label_scores
-from ..metrics.information import auc_within
-from ..params import check_names
-from ..pipeline import Pipeline
-from ..training.jobs import Job, version
-from ..training.loop import Workspace
-from ..training.settings import Distinct, Seeds, Training
-from . import joint
-from .compression import CompressorSize, load_compressor, train_compressor
-from .guidance import CONDITIONS, Condition, Guidance, guided
+from gazenlp.files import version
+from gazenlp.predict.rules import guided
+from gazenlp.settings import Settings
+from gazenlp.text.vectors import Row
+from gazenlp.weights.networks import load_compressor
+from lib.data.datasets import Dataset
+from lib.data.settings import Corpora
+from lib.metrics.comparisons import Experiment
+from lib.metrics.compression import LABEL_COUNTS, label_scores
+from lib.metrics.information import auc_within
+from lib.params import check_names
+from lib.pipeline import Pipeline
+from lib.tasks import joint
+from lib.tasks.compression import CompressorSize, train_compressor
+from lib.tasks.guidance import CONDITIONS, Condition, Guidance
+from lib.training.jobs import Job
+from lib.training.loop import Workspace
+from lib.training.settings import Distinct, Seeds, Training
 
 READINGS = {  # of equations 2 and 3
     "keys": {"mean_one": False},  # as in the other experiments

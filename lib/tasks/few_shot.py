@@ -1,7 +1,5 @@
 """A pretrained encoder with few compression pairs, where later papers report gains from gaze."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -11,22 +9,25 @@ import numpy as np
 import torch
 from pydantic import PositiveFloat, PositiveInt
 
-from ..corpora.settings import Corpora
-from ..data.datasets import Dataset
-from ..data.hub import load_pretrained
-from ..data.settings import Settings
-from ..metrics.comparisons import Experiment
-from ..metrics.compression import label_scores, micro_f1
-from ..models.pretrained import EncoderTagger
-from ..params import check_names
-from ..pipeline import Pipeline
-from ..training.batches import Examples, one_pass
-from ..training.jobs import Job, version
-from ..training.loop import Task, Workspace, fit
-from ..training.settings import Seeds, Training
-from . import guidance as sood
-from . import joint
-from .tagging import counted, tag, tagging_loss
+from gazenlp.files import version
+from gazenlp.models.pretrained import EncoderTagger
+from gazenlp.predict.batches import Examples
+from gazenlp.predict.rules import guided
+from gazenlp.settings import Settings
+from gazenlp.text.hub import load_pretrained
+from gazenlp.weights.networks import build_guide
+from lib.data.datasets import Dataset
+from lib.data.settings import Corpora
+from lib.metrics.comparisons import Experiment
+from lib.metrics.compression import label_scores, micro_f1
+from lib.params import check_names
+from lib.pipeline import Pipeline
+from lib.tasks import guidance as sood
+from lib.tasks import joint
+from lib.tasks.tagging import counted, tag, tagging_loss
+from lib.training.jobs import Job
+from lib.training.loop import Task, Workspace, fit, one_pass
+from lib.training.settings import Seeds, Training
 
 CONDITIONS = {
     "no_gaze": sood.CONDITIONS["no_fixation"],
@@ -67,14 +68,14 @@ def train_few_shot(
     tokenizer, encoder = load_pretrained(budget.encoder, "AutoModel")
     torch.manual_seed(seed)
     settings = guidance.settings(vectors, seed)
-    model = EncoderTagger(encoder, tokenizer, sood.build_guide(settings, start))
+    model = EncoderTagger(encoder, tokenizer, build_guide(settings, start))
     model.to(workspace.device)
 
     def examples(split: str, count: int | None = None) -> Examples:
         rows = data[split]
         numbers = random.permutation(len(rows))[:count] if count else range(len(rows))
         chosen = [rows[number] for number in numbers]
-        return sood.guided(chosen, vectors, model.guide, settings, guidance.condition.rule)
+        return guided(chosen, vectors, model.guide, settings, guidance.condition.rule)
 
     def labels(part: Examples) -> list[list[int]]:
         return tag(model, part, lambda batch: model(batch.words))

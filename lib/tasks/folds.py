@@ -1,9 +1,9 @@
 """Cross-validation over documents, for a corpus whose own test set is too small."""
 
-from __future__ import annotations
-
-from ..data.datasets import SPLITS, Dataset, Row
-from ..errors import InputError
+from gazenlp.corpora.settings import SPLITS
+from gazenlp.errors import InputError
+from gazenlp.text.vectors import Row
+from lib.data.datasets import Dataset
 
 Fold = dict[str, list[Row]]  # by split
 

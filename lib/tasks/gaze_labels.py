@@ -1,14 +1,14 @@
 """Klerke et al.'s gaze labels: each reader's durations in six bins (their section 2)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from ..data.datasets import SPLITS, Dataset, Row
-from ..data.features import frequency
+from gazenlp.corpora.settings import SPLITS
+from gazenlp.text.features import frequency
+from gazenlp.text.vectors import Row
+from lib.data.datasets import Dataset
 
 BINS = 6
 CUTS = np.array([-1, -0.5, 0.5, 1])  # standard deviations from the reader's mean

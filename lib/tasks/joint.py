@@ -1,7 +1,5 @@
 """What the tasks with a TSM in their attention share: listing their runs, and what those record."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -9,16 +7,17 @@ import numpy as np
 from pydantic import PositiveFloat, field_validator
 from torch import nn
 
-from ..data.datasets import Dataset, Vectors
-from ..data.settings import Settings
-from ..errors import InputError
-from ..models.tsm import Guide
-from ..pipeline import Pipeline
-from ..training.batches import Examples
-from ..training.jobs import Job
-from ..training.settings import Distinct, Seeds, Training
-from .guidance import CONDITIONS, Condition, Guidance
-from .saliency import study_tsm, token_saliency
+from gazenlp.errors import InputError
+from gazenlp.models.tsm import Guide
+from gazenlp.predict.batches import Examples, token_saliency
+from gazenlp.settings import Settings
+from gazenlp.text.vectors import Vectors
+from lib.data.datasets import Dataset
+from lib.pipeline import Pipeline
+from lib.tasks.guidance import CONDITIONS, Condition, Guidance
+from lib.tasks.saliency import study_tsm
+from lib.training.jobs import Job
+from lib.training.settings import Distinct, Seeds, Training
 
 Conditions = Iterable[str] | Mapping[str, Condition]  # listed ones by name, or one's own
 

@@ -1,13 +1,11 @@
 """The compressor's runs on `compression.large_corpus`, which the other runs do without."""
 
-from __future__ import annotations
-
-from ..data.datasets import Dataset
-from ..errors import InputError
-from ..pipeline import Pipeline
-from ..training.jobs import Job
-from . import joint
-from .compression import last_pass, train_compressor
+from gazenlp.errors import InputError
+from lib.data.datasets import Dataset
+from lib.pipeline import Pipeline
+from lib.tasks import joint
+from lib.tasks.compression import last_pass, train_compressor
+from lib.training.jobs import Job
 
 
 def large_corpus(pipeline: Pipeline) -> dict[str, Dataset]:

@@ -1,7 +1,5 @@
 """Training Klerke et al.'s compressor, with supertags and gaze as auxiliary tasks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -12,23 +10,26 @@ import pandas as pd
 import torch
 from pydantic import Field, PositiveInt, field_validator
 
-from ..corpora.settings import Corpora
-from ..data.datasets import SPLITS, Dataset, Row
-from ..data.settings import Settings
-from ..errors import InputError
-from ..metrics.comparisons import Experiment
-from ..metrics.compression import label_scores, micro_f1
-from ..models.tagger import MultitaskTagger
-from ..params import check_names
-from ..pipeline import Pipeline
-from ..training.batches import Batch, Examples, Step, one_pass, predict, unpad
-from ..training.checkpoint import save_checkpoint
-from ..training.jobs import Job, version
-from ..training.loop import Task, Workspace, fit
-from ..training.settings import Distinct, Dropout, Seeds, Training
-from .folds import folds_of, tested
-from .gaze_labels import BINS, gaze_labels, length_bins
-from .tagging import PADDING, counted, digits, tag, tagging_loss
+from gazenlp.corpora.settings import SPLITS
+from gazenlp.errors import InputError
+from gazenlp.files import version
+from gazenlp.models.tagger import MultitaskTagger
+from gazenlp.predict.batches import Batch, Examples, Step, predict, unpad
+from gazenlp.settings import Settings
+from gazenlp.text.vectors import Row
+from gazenlp.weights.checkpoint import save_checkpoint
+from lib.data.datasets import Dataset
+from lib.data.settings import Corpora
+from lib.metrics.comparisons import Experiment
+from lib.metrics.compression import label_scores, micro_f1
+from lib.params import check_names
+from lib.pipeline import Pipeline
+from lib.tasks.folds import folds_of, tested
+from lib.tasks.gaze_labels import BINS, gaze_labels, length_bins
+from lib.tasks.tagging import PADDING, counted, digits, tag, tagging_loss
+from lib.training.jobs import Job
+from lib.training.loop import Task, Workspace, fit, one_pass
+from lib.training.settings import Distinct, Dropout, Seeds, Training
 
 SHOWN = 20  # the first test sentences, whose labels a record keeps
 

@@ -1,7 +1,6 @@
 """Paraphrase generation, trained jointly with the TSM."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,20 +11,24 @@ import torch
 from pydantic import Field, PositiveInt, field_validator, model_validator
 from torch import Tensor, nn
 
-from ..data.datasets import SPLITS, Dataset
-from ..data.settings import Settings
-from ..metrics.comparisons import Experiment
-from ..metrics.paraphrase import pair_counts, paraphrase_scores
-from ..models.paraphraser import END, Paraphraser
-from ..pipeline import Pipeline
-from ..training.batches import Batch, Examples, one_pass, pad, predict
-from ..training.checkpoint import load_checkpoint, save_checkpoint
-from ..training.jobs import Job, version
-from ..training.loop import Task, Workspace, fit
-from ..training.settings import Distinct, Dropout, Seeds, Training
-from . import joint
-from .decoding import Vocabulary, as_references, generate
-from .guidance import PAIRS, Guidance, Rule, build_guide, guided, migrated
+from gazenlp.corpora.settings import SPLITS
+from gazenlp.files import version
+from gazenlp.models.paraphraser import END, Paraphraser
+from gazenlp.predict.batches import Batch, Examples, pad, predict
+from gazenlp.predict.rules import Rule, guided
+from gazenlp.rewrite.decoding import Vocabulary, generate
+from gazenlp.settings import Settings
+from gazenlp.weights.checkpoint import save_checkpoint
+from gazenlp.weights.networks import build_guide, load_paraphraser
+from lib.data.datasets import Dataset
+from lib.metrics.comparisons import Experiment
+from lib.metrics.paraphrase import pair_counts, paraphrase_scores
+from lib.pipeline import Pipeline
+from lib.tasks import joint
+from lib.tasks.guidance import PAIRS, Guidance
+from lib.training.jobs import Job
+from lib.training.loop import Task, Workspace, fit, one_pass
+from lib.training.settings import Distinct, Dropout, Seeds, Training
 
 METRICS = {"bleu": "BLEU", "ibleu": "iBLEU"}
 EXPERIMENT = Experiment("paraphrase", paraphrase_scores, METRICS, "copy", PAIRS)
@@ -64,14 +67,6 @@ class Section(joint.Ablation):
     def widths(self) -> list[int]:
         """The beams, and greedy decoding to hold them against."""
         return sorted({1, *self.beams})
-
-
-def load_paraphraser(path: Path) -> tuple[Paraphraser, dict[str, Any]]:
-    weights, stored = load_checkpoint(path, "paraphraser")
-    settings = migrated(stored)
-    model = Paraphraser(**settings["model"], guide=build_guide(settings))
-    model.load_state_dict(weights)
-    return model.eval(), settings
 
 
 def paraphrase_task(
@@ -185,3 +180,13 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     trials = [decoding(joint.first(trained, "no_fixation"), "validation", n) for n in beams]
     tests = [decoding(job, "test", beam) for job in trained for beam in beams]
     return [*trials, *tests, *trained]
+
+
+def as_references(output: Sequence[str], source: Sequence[str]) -> list[int | str]:
+    """For a record, which holds no corpus text: a word of the source is given by its place."""
+    places = {token.lower(): place for place, token in reversed(list(enumerate(source)))}
+    return [places.get(token.lower(), token) for token in output]
+
+
+def from_references(output: Sequence[int | str], source: Sequence[str]) -> list[str]:
+    return [source[item] if isinstance(item, int) else item for item in output]

@@ -13,15 +13,10 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from ..corpora.settings import Corpora, Origin
-from ..corpora.word_measures import ceiling, corpus_measures, measured_sentences
-from ..data.datasets import SPLITS, Dataset, Row, Vectors, write_dataset
-from ..data.features import surprisal_features, text_features, vector_key
-from ..data.settings import Settings
-from ..ezreader.surprisal import surprisals
-from ..metrics.saliency import saliency_scores
-from ..models import layers
-from ..models.reading_time import (
+from gazenlp.corpora.settings import SPLITS, Origin
+from gazenlp.files import version
+from gazenlp.models import layers
+from gazenlp.models.reading_time import (
     LAYOUT,
     MEASURES,
     REACH,
@@ -31,17 +26,25 @@ from ..models.reading_time import (
     networks,
     shapes,
 )
-from ..models.trees import fit_trees, tree_arrays
-from ..params import check_names
-from ..pipeline import Pipeline
-from ..training.batches import Batch, Examples, one_pass
-from ..training.checkpoint import load_checkpoint, save_checkpoint
-from ..training.jobs import Job, version
-from ..training.loop import Task, Workspace, fit
-from ..training.settings import Dropout, Repeats, Seeds, Training
+from gazenlp.models.trees import fit_trees, tree_arrays
+from gazenlp.predict.batches import Batch, Examples
+from gazenlp.settings import Settings
+from gazenlp.tables.word_measures import ceiling, corpus_measures, measured_sentences
+from gazenlp.text.features import surprisal_features, text_features, vector_key
+from gazenlp.text.surprisal import surprisals
+from gazenlp.text.vectors import Row, Vectors
+from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
+from lib.data.datasets import Dataset, write_dataset
+from lib.data.settings import Corpora
+from lib.metrics.saliency import saliency_scores
+from lib.params import check_names
+from lib.pipeline import Pipeline
+from lib.training.jobs import Job
+from lib.training.loop import Task, Workspace, fit, one_pass
+from lib.training.settings import Dropout, Repeats, Seeds, Training
 
 if TYPE_CHECKING:
-    from ..preparation import Preparation
+    from lib.preparation import Preparation
 
 TYPICAL = (180, 140, 120, 0.65, 1)  # of each measure, which is its unit in the loss
 IMPORTANCE = (1, 0.25, 0.25, 0.25, 0.25)
@@ -234,7 +237,9 @@ def prepare(preparation: Preparation, name: str, lexicon: Vectors) -> Dataset:
     """A gaze corpus in the study's splits, with every measure that its files give."""
     pipeline, library = preparation.pipeline, preparation.library()
     data, fixations = pipeline.dataset("gaze", name), pipeline.section("reading_time").fixations
-    table = corpus_measures(name, pipeline.params.corpora.gaze[name], fixations.get(name), library)
+    table = corpus_measures(
+        name, pipeline.params.corpora.gaze[name].origins, fixations.get(name), library
+    )
     known = {
         (row["document"], *row["words"]): (split, row) for split in SPLITS for row in data[split]
     }

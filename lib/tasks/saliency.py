@@ -1,7 +1,5 @@
 """The text saliency model (TSM), trained on simulated and then on recorded reading times."""
 
-from __future__ import annotations
-
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
@@ -11,21 +9,23 @@ import torch
 from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
-from ..corpora.gaze import word_sums
-from ..corpora.settings import Corpora
-from ..data.datasets import Dataset
-from ..data.settings import Settings
-from ..metrics.comparisons import Experiment
-from ..metrics.saliency import closeness, divergences, saliency_scores
-from ..models.tsm import TextSaliencyModel
-from ..params import check_names
-from ..pipeline import Pipeline
-from ..training.batches import Batch, Examples, one_pass, predict, unpad
-from ..training.checkpoint import load_checkpoint, save_checkpoint, under
-from ..training.jobs import Job, version
-from ..training.loop import Task, Workspace, fit
-from ..training.settings import Dropout, Repeats, Seeds, Training
-from .baselines import Predictor
+from gazenlp.corpora.gaze import word_sums
+from gazenlp.files import version
+from gazenlp.models.tsm import TextSaliencyModel
+from gazenlp.predict.batches import Batch, Examples, predict, token_saliency
+from gazenlp.settings import Settings
+from gazenlp.weights.checkpoint import save_checkpoint
+from gazenlp.weights.networks import load_tsm, read_tsm
+from lib.data.datasets import Dataset
+from lib.data.settings import Corpora
+from lib.metrics.comparisons import Experiment
+from lib.metrics.saliency import closeness, divergences, saliency_scores
+from lib.params import check_names
+from lib.pipeline import Pipeline
+from lib.tasks.baselines import Predictor
+from lib.training.jobs import Job
+from lib.training.loop import Task, Workspace, fit, one_pass
+from lib.training.settings import Dropout, Repeats, Seeds, Training
 
 PAIRS = [("hybrid", other) for other in ("no_pretraining", "no_finetuning", "length", "trees")]
 EXPERIMENT = Experiment("tsm", closeness, {"closeness": "JSD saved, millibits"}, "length", PAIRS)
@@ -56,27 +56,9 @@ class Section(Settings):
         check_names("saliency.repeats", self.repeats, corpora, "gaze")
 
 
-def read_tsm(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """A TSM's weights and sizes, from its own checkpoint or from a task model that holds one."""
-    weights, settings = load_checkpoint(path, "tsm", "compressor", "paraphraser")
-    return under("guide.tsm.", weights) or weights, settings["tsm"]
-
-
-def load_tsm(path: Path) -> TextSaliencyModel:
-    weights, sizes = read_tsm(path)
-    model = TextSaliencyModel(**sizes)
-    model.load_state_dict(weights)
-    return model.eval()
-
-
-def token_saliency(model: TextSaliencyModel, examples: Examples) -> list[np.ndarray]:
-    """u for each row."""
-    return predict(model, examples, lambda batch: unpad(model(batch.words), batch.words))
-
-
 def tsm_times(checkpoint: Path) -> Predictor:
     """Each share times its sentence's length, so that words of different sentences compare."""
-    model = load_tsm(checkpoint)
+    model, _ = load_tsm(checkpoint)
 
     def times(data: Dataset, split: str) -> list[np.ndarray]:
         saliency = token_saliency(model, Examples(data[split], data.vectors()))

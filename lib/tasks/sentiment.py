@@ -17,24 +17,29 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..corpora.gaze import timed_tokens
-from ..corpora.settings import Origin
-from ..corpora.sources import Found
-from ..data.datasets import Dataset, Row, write_dataset
-from ..data.settings import Settings
-from ..data.tables import read_table
-from ..data.text import check_limits, split_words
-from ..errors import InputError
-from ..metrics.comparisons import Experiment
-from ..pipeline import Pipeline
-from ..training.jobs import Job, version
-from ..training.loop import Workspace
-from ..training.settings import Seeds
-from . import guidance, saliency
-from .guidance import Condition, Guidance, build_guide, guided
+from gazenlp.corpora.gaze import timed_tokens
+from gazenlp.corpora.settings import Origin
+from gazenlp.corpora.sources import Found
+from gazenlp.errors import InputError
+from gazenlp.files import version
+from gazenlp.predict import rules
+from gazenlp.predict.rules import guided
+from gazenlp.settings import Settings
+from gazenlp.tables.cells import read_table
+from gazenlp.text.sentences import check_limits, split_words
+from gazenlp.text.vectors import Row
+from gazenlp.weights.networks import build_guide
+from lib.data.datasets import Dataset, write_dataset
+from lib.metrics.comparisons import Experiment
+from lib.pipeline import Pipeline
+from lib.tasks import saliency
+from lib.tasks.guidance import Condition, Guidance
+from lib.training.jobs import Job
+from lib.training.loop import Workspace
+from lib.training.settings import Seeds
 
 if TYPE_CHECKING:  # so that reading params.yaml loads no corpus reader
-    from ..preparation import Preparation
+    from lib.preparation import Preparation
 
 OFFSETS = range(1, 9)  # the number of a text's first word, since a heading was shown before it
 STRENGTHS = [0.01, 0.1, 1.0, 10.0]  # of the fit against its penalty; chosen within each fold
@@ -63,9 +68,9 @@ def telling_words(row: Row, random: Generator) -> ArrayLike:
 
 
 CONDITIONS = {
-    "uniform": Condition(rule=guidance.uniform),
-    "length": Condition(rule=guidance.length),
-    "predicted": Condition(tsm="gaze", rule=guidance.gaze),
+    "uniform": Condition(rule=rules.uniform),
+    "length": Condition(rule=rules.length),
+    "predicted": Condition(tsm="gaze", rule=rules.gaze),
     "recorded": Condition(rule=recorded),
     "recorded_shuffled": Condition(rule=recorded_shuffled),
     "oracle": Condition(rule=telling_words),

@@ -1,7 +1,5 @@
 """The loss, the prediction and the record of a model that gives each token a label."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -9,9 +7,9 @@ import numpy as np
 import pandas as pd
 from torch import Tensor, nn
 
-from ..data.datasets import Row
-from ..metrics.compression import LABEL_COUNTS, compression_scores, sentence_counts
-from ..training.batches import Batch, Examples, predict, unpad
+from gazenlp.predict.batches import Batch, Examples, predict, unpad
+from gazenlp.text.vectors import Row
+from lib.metrics.compression import LABEL_COUNTS, compression_scores, sentence_counts
 
 PADDING = -100
 

@@ -13,25 +13,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 from pydantic import BaseModel
 
-from ..data.datasets import Dataset
-from ..data.files import checksum
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def version(number: int) -> Callable[[F], F]:
-    """Raise the number whenever the function would give another result for the same arguments."""
-
-    def declare(function: F) -> F:
-        function.version = number  # type: ignore[attr-defined]
-        return function
-
-    return declare
+from gazenlp.files import checksum
+from lib.data.datasets import Dataset
 
 
 @dataclass(frozen=True, eq=False)

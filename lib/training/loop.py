@@ -1,7 +1,5 @@
 """The training loop of every model."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,11 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from ..data.files import DamagedFileError
-from ..data.progress import say
-from .batches import Batch, Step
-from .checkpoint import load_checkpoint, save_checkpoint, under
-from .settings import Precision, Training
+from gazenlp.files import DamagedFileError
+from gazenlp.predict.batches import Batch, Examples, Step
+from gazenlp.progress import say
+from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, under
+from lib.training.settings import Precision, Training
 
 REPORT_EVERY = 100  # steps; only then does the loop wait for a GPU
 WARM_UP = 0.1  # the share of a one-cycle schedule over which the rate rises
@@ -107,6 +105,18 @@ class Optimiser:
         self.adam.load_state_dict(self.adam.state_dict() | {"state": state})
         if scaler:
             self.scaler.load_state_dict(scaler)
+
+
+def one_pass(
+    parts: Sequence[Examples], training: Training, random: np.random.Generator
+) -> list[Step]:
+    """One epoch of several corpora: other neighbours in each batch, and all batches shuffled."""
+    steps = []
+    for part in parts:
+        ties = part.ties + random.random(len(part.rows))
+        own = part.steps(training.batch_size, training.batch_tokens, ties)
+        steps += [own[number] for number in random.permutation(len(own))]
+    return [steps[number] for number in random.permutation(len(steps))]
 
 
 def fit(task: Task, settings: Training, seed: int, workspace: Workspace) -> History:

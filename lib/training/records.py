@@ -1,7 +1,5 @@
 """What a finished run leaves: a JSON file, a table of its test sentences, and a checkpoint."""
 
-from __future__ import annotations
-
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.files import DamagedFileError, atomic, checksum, parse_versioned, write_json
+from gazenlp.files import DamagedFileError, atomic, checksum, parse_versioned, write_json
 
 FORMAT = 2
 SENTENCES, CHECKPOINT = ".csv.gz", ".safetensors"

@@ -1,12 +1,10 @@
 """The parts of params.yaml that every task shares."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
-from ..data.settings import Settings
+from gazenlp.settings import Settings
 
 T = TypeVar("T")
 

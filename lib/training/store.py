@@ -15,11 +15,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from ..data.progress import say
-from .jobs import Job, describe, differences, digest, version_of
-from .records import CHECKPOINT, Record
-from .settings import Compute, Precision
-from .workers import Work, run_all, worker_count
+from gazenlp.progress import say
+from lib.training.jobs import Job, describe, differences, digest, version_of
+from lib.training.records import CHECKPOINT, Record
+from lib.training.settings import Compute, Precision
+from lib.training.workers import Work, run_all, worker_count
 
 
 @dataclass(frozen=True)

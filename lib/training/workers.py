@@ -1,7 +1,5 @@
 """Doing many jobs at once: in local processes, over several GPUs, or on a Dask cluster."""
 
-from __future__ import annotations
-
 import platform
 import threading
 import time
@@ -17,12 +15,12 @@ import torch
 from filelock import FileLock
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from ..data.progress import leave_with_parent, progress_bar
-from ..errors import InputError
-from .jobs import version_of
-from .loop import Workspace
-from .records import CHECKPOINT, Record, write_record
-from .settings import Compute
+from gazenlp.errors import InputError
+from gazenlp.progress import leave_with_parent, progress_bar
+from lib.training.jobs import version_of
+from lib.training.loop import Workspace
+from lib.training.records import CHECKPOINT, Record, write_record
+from lib.training.settings import Compute
 
 RUNS_A_GPU = 4  # one narrow model cannot fill a GPU
 IDLE_SECONDS = 300  # that a worker waits for more work, since a new one must import torch

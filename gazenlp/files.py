@@ -1,0 +1,67 @@
+"""Files that outlive a release: written whole or not at all, and with a version."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gazenlp.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class DamagedFileError(InputError):
+    """A file of ours that cannot be read, as opposed to one of a later release."""
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which replaces `path` once the block has finished."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{path.name}")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def checksum(path: Path, algorithm: str = "sha256") -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest()
+
+
+def write_json(path: Path, content: Any, indent: int | None = 1) -> None:
+    with atomic(path) as partial:
+        text = json.dumps(content, indent=indent, ensure_ascii=False)
+        partial.write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def parse_versioned(text: str, file: Path, newest: int) -> dict[str, Any]:
+    """Parse a JSON object whose `format` this release can read."""
+    try:
+        content: dict[str, Any] = json.loads(text)
+        too_new = content["format"] > newest
+    except (ValueError, KeyError, TypeError):
+        raise DamagedFileError.at(
+            file, None, "it is damaged, or gazenlp did not write it"
+        ) from None
+    if too_new:
+        cause = f"it has format {content['format']} and this release reads up to {newest}"
+        raise InputError.at(file, None, f"{cause}; upgrade gazenlp")
+    return content
+
+
+def version(number: int) -> Callable[[F], F]:
+    """Raise the number whenever the function would give another result for the same arguments."""
+
+    def declare(function: F) -> F:
+        function.version = number  # type: ignore[attr-defined]
+        return function
+
+    return declare

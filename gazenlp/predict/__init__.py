@@ -1,0 +1,1 @@
+"""Trained models on a user's text: reading times, saliency, and the heat map."""

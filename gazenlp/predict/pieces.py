@@ -1,0 +1,135 @@
+"""Predicted gaze for the pieces of a Hugging Face tokenizer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from gazenlp.errors import InputError
+from gazenlp.predict.reading_time import Predictor
+from gazenlp.text.sentences import split_sentences
+
+
+class Text(NamedTuple):
+    """Its words, and where they stand among its characters."""
+
+    sentences: list[list[str]]
+    starts: np.ndarray  # of each word
+    owner: np.ndarray  # each character's word, or -1 for white space
+
+    @classmethod
+    def of(cls, given: str | Sequence[str]) -> Text:
+        if isinstance(given, str):
+            found = list(re.finditer(r"\S+", given))
+            starts = [word.start() for word in found]
+            sentences = [
+                sentence
+                for paragraph in re.split(r"\n\s*\n", given)
+                for sentence in split_sentences(paragraph.split())
+            ]
+            words, size = [word[0] for word in found], len(given)
+        else:
+            words, sentences = list(given), [list(given)]
+            *starts, size = np.cumsum([0, *map(len, words)])
+        owner = np.full(size, -1)
+        for number, (start, word) in enumerate(zip(starts, words, strict=True)):
+            owner[start : start + len(word)] = number
+        return cls(sentences, np.array(starts, int), owner)
+
+
+def piece_features(
+    tokenizer: Any,
+    text: Any,
+    text_pair: Any = None,
+    *,
+    measures: str | Sequence[str] = (),
+    split: Literal["share", "repeat"] = "share",
+    model: str | Path | None = None,
+    language_model: str | None = None,
+    device: str = "cpu",
+    **options: Any,
+) -> Any:
+    """Call a tokenizer, and add predicted gaze in the shape of its `input_ids`.
+
+    Special tokens, padding and pieces of white space get 0. Gaze is predicted on the whole text,
+    so truncation drops pieces with their values and changes no other.
+
+    Args:
+        tokenizer: A fast Hugging Face tokenizer.
+        text: A string or a list of strings; with `is_split_into_words=True`, tokens for each.
+        text_pair: The second of each pair, in the same form.
+        measures: As for `saliency`, and so are `model`, `language_model` and `device`.
+        split: "share" divides a word's value among its pieces by characters, and "repeat" gives
+            each piece all of it. `p_fix` is always repeated.
+        options: For the tokenizer. `padding=True` and `return_tensors="pt"` unless given.
+
+    Returns:
+        The tokenizer's result, with `saliency`, `ms` and the measures asked for as further keys.
+    """
+    if not getattr(tokenizer, "is_fast", False):
+        raise InputError("piece_features needs a fast tokenizer, which knows where its pieces are")
+    if split not in ("share", "repeat"):
+        raise InputError(f"split must be share or repeat, not {split!r}")
+    predictor = Predictor(model, measures, language_model, device)
+    tensors, in_words = options.pop("return_tensors", "pt"), options.get("is_split_into_words")
+    sides = [
+        side if isinstance(side, str) else list(side)
+        for side in (text, text_pair)
+        if side is not None
+    ]
+    single = isinstance(text, str) or bool(in_words and sides[0] and isinstance(sides[0][0], str))
+    sides = [[side] for side in sides] if single else sides
+    if not in_words and not all(isinstance(item, str) for side in sides for item in side):
+        cause = "give pairs as text and text_pair, and token lists with is_split_into_words=True"
+        raise InputError(f"each text must be a string; {cause}")
+    encoded = tokenizer(*sides, **{"padding": True} | options)
+
+    texts = [[Text.of(item) for item in side] for side in sides]
+    values = predictor.values([s for side in texts for one in side for s in one.sentences])
+    firsts = np.cumsum([0, *(len(one.starts) for side in texts for one in side)])
+    columns: dict[str, list[list[float]]] = {name: [] for name in values}
+    samples = encoded.get("overflow_to_sample_mapping", range(len(encoded.encodings)))
+    for sample, encoding in zip(samples, encoded.encodings, strict=True):
+        rows = {name: np.zeros(len(encoding)) for name in values}
+        for number, side in enumerate(texts):
+            piece, word, share = _overlaps(encoding, number, side[sample], bool(in_words))
+            word += firsts[number * len(side) + sample]
+            for name, row in rows.items():
+                if split == "repeat" or name == "p_fix":
+                    np.maximum.at(row, piece, values[name][word])
+                else:
+                    np.add.at(row, piece, values[name][word] * share)
+        for name, row in rows.items():
+            columns[name].append(row.tolist())
+    encoded.update(columns)
+    if single and not tensors and "overflow_to_sample_mapping" not in encoded:
+        encoded.update({name: rows[0] for name, rows in encoded.items()})
+    return encoded.convert_to_tensors(tensors)
+
+
+def _overlaps(
+    encoding: Any, side: int, text: Text, in_words: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each character of each piece: the piece, the word, and its share of that word."""
+    pairs = [
+        (piece, character + (text.starts[word] if in_words else 0))
+        for piece, (sequence, word, span) in enumerate(
+            zip(encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True)
+        )
+        if sequence == side
+        for character in range(*span)
+    ]
+    piece, character = (
+        np.array([pair for pair in pairs if text.owner[pair[1]] >= 0], int).reshape(-1, 2).T
+    )
+    pieces = np.bincount(character, minlength=len(text.owner))  # a character may be several bytes
+    counted = text.owner >= 0
+    if len(character):  # what the tokenizer ignores has no share, but what it cuts off has
+        inside = slice(character.min(), character.max())
+        counted[inside] &= pieces[inside] > 0
+    word = text.owner[character]
+    return piece, word, 1 / pieces[character] / np.bincount(text.owner[counted])[word]

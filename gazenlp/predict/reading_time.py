@@ -1,0 +1,206 @@
+"""Predicting reading times and saliency for a user's text or tokens."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from gazenlp.errors import InputError, extra
+from gazenlp.models.reading_time import LAYOUT, MEASURES, Ensemble, Seen
+from gazenlp.predict.heat_map import Saliency, paragraph_starts, prose_starts
+from gazenlp.tables.lines import read_lines
+from gazenlp.text.features import positions, surprisal_features, text_features, vector_key
+from gazenlp.text.sentences import in_chunks, sentences_of
+from gazenlp.text.surprisal import surprisals
+from gazenlp.text.tokens import Values, frame_sentences, token_lists, token_values
+from gazenlp.text.vectors import Vectors
+from gazenlp.weights.checkpoint import load, load_arrays
+
+DECIMALS = {"ms": 1, "first_pass": 1, "ffd": 1, "p_fix": 3, "n_fix": 3}
+IN_CACHE, IN_BULK = 500, 20_000  # words at a time: for a CPU, and for a GPU or a language model
+
+
+def saliency(
+    text: str | Path | Iterable[str] | Iterable[Iterable[str]] | pd.DataFrame,
+    *,
+    model: str | Path | None = None,
+    lines: bool = False,
+    measures: str | Sequence[str] = (),
+    language_model: str | None = None,
+    device: str = "cpu",
+) -> pd.DataFrame:
+    """Predict how long each word is looked at. A notebook shows the result as a heat map.
+
+    Args:
+        text: Running text; the `Path` of a UTF-8 file; a list of sentences, of token lists, or of
+            one sentence's tokens; or a DataFrame with a row for each `word`.
+        model: "tsm" for the paper's model, which gives `saliency` alone; or a checkpoint.
+        lines: Take each line, or each string of a list, as one sentence.
+        measures: "all", or some of `first_pass`, `ffd`, `p_fix` and `n_fix`.
+        language_model: A causal model, such as "distilbert/distilgpt2", whose surprisal to use.
+        device: "cuda" for a GPU.
+
+    Returns:
+        A row for each token given, or each word between white space: `sentence` and `position`,
+        both from 0; `word`; `saliency`, which sums to 1 over a sentence; `ms`, the expected total
+        reading time; and the measures asked for. Detached punctuation and clitics share their
+        word's time by characters. A DataFrame's index, `sentence` and `position` are kept.
+    """
+    predictor = Predictor(model, measures, language_model, device)
+    if isinstance(text, pd.DataFrame):
+        sentences, rows = frame_sentences(text)
+        table = pd.DataFrame(predictor.columns(sentences)).iloc[rows.argsort()]
+        given = {name: text[name].array for name in ("sentence", "position") if name in text}
+        return Saliency(table.set_axis(text.index).assign(**given))
+    if not isinstance(text, str | Path):
+        return Saliency(predictor.columns(token_lists(text, lines)))
+    table = Saliency(predictor.columns(list(sentences_of(text, lines))))
+    if isinstance(text, str) and not lines:
+        table.starts = prose_starts(text.splitlines())
+    elif isinstance(text, Path) and text.is_file() and not lines:
+        table.starts = paragraph_starts(text, read_lines(text))
+    return table
+
+
+class Model(Protocol):
+    """Sentences of displayed words go in, and a value for each word comes out."""
+
+    names: Sequence[str]  # of what it predicts; saliency is in proportion to the first
+
+    def predict(
+        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None
+    ) -> Values: ...
+
+
+class ReadingTimes:
+    """The reading-time model in a checkpoint, on words as they are displayed."""
+
+    def __init__(
+        self, arrays: dict[str, np.ndarray], settings: dict[str, Any], device: str
+    ) -> None:
+        self.lexicon = Vectors(settings["words"], arrays["lexicon"], {})
+        self.ensembles: dict[str, Any] = {}
+        if "layout" not in settings:
+            with extra("torch"):
+                from gazenlp.weights.migrations import FirstEnsemble
+
+            self.ensembles["plain"] = FirstEnsemble(arrays, settings["model"], device)
+        elif settings["layout"] > LAYOUT:
+            raise InputError("the reading-time model is of a later release; upgrade gazenlp")
+        for name in settings.get("ensembles", ()):
+            own = {key.removeprefix(f"{name}."): value for key, value in arrays.items()}
+            self.ensembles[name] = Ensemble(own, settings["corpora"], device)
+        self.names: Sequence[str] = list(self.ensembles["plain"].trees)
+        self.at_a_time = IN_CACHE if device == "cpu" else IN_BULK
+
+    def predict(
+        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None = None
+    ) -> Values:
+        ensemble = self.ensembles.get("surprisal" if language_model else "plain")
+        if ensemble is None:
+            raise InputError("this checkpoint was trained without a language model, and takes none")
+        parts = []
+        for chunk in in_chunks(sentences, IN_BULK if language_model else self.at_a_time):
+            features, lengths = text_features(chunk), np.array([len(words) for words in chunk])
+            if language_model:
+                nats = surprisals(chunk, language_model)
+                features = np.hstack([features, surprisal_features(nats, lengths)])
+            vectors = self.lexicon[(vector_key(word) for words in chunk for word in words)]
+            parts.append(ensemble(Seen(features, vectors, lengths), names))
+        return {name: np.concatenate([part[name] for part in parts]) for name in names}
+
+
+class Shares:
+    """The TSM in the same form."""
+
+    names: Sequence[str] = ["saliency"]
+
+    def __init__(self, checkpoint: Path, device: str) -> None:
+        with extra("vectors"):
+            from gazenlp.predict.modules import TSM
+
+        self.tsm = TSM(checkpoint).to(device).requires_grad_(False)
+
+    def predict(
+        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None
+    ) -> Values:
+        if language_model:
+            raise InputError("the TSM takes no language model")
+        shares: dict[int, np.ndarray] = {}
+        for chunk in in_chunks(sorted(sentences, key=len), 1000):
+            shares |= dict(zip(map(id, chunk), self.tsm(chunk).cpu().numpy(), strict=True))
+        return {"saliency": np.concatenate([shares[id(s)][: len(s)] for s in sentences])}
+
+
+def load_model(model: str | Path | None = None, device: str = "cpu") -> Model:
+    """A file is read once, and again only if it has changed."""
+
+    def cached(path: Path) -> Model:
+        return _read(path, path.is_file() and (path.resolve(), path.stat().st_ctime_ns), device)
+
+    return load(cached, None, "tsm") if model == "tsm" else load(cached, model, "reading_time")
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, state: object, device: str) -> Model:
+    if device != "cpu":
+        with extra("torch"):
+            import torch
+
+        try:
+            torch.zeros(1, device=device)
+        except (AssertionError, RuntimeError, ImportError) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"device {device} cannot be used: {cause}") from None
+    arrays, settings = load_arrays(path, "reading-time model", "tsm")
+    return Shares(path, device) if "tsm" in settings else ReadingTimes(arrays, settings, device)
+
+
+class Predictor:
+    """A model with the options of `saliency`."""
+
+    def __init__(
+        self,
+        model: str | Path | None,
+        measures: str | Sequence[str],
+        language_model: str | None,
+        device: str,
+    ) -> None:
+        loaded = load_model(model, str(device))
+        asked = measures.replace(",", " ").split() if isinstance(measures, str) else measures or ()
+        asked = MEASURES if "all" in asked else asked
+        for name in asked:
+            if name not in (*loaded.names, "saliency"):
+                has = ", ".join(loaded.names)
+                raise InputError(f"{name!r} is not a measure of this model; it has {has}")
+        self.names = [n for n in dict.fromkeys([loaded.names[0], *asked]) if n in loaded.names]
+        self.predict = partial(loaded.predict, names=self.names, language_model=language_model)
+
+    def values(self, sentences: Sequence[Sequence[str]]) -> Values:
+        """`saliency` and the measures, for each token."""
+        chunks = list(in_chunks(map(list, sentences))) or [[]]
+        parts = [token_values(chunk, self.names, self.predict) for chunk in chunks]
+        values = {name: np.concatenate([part[name] for part in parts]) for name in self.names}
+        sentence = np.arange(len(sentences)).repeat([len(tokens) for tokens in sentences])
+        first = values[self.names[0]]
+        shares = first / np.bincount(sentence, first).clip(min=1e-30)[sentence]
+        rounded = {name: values[name].round(DECIMALS[name]) for name in values if name in DECIMALS}
+        return {"saliency": shares, **rounded}
+
+    def columns(self, sentences: list[list[str]], first: int = 0) -> dict[str, Any]:
+        lengths = np.array([len(tokens) for tokens in sentences], int)
+        return {
+            "sentence": np.arange(first, first + len(lengths)).repeat(lengths),
+            "position": positions(lengths),
+            "word": [token for tokens in sentences for token in tokens],
+            **self.values(sentences),
+        }
+
+    def tables(self, sentences: Iterable[list[str]]) -> Iterator[pd.DataFrame]:
+        first = 0
+        for chunk in in_chunks(sentences):
+            yield pd.DataFrame(self.columns(chunk, first))
+            first += len(chunk)

@@ -1,0 +1,1 @@
+"""Reading measures from fixations, and E-Z Reader: its simulator and its fitting."""

@@ -1,0 +1,119 @@
+"""A figure of where readers' eyes were: across the text, and down the time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from gazenlp.errors import InputError
+from gazenlp.reading.measures import OFF_TEXT
+from gazenlp.reading.passage import Passage
+from gazenlp.tables.columns import Layout, check_given, whole_table
+from gazenlp.tables.fixations import FIXATIONS, locate, word_table
+from gazenlp.text.sentences import sentences_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_READERS = 5  # unless they are named
+LONGEST_LINE = 110  # characters; a longer text has its words on end
+NAMES = FIXATIONS | {"x": ["x"], "start": ["start"]}
+
+
+def plot_scan_path(
+    fixations: pd.DataFrame | Path,
+    words: pd.DataFrame | Path | str | None = None,
+    *,
+    text: object = None,
+    readers: Sequence[object] | None = None,
+    columns: Mapping[str, str] | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw the fixations on one text as bars, with a line for each reader. Needs matplotlib.
+
+    Args:
+        fixations: The result of `scan_paths`, or recorded fixations as `measures` takes them.
+        words: The word table, or the running text that was simulated. Without it, only the words
+            that were fixated are shown.
+        text: Which text or sentence to draw; by default the first.
+        readers: Whom to draw; by default the first five.
+        columns: What the tables call our columns, such as `{"text": "item"}`.
+        ax: Where to draw; by default in a new figure.
+    """
+    try:
+        import matplotlib.pyplot as plt
+    except ImportError:
+        raise InputError("a figure needs matplotlib: pip install matplotlib") from None
+    shown, path = _path(fixations, words, text, Layout(columns))
+    known = path["reader"].unique().tolist()
+    chosen = known[:MOST_READERS] if readers is None else list(map(str, readers))
+    if absent := [reader for reader in chosen if reader not in known]:
+        raise InputError(f"reader {absent[0]} has no fixations on that text")
+    edges = np.cumsum([0] + [len(word) + 1 for word in shown])
+    if ax is None:
+        size = 0.1 * min(max(edges[-1], 40), LONGEST_LINE) + 2, 3.2 + (edges[-1] > LONGEST_LINE)
+        _, ax = plt.subplots(figsize=size, layout="constrained")
+    _draw_words(ax, shown, edges)
+    place = path["place"].to_numpy()
+    x = np.where(place == OFF_TEXT, np.nan, (edges[place] + edges[place + 1] + 1) / 2)
+    start = path.groupby("reader")["duration"].cumsum() - path["duration"]
+    if "x" in path and path["x"].between(edges[place], edges[place + 1]).all():  # as we simulate it
+        x, start = path["x"].to_numpy(), path.get("start", start)
+    path = path.assign(x=x, start=start, end=start + path["duration"])
+    for reader in chosen:
+        one = path[path["reader"] == reader]
+        times = one[["start", "end"]].to_numpy().ravel()
+        (line,) = ax.plot(one["x"].repeat(2), times, linewidth=0.8, label=reader)
+        ax.vlines(one["x"], one["start"], one["end"], color=line.get_color(), linewidth=4)
+    ax.set(xlim=(0, edges[-1] + 1), ylim=(max(*ax.get_ylim(), 1.03 * ax.dataLim.ymax), 0))
+    ax.set(xlabel="position of the eye (characters)", ylabel="time (ms)")
+    if len(chosen) > 1:
+        legend = ax.legend(ax.lines[-len(chosen) :], chosen, title="reader", loc="lower left")
+        plt.setp(legend.get_texts(), parse_math=False)
+    return ax.get_figure(root=True)  # type: ignore[return-value]
+
+
+def _path(
+    fixations: pd.DataFrame | Path,
+    words: pd.DataFrame | Path | str | None,
+    text: object,
+    layout: Layout,
+) -> tuple[list[str], pd.DataFrame]:
+    """The text's words; and its fixations, with the `place` of each one's word among them."""
+    needed = ["reader", "text", "position", "duration"]
+    table = whole_table(fixations, "the fixations", NAMES, needed, layout, others=False)
+    if isinstance(words, str):
+        words = Passage.of(list(sentences_of(words))).table()
+    listed = None if words is None else word_table(words, layout)
+    check_given(layout, NAMES, table, listed)
+    texts = table.labels("text")
+    table = replace(
+        table, cells=table.cells[texts == (texts.iloc[0] if text is None else str(text))]
+    )
+    if table.cells.empty:
+        raise InputError.at(table.file, None, f"there is no fixation on text {text}")
+    shown, _, rows = locate(table, listed)
+    own = np.flatnonzero(shown["text"] == shown["text"].iloc[rows.max()])
+    path = {
+        name: table.numbers(name, signed=True) for name in ("x", "start") if name in table.cells
+    }
+    path |= {"reader": table.labels("reader"), "duration": table.numbers("duration", required=True)}
+    labels = shown.get("word", shown["position"]).iloc[own].astype(str).tolist()
+    return labels, pd.DataFrame(path).assign(place=np.maximum(rows - own[0], OFF_TEXT))
+
+
+def _draw_words(ax: Axes, words: Sequence[str], edges: np.ndarray) -> None:
+    style: Any = {"transform": ax.get_xaxis_transform(), "ha": "center", "parse_math": False}
+    for left, word in zip(edges + 1, words, strict=False):
+        ax.axvspan(left, left + len(word), color="0.94", linewidth=0)
+        if edges[-1] > LONGEST_LINE:
+            ax.text(left + len(word) / 2, 1.02, word, rotation=90, size=7, **style)
+        else:
+            for place, character in enumerate(word, start=left):
+                ax.text(place + 0.5, 1.02, character, family="monospace", **style)

@@ -1,0 +1,1 @@
+"""The shipped checkpoints with their cards, and the reading of any checkpoint."""

@@ -1,1 +1,0 @@
-"""The shipped models on raw text: what the commands and the public calls run."""
