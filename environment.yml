@@ -17,6 +17,9 @@ dependencies:
   - sacrebleu>=2.4,<3
   # data
   - pandas>=2.2,<4
+  - polars>=1.30,<2
+  - rapidfuzz>=3.9,<4
+  - statsmodels>=0.14,<1
   - distributed>=2025.1
   - filelock>=3.12
   - transformers>=4.45
@@ -30,6 +33,9 @@ dependencies:
   - dvc>=3.60,<4
   - pygtrie>=2.5,<2.6  # 2.6 breaks `dvc exp` and `dvc push`
   - papermill>=2.6,<3
+  - nbformat>=5.10,<6
+  - nbclient>=0.10,<1
+  - jupyter_client>=8.6,<9
   - joblib>=1.4,<2
   - psutil>=5.9
   - pydantic>=2.9,<3

@@ -196,7 +196,7 @@ def test_the_card_has_the_shipped_tsms_scores(real):
     gaze = pd.read_csv(real("gaze/provo.csv.gz"), keep_default_na=False).query("text % 5 == 0")
     tsm = gazenlp.TSM().requires_grad_(False)
     scores = gazenlp.score_gaze(lambda words: tsm([words])[0].numpy() * len(words), gaze)
-    card = (ROOT / "lib" / "tools" / "tsm.md").read_text(encoding="utf-8")
+    card = (ROOT / "gazenlp" / "weights" / "tsm.md").read_text(encoding="utf-8")
     stated = list(map(float, re.search(r"\| provo .*", card)[0].split("|")[2:-1]))
     found = [*scores.loc[["length", "yours"], "word_rho"], *scores.loc[["length", "yours"], "jsd"]]
     assert found == pytest.approx(stated, rel=0.01)
