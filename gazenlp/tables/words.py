@@ -3,9 +3,13 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, islice, pairwise
+from typing import Any
+
+import pandas as pd
 
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import DELIMITERS, HEADER_WITHIN, Table
+from gazenlp.tables.columns import Layout, check_given, whole_table
 from gazenlp.tables.lines import File, Lines, name_of
 
 COLUMNS = ("sentence", "position", "word")
@@ -48,3 +52,22 @@ def table_sentences(table: Table) -> list[tuple[object, list[str]]]:
     keys = keys.assign(word=table.labels("word"), line=keys.index).sort_values(list(COLUMNS[:2]))
     sentences = keys.groupby("sentence").agg({"line": "first", "word": list})
     return list(zip(sentences["line"], sentences["word"], strict=True))
+
+
+def is_frame(source: object) -> bool:
+    """Of pandas or of polars."""
+    return type(source).__name__ == "DataFrame" or isinstance(source, pd.DataFrame)
+
+
+def read_words(source: Any, layout: Layout = Layout(), lines: Lines | None = None) -> Table:  # noqa: B008
+    """A word table in reading order: `text`, `position`, `word`, and any other columns."""
+    if is_frame(source) and not isinstance(source, pd.DataFrame):
+        source = pd.DataFrame(source.to_dict(as_series=False))
+    names = {"text": ["sentence", "text", "item"], "position": ["position"], "word": ["word"]}
+    table = whole_table(source, "the word table", names, list(names), layout, lines=lines)
+    check_given(layout, names, table)
+    words = table.cells.assign(position=table.integers("position"), word=table.labels("word"))
+    keys = words[["position"]].assign(text=table.ids("text").factorize()[0])
+    table.refuse(keys.duplicated(), "a second row for sentence {text}, position {position}")
+    table.cells = words.loc[keys.sort_values(["text", "position"]).index]
+    return table
