@@ -19,6 +19,7 @@ class Compressor(nn.Module):
         attention: int,
         dropout: float,
         guide: Guide | None,  # None leaves attention out
+        bypass: bool = True,  # the dense layers also get each word's own state; the paper's do not
     ) -> None:
         super().__init__()
         width = 2 * hidden
@@ -26,11 +27,10 @@ class Compressor(nn.Module):
             BiLSTM(width if layer else inputs, hidden) for layer in range(layers)
         )
         self.dropout = Dropout(dropout)
-        self.guide = guide
+        self.guide, self.bypass = guide, bypass
         self.attention = ConcatAttention(width, attention) if guide else None
-        self.dense = nn.Sequential(
-            nn.Linear(2 * width if guide else width, hidden), nn.ReLU(), nn.Linear(hidden, 2)
-        )
+        seen = 2 * width if guide and bypass else width
+        self.dense = nn.Sequential(nn.Linear(seen, hidden), nn.ReLU(), nn.Linear(hidden, 2))
 
     def embed(self, words: Words) -> Tensor:
         return words.vectors
@@ -43,4 +43,5 @@ class Compressor(nn.Module):
         if self.attention is None or self.guide is None:
             return self.dense(states), None
         weights = self.attention(states, states, self.guide(words), words.mask)
-        return self.dense(torch.cat([states, weights @ states], dim=-1)), weights
+        context = weights @ states
+        return self.dense(torch.cat([states, context], -1) if self.bypass else context), weights

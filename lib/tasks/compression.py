@@ -36,6 +36,7 @@ class CompressorSize(Settings):
     layers: PositiveInt
     attention: PositiveInt
     dropout: Dropout
+    bypass: bool = True
 
 
 class LastPass(Settings):
