@@ -59,9 +59,9 @@ stages:
       - results/saliency: *kept
 
   reading_time:
-    cmd: python -m lib.stage 03b_reading_time
+    cmd: python -m lib.stage 11_reading_time
     deps: [
-      notebooks/03b_reading_time.ipynb, data/prepared/gaze,
+      notebooks/11_reading_time.ipynb, data/prepared/gaze,
       lib/corpora, lib/data, lib/errors.py, lib/ezreader, lib/lesson.py, lib/params.py,
       lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/metrics/comparisons.py,
       lib/metrics/intervals.py, lib/metrics/saliency.py, lib/models/attention.py,
@@ -101,9 +101,9 @@ stages:
       - results/compression: *kept
 
   large_corpus:
-    cmd: python -m lib.stage 04b_large_corpus
+    cmd: python -m lib.stage 13_large_corpus
     deps: [
-      notebooks/04b_large_corpus.ipynb, data/prepared/compression, results/runs/saliency,
+      notebooks/13_large_corpus.ipynb, data/prepared/compression, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
       lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
       lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
@@ -120,9 +120,9 @@ stages:
       - results/large_corpus: *kept
 
   dose:
-    cmd: python -m lib.stage 04d_dose
+    cmd: python -m lib.stage 14_dose
     deps: [
-      notebooks/04d_dose.ipynb, data/prepared/compression, results/runs/saliency,
+      notebooks/14_dose.ipynb, data/prepared/compression, results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
       lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
       lib/corpora/sources.py, lib/corpora/sources.yaml, lib/corpora/vector_files.py,
@@ -197,9 +197,9 @@ stages:
       - results/signals: *kept
 
   adaptation:
-    cmd: python -m lib.stage 05b_adaptation
+    cmd: python -m lib.stage 15_adaptation
     deps: [
-      notebooks/05b_adaptation.ipynb, data/prepared/gaze, data/prepared/compression,
+      notebooks/15_adaptation.ipynb, data/prepared/gaze, data/prepared/compression,
       data/prepared/paraphrase, results/runs/saliency, results/runs/compression,
       results/runs/paraphrase, results/paraphrase,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
@@ -222,9 +222,9 @@ stages:
       - results/adaptation: *kept
 
   backbones:
-    cmd: python -m lib.stage 05c_backbones
+    cmd: python -m lib.stage 16_backbones
     deps: [
-      notebooks/05c_backbones.ipynb, data/prepared/compression, data/prepared/paraphrase,
+      notebooks/16_backbones.ipynb, data/prepared/compression, data/prepared/paraphrase,
       results/runs/saliency,
       lib/data, lib/errors.py, lib/metrics, lib/params.py, lib/pipeline.py, lib/stage.py,
       lib/training, lib/corpora/gaze.py, lib/corpora/origins.py, lib/corpora/settings.py,
@@ -262,9 +262,9 @@ stages:
       - results/multitask: *kept
 
   sentiment:
-    cmd: python -m lib.stage 06b_sentiment
+    cmd: python -m lib.stage 18_sentiment
     deps: [
-      notebooks/06b_sentiment.ipynb, data/own, results/runs/saliency,
+      notebooks/18_sentiment.ipynb, data/own, results/runs/saliency,
       lib/corpora, lib/data, lib/errors.py, lib/lesson.py, lib/metrics, lib/params.py,
       lib/pipeline.py, lib/preparation.py, lib/stage.py, lib/training, lib/ezreader/columns.py,
       lib/ezreader/inputs.py, lib/ezreader/kernel.py, lib/ezreader/measures.py,
