@@ -9,12 +9,24 @@ import pandas as pd
 import pytest
 import torch
 from conftest import ROOT
-from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
-from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
+from tokenizers import (
+    BertWordPieceTokenizer,
+    ByteLevelBPETokenizer,
+    SentencePieceBPETokenizer,
+    processors,
+)
+from transformers import (
+    AutoModelForCausalLM,
+    BertConfig,
+    GPT2Config,
+    PreTrainedTokenizerFast,
+    RobertaConfig,
+    RobertaTokenizerFast,
+)
 
 import gazenlp
 from gazenlp.corpora.gaze import sentence_rows
-from gazenlp.text import surprisal
+from gazenlp.text import hub, surprisal
 from lib.metrics.saliency import noise_ceiling, saliency_scores
 
 TEXTS = ["The keeper didn't watch the horizon.  Gulls circled 🙂 the café.", "None came."]
@@ -84,18 +96,103 @@ def test_pieces_of_token_lists_can_repeat_their_tokens_value(tokenizer):
         gazenlp.piece_features(tokenizer, [tokens])
 
 
-def test_a_sentences_surprisal_is_the_language_models_loss_in_any_batch(tokenizer, monkeypatch):
+def test_a_piece_that_is_a_space_gets_nothing():
+    built = SentencePieceBPETokenizer()
+    built.train_from_iterator(["We found a shell."], min_frequency=9, show_progress=False)
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=built._tokenizer)
+    result = gazenlp.piece_features(tokenizer, "a shell.", padding=False, return_tensors=None)
+    assert result.tokens()[:3] == ["▁", "a", "▁"]
+    assert result["ms"][:3] == [0, gazenlp.saliency("a shell.")["ms"][0], 0]
+
+
+@pytest.mark.parametrize("text", ["The cafe\u0301", "\x07The keeper\x07"])
+def test_a_character_that_the_tokenizer_ignores_takes_no_share(tokenizer, text):
+    pieces = gazenlp.piece_features(tokenizer, text)["ms"]
+    assert pieces.sum() == pytest.approx(gazenlp.saliency(text)["ms"].sum(), abs=0.01)
+
+
+@pytest.mark.parametrize("text", [None, [], [1], ROOT, pd.DataFrame({"word": ["a"]}), {"a": "b"}])
+def test_pieces_are_of_strings(tokenizer, text):
+    with pytest.raises(gazenlp.InputError, match="must be a string"):
+        gazenlp.piece_features(tokenizer, text)
+
+
+def saved(folder, tokenizer, config):
+    """A tiny model with random weights, by the name under which it loads."""
     torch.manual_seed(0)
-    sizes = {"n_embd": 8, "n_layer": 1, "n_head": 1, "n_positions": 16, "initializer_range": 1.0}
-    model = GPT2LMHeadModel(GPT2Config(vocab_size=len(tokenizer), **sizes)).eval()
-    monkeypatch.setattr(surprisal, "load_language_model", lambda name: (tokenizer, model))
+    config.update({"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1})
+    config.update({"vocab_size": len(tokenizer), "initializer_range": 1.0})
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def causal(tokenizer, tmp_path_factory):
+    return saved(tmp_path_factory.mktemp("causal"), tokenizer, GPT2Config(n_positions=16))
+
+
+def test_a_sentences_surprisal_is_the_language_models_loss_in_any_batch(tokenizer, causal):
     long, short = (text.split() for text in TEXTS)
-    nats = surprisal.surprisals([long, short], "toy")
+    nats = surprisal.surprisals([long, [], short], causal)
     assert len(nats) == len(long + short) and nats.min() > 0
     ids = torch.tensor([[3, *tokenizer(TEXTS[1], add_special_tokens=False)["input_ids"]]])
-    assert nats[-2:].sum() == pytest.approx(
-        model(ids, labels=ids).loss.item() * (ids.numel() - 1), rel=1e-4
+    loss = surprisal.load_language_model(causal)[1](ids, labels=ids).loss.item()
+    assert nats[-2:].sum() == pytest.approx(loss * (ids.numel() - 1), rel=1e-4)
+    chances = surprisal.word_probabilities([short, ["None", "came"]], causal)
+    np.testing.assert_allclose(chances[:2], chances[2:], rtol=1e-3)
+    assert chances[0] == pytest.approx(np.exp(-nats[-2]), rel=1e-3)
+
+
+@pytest.mark.parametrize("length", [1, 2, 16, 17, 24, 25, 41])
+def test_the_window_slides_over_a_long_text(causal, length):
+    model = surprisal.load_language_model(causal)[1]
+    ids = np.random.default_rng(length).integers(30, size=length).tolist()
+    expected = []
+    for place in range(1, length):  # each piece has at least half a window before it
+        context = torch.tensor([ids[max(place // 8 - 1, 0) * 8 : place]])
+        expected.append(-model(context).logits[0, -1].log_softmax(-1)[ids[place]].item())
+    np.testing.assert_allclose(surprisal._piece_surprisals([ids], model)[0], expected, atol=1e-3)
+
+
+def test_a_curly_apostrophe_is_no_more_surprising(causal):
+    straight, curly = (gazenlp.saliency(f"I don{mark}t.", language_model=causal) for mark in "'’")
+    assert straight["ms"].equals(curly["ms"])
+    straight, curly = surprisal.surprisals([["don't"], ["don’t"]], causal, as_typed=True)
+    assert straight != pytest.approx(curly)
+
+
+@pytest.mark.parametrize("call", [gazenlp.simulate, gazenlp.saliency])
+def test_a_masked_language_model_is_refused(tokenizer, tmp_path, call):
+    masked = saved(tmp_path, tokenizer, BertConfig(intermediate_size=8))
+    with pytest.raises(gazenlp.InputError, match="is not a causal language model"):
+        call("None came.", language_model=masked)
+
+
+def test_an_encoder_of_bytes_gets_a_word_as_it_stands_in_a_text(tmp_path):
+    built = ByteLevelBPETokenizer()
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    built.train_from_iterator(["the council"] * 2, special_tokens=special, show_progress=False)
+    built.save_model(str(tmp_path))
+    saved(
+        tmp_path, RobertaTokenizerFast.from_pretrained(tmp_path), RobertaConfig(intermediate_size=8)
     )
+    tokenizer, _ = hub.load_pretrained(str(tmp_path), "AutoModel")
+    assert tokenizer(["council"], is_split_into_words=True).tokens()[1:-1] == ["Ġcouncil"]
+
+
+def test_each_model_that_the_study_names_is_loaded_at_a_fixed_revision(monkeypatch):
+    settings = (ROOT / "params.yaml").read_text(encoding="utf-8")
+    names = re.findall(r"(?:backbone|encoder|language_model): ([\w./-]+/[\w.-]+)", settings)
+
+    def refuse(name, revision):
+        raise OSError(f"revision {revision}")
+
+    monkeypatch.setattr("transformers.AutoConfig.from_pretrained", refuse)
+    assert names
+    for name in names:
+        with pytest.raises(gazenlp.InputError, match=r"revision [0-9a-f]{40}"):
+            hub.load_pretrained(name, "AutoModel")
 
 
 def test_the_manuals_classifier_learns_and_trains_the_tsm():
@@ -121,6 +218,14 @@ def test_the_tsm_gives_a_share_to_each_token_given():
     assert list(table) == ["sentence", "position", "word", "saliency"]
     np.testing.assert_allclose(table["saliency"][:3], whole[:3], atol=1e-5)
     assert whole[0] < whole[1] and "2.0×" in table._repr_html_()
+
+
+def test_a_new_tsm_drops_nothing_out_and_its_lstm_can_give_a_gradient():
+    tsm = gazenlp.TSM()
+    assert torch.equal(tsm(["None came."]), tsm(["None came."]))
+    for model in (tsm, torch.nn.Sequential(gazenlp.TSM()).train().eval()):
+        (lstm,) = [part for part in model.modules() if isinstance(part, torch.nn.LSTM)]
+        assert lstm.training and not lstm.dropout and not model.training  # as cuDNN asks
 
 
 @pytest.mark.parametrize("score", ["general", "concat"])

@@ -50,8 +50,10 @@ def test_more_measures_come_after_the_default_columns(write, capsys):
         (TEXT, {"language_model": "any", "model": FIRST}, "without a language model"),
         (TEXT, {"device": "abacus"}, "device abacus cannot be used"),
         (None, {}, "not NoneType"),
+        ({"a": "b"}, {}, "not dict"),
+        ([b"ab"], {}, "b'ab' is not a string"),
         ([["a"], ["b", None]], {}, "sentence 1: None is not a string"),
-        (pd.DataFrame({"text": [TEXT]}), {}, "no column word"),
+        (pd.DataFrame({"text": [TEXT]}), {}, "one column word"),
         (pd.DataFrame({"word": ["a", None]}), {}, "line 2: the word is missing"),
     ],
 )
@@ -114,8 +116,8 @@ def test_every_form_of_a_text_gives_the_same_times():
 
 
 def test_a_checkpoint_is_read_again_only_when_it_changes(tmp_path, monkeypatch):
-    reads, read = [], reading_time.read_arrays
-    monkeypatch.setattr(reading_time, "read_arrays", lambda *a: reads.append(a) or read(*a))
+    reads, read = [], reading_time.load_arrays
+    monkeypatch.setattr(reading_time, "load_arrays", lambda *a: reads.append(a) or read(*a))
     weights, about = load_checkpoint(FIRST, "reading-time model")
     times = []
     for scale in (1, 2):

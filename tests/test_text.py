@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from gazenlp import InputError
 from gazenlp.text.detokenize import detokenize
+from gazenlp.text.inputs import read_text
 from gazenlp.text.sentences import (
     MAX_SENTENCE,
     MAX_WORD,
-    sentences_of,
     split_words,
     straighten,
     tokens_of,
@@ -18,7 +18,7 @@ TEXT = st.text(max_size=80) | st.text("ab A.,'\"’“”()!?$1-\n", max_size=60
 
 
 def split(text, **options):
-    return [" ".join(words) for words in sentences_of(text, **options)]
+    return [" ".join(words) for words in read_text(text, **options).sentences]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_typed_text_reads_like_clean_text(typed, write):
 
 def test_a_blank_line_ends_a_sentence_and_a_line_break_only_on_request():
     assert split("A title\n\nSome\ntext") == ["A title", "Some text"]
-    assert split("One. Two\nthree", one_a_line=True) == ["One. Two", "three"]
+    assert split("One. Two\nthree", lines=True) == ["One. Two", "three"]
 
 
 def test_curly_quotes_give_the_same_tokens():
@@ -91,6 +91,8 @@ def test_splitting_loses_no_word_and_ignores_line_breaks(words):
     assert split(text) == split(text.replace("\n", " "))
 
 
-def test_detokenising_undoes_tokenising():
-    text = 'Why don\'t "cats" (or dogs) cost $5, or 10%?'
+@pytest.mark.parametrize(
+    "text", ['Why don\'t "cats" (or dogs) cost $5, or 10%?', "Is it tea and/or cake - or not?"]
+)
+def test_detokenising_undoes_tokenising(text):
     assert detokenize(tokens_of(text.split())) == text

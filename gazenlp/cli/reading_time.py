@@ -1,49 +1,37 @@
 """`gazenlp saliency`."""
 
 import argparse
-import io
-import sys
-from collections import deque
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import print_csv, sentences, text_command
+from gazenlp.cli.common import print_csv, text_command
 from gazenlp.errors import InputError
 
 
 def saliency(options: argparse.Namespace) -> None:
-    from gazenlp.predict.heat_map import with_page
-    from gazenlp.predict.reading_time import Predictor
+    from gazenlp.predict.heat_map import paragraph_starts, write_page
+    from gazenlp.predict.reading_time import GazePredictor
 
     if options.html and options.html.resolve() == options.file.resolve():
         raise InputError.at(options.html, None, "--html would overwrite the text itself")
-    predictor = Predictor(options.model, options.measures, options.language_model, options.device)
+    predictor = GazePredictor(
+        options.model, options.measures, options.language_model, options.device
+    )
+    text = text_of(options)
     if not options.html:
-        return print_csv(predictor.tables(sentences(options)))
-    starts = _paragraph_starts(options)
-    tables = with_page(predictor.tables(sentences(options)), options.html, starts)
-    try:
-        print_csv(tables)
-    except BrokenPipeError:  # `| head` has seen enough, but the page is still wanted
-        deque(tables, maxlen=0)
-        raise
+        return print_csv(rows.assign(**predictor.values(chunk)) for chunk, rows in text.chunks())
+    table = predictor.table(text)
+    write_page(table, options.html, () if options.lines else paragraph_starts(text.line_lengths))
+    print_csv([table])
 
 
-def _paragraph_starts(options: argparse.Namespace) -> set[int] | None:
-    """From a reading of its own, for which standard input has to be kept."""
-    from gazenlp.predict.heat_map import paragraph_starts
-    from gazenlp.tables.lines import decode, name_of, read_lines
+def text_of(options: argparse.Namespace, blanks: bool = False) -> Any:
+    from gazenlp.tables.columns import Layout
+    from gazenlp.text.inputs import read_text
 
-    file = options.file
-    if options.lines or options.format == "table":
-        return None
-    if str(file) != "-":
-        return (
-            paragraph_starts(file, read_lines(file, options.encoding)) if file.is_file() else None
-        )
-    content = sys.stdin.buffer.read()
-    sys.stdin = io.TextIOWrapper(io.BytesIO(content))
-    return paragraph_starts(file, decode(io.BytesIO(content), name_of(file), options.encoding))
+    layout = Layout(dict(getattr(options, "column", ())), options.encoding, options.quotes)
+    how = {"lines": options.lines, "kind": options.format, "layout": layout}
+    return read_text(options.file, blanks=blanks, **how)
 
 
 def add_commands(commands: Any) -> None:

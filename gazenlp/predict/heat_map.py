@@ -9,9 +9,6 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 from gazenlp.files import atomic
-from gazenlp.tables.lines import Lines
-from gazenlp.tables.words import layout_of
-from gazenlp.text.sentences import split_words
 
 SHOWN = 50  # sentences, in a notebook
 COLOUR = "66,146,214"
@@ -61,20 +58,10 @@ _OPENING = f"""<style>
 _CLOSING = "</p></div>\n"
 
 
-def paragraph_starts(file: Path, lines: Lines) -> set[int] | None:
-    """Those of a file's lines; a word table has none."""
-    try:
-        layout, lines = layout_of(file, lines)
-    except InputError:  # reading its sentences will say what is wrong, if anything is
-        return None
-    return None if layout == "table" else prose_starts(line for _, line in lines)
-
-
-def prose_starts(lines: Iterable[str]) -> set[int]:
+def paragraph_starts(line_lengths: Iterable[int]) -> set[int]:
     """The numbers of the words that follow a blank line or, if none does, that start a line."""
     after_blank, line_starts, count = set[int](), set[int](), 0
-    for line in lines:
-        words = len(split_words(line))
+    for words in line_lengths:
         (line_starts if words else after_blank).add(count)
         count += words
     return after_blank - {0, count} or line_starts
@@ -90,21 +77,25 @@ def _legend(scale: Scale) -> str:
     )
 
 
-def _html(table: pd.DataFrame, first: int, starts: Container[int] | None) -> Iterator[str]:
-    """`first` numbers its first word. Without `starts`, each sentence is a paragraph."""
-    opens = table["sentence"].ne(table["sentence"].shift())
+def _sentence_starts(table: pd.DataFrame) -> pd.Series:
+    ids = table.filter(["text", "sentence"])
+    return ids.ne(ids.shift()).any(axis=1)
+
+
+def _html(table: pd.DataFrame, starts: Container[int]) -> Iterator[str]:
+    """Without any `starts`, each sentence is a paragraph."""
+    opens = _sentence_starts(table)
     if "ms" in table:
         scale, values = MS, table["ms"]
     else:
         scale, values = SHARE, table["saliency"] * opens.groupby(opens.cumsum()).transform("size")
-    if not first:
-        yield _OPENING + _legend(scale)
+    yield _OPENING + _legend(scale)
     shades = ((values - scale.white) / (scale.darkest - scale.white)).clip(0, 1)
     words = zip(
         *(column.tolist() for column in (table["word"], opens, values, shades)), strict=True
     )
-    for number, (word, sentence, value, shade) in enumerate(words, first):
-        if number and sentence and (starts is None or number in starts):
+    for number, (word, sentence, value, shade) in enumerate(words):
+        if number and sentence and (not starts or number in starts):
             yield "</p>\n<p>"
         yield (
             f'<span tabindex="0" style="background:rgba({COLOUR},{shade:.2f})" '
@@ -116,25 +107,16 @@ class Saliency(pd.DataFrame):
     """A DataFrame that a notebook shows as a heat map. Any slice or copy is a plain one."""
 
     _metadata = ["starts"]
-    starts: set[int] | None = None
+    starts: Container[int] = ()
 
     def _repr_html_(self) -> str:
-        shown = self[self["sentence"].ne(self["sentence"].shift()).cumsum() <= SHOWN]
+        shown = self[_sentence_starts(self).cumsum() <= SHOWN]
         more = f"</p><p>The first {SHOWN} sentences are shown." * (len(shown) < len(self))
-        return "".join(_html(shown, 0, self.starts)) + more + _CLOSING
+        return "".join(_html(shown, self.starts)) + more + _CLOSING
 
 
-def with_page(
-    tables: Iterable[pd.DataFrame], path: Path, starts: Container[int] | None
-) -> Iterator[pd.DataFrame]:
-    """Hand the tables on, while writing their heat map as a web page."""
+def write_page(table: pd.DataFrame, path: Path, starts: Container[int]) -> None:
     if path.exists() and not path.is_file():
         raise InputError.at(path, None, "it is not a plain file; name one for the heat map")
     with atomic(path.resolve()) as partial, partial.open("w", encoding="utf-8") as page:
-        page.write(_HEAD)
-        first = 0
-        for table in tables:
-            page.write("".join(_html(table, first, starts)))
-            first += len(table)
-            yield table
-        page.write(_CLOSING)
+        page.writelines([_HEAD, *_html(table, starts), _CLOSING])

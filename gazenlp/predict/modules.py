@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import torch
@@ -16,8 +16,9 @@ from gazenlp.errors import InputError
 from gazenlp.models.attention import ConcatAttention, GeneralAttention
 from gazenlp.models.layers import Words
 from gazenlp.predict.batches import pad
+from gazenlp.text.inputs import is_list, token_lists
 from gazenlp.text.sentences import tokens_of
-from gazenlp.text.tokens import spelt, token_lists
+from gazenlp.text.tokens import spelt
 from gazenlp.weights.checkpoint import load
 from gazenlp.weights.networks import load_tsm
 
@@ -37,14 +38,20 @@ class TSM(nn.Module):
         self.vectors = VectorOrigin(**settings["vectors"]).model_dump_json()
         self.eval()
 
+    def train(self, mode: bool = True) -> Self:
+        """The LSTM, which has no dropout, stays in training mode, or cuDNN gives no gradient."""
+        super().train(mode)
+        self.network.recurrent.train()
+        return self
+
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """Each token's share of its sentence's time, as (batch, longest), with 0 on padding.
 
         A sentence is a list of tokens, or a string that is split at white space. A token that the
         TSM would split, such as "didn't,", gets the sum over its parts.
         """
-        if isinstance(sentences, str):
-            raise InputError("the TSM takes a list of sentences, not one string")
+        if not is_list(sentences):
+            raise InputError(f"the TSM takes a list of sentences, not {type(sentences).__name__}")
         given = token_lists(sentences, lines=True)
         parts = [[tokens_of(spelt(token)) for token in tokens] for tokens in given]
         own = [[part for token in sentence for part in token] for sentence in parts]

@@ -10,19 +10,21 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from gazenlp.errors import InputError
-from gazenlp.predict.reading_time import Predictor
+from gazenlp.predict.reading_time import GazePredictor
+from gazenlp.text.inputs import is_list
 from gazenlp.text.sentences import split_sentences
 
 
-class Text(NamedTuple):
-    """Its words, and where they stand among its characters."""
+class Spans(NamedTuple):
+    """A text's words, and where they stand among its characters."""
 
     sentences: list[list[str]]
     starts: np.ndarray  # of each word
     owner: np.ndarray  # each character's word, or -1 for white space
+    in_words: bool  # whether a piece's offsets count from the start of its word
 
     @classmethod
-    def of(cls, given: str | Sequence[str]) -> Text:
+    def of(cls, given: str | Sequence[str]) -> Spans:
         if isinstance(given, str):
             found = list(re.finditer(r"\S+", given))
             starts = [word.start() for word in found]
@@ -38,7 +40,24 @@ class Text(NamedTuple):
         owner = np.full(size, -1)
         for number, (start, word) in enumerate(zip(starts, words, strict=True)):
             owner[start : start + len(word)] = number
-        return cls(sentences, np.array(starts, int), owner)
+        return cls(sentences, np.array(starts, int), owner, not isinstance(given, str))
+
+    def covered(self, encoding: Any, side: int) -> np.ndarray:
+        """For each character of each piece that is not blank: the piece, and the character."""
+        about = encoding.tokens, encoding.sequence_ids, encoding.word_ids, encoding.offsets
+        pairs = [
+            (piece, character + (self.starts[word] if self.in_words else 0))
+            for piece, (token, sequence, word, span) in enumerate(zip(*about, strict=True))
+            if sequence == side and token not in ("▁", "Ġ")  # as tokenizers write a space
+            for character in range(*span)
+        ]
+        return np.array([pair for pair in pairs if self.owner[pair[1]] >= 0], int).reshape(-1, 2).T
+
+    def shares(self, covered: np.ndarray) -> np.ndarray:
+        """What a piece gets of a word for each character. One that no piece covers has no share."""
+        pieces = np.bincount(covered, minlength=len(self.owner))  # a character may be several bytes
+        sizes = np.bincount(self.owner[pieces > 0], minlength=len(self.starts) + 1)
+        return 1 / (pieces * sizes[self.owner]).clip(min=1)
 
 
 def piece_features(
@@ -74,21 +93,23 @@ def piece_features(
         raise InputError("piece_features needs a fast tokenizer, which knows where its pieces are")
     if split not in ("share", "repeat"):
         raise InputError(f"split must be share or repeat, not {split!r}")
-    predictor = Predictor(model, measures, language_model, device)
+    predictor = GazePredictor(model, measures, language_model, device)
     tensors, in_words = options.pop("return_tensors", "pt"), options.get("is_split_into_words")
-    sides = [
-        side if isinstance(side, str) else list(side)
-        for side in (text, text_pair)
-        if side is not None
-    ]
-    single = isinstance(text, str) or bool(in_words and sides[0] and isinstance(sides[0][0], str))
+    sides = [side for side in (text, text_pair) if side is not None] or [None]
+    sides = [list(side) if is_list(side) else side for side in sides]
+    first = sides[0]
+    single = not isinstance(first, list) or bool(in_words and first and isinstance(first[0], str))
     sides = [[side] for side in sides] if single else sides
-    if not in_words and not all(isinstance(item, str) for side in sides for item in side):
+    kind = list if in_words else str
+    sides = [[list(item) if is_list(item) else item for item in side] for side in sides]
+    if not (sides[0] and all(isinstance(item, kind) for side in sides for item in side)):
         cause = "give pairs as text and text_pair, and token lists with is_split_into_words=True"
-        raise InputError(f"each text must be a string; {cause}")
+        raise InputError(f"the text must be a string or a list of strings; {cause}")
     encoded = tokenizer(*sides, **{"padding": True} | options)
 
-    texts = [[Text.of(item) for item in side] for side in sides]
+    texts = [[Spans.of(item) for item in side] for side in sides]
+    alone = {"add_special_tokens": False, "is_split_into_words": bool(in_words), "verbose": False}
+    uncut = [tokenizer(side, **alone).encodings for side in sides]
     values = predictor.values([s for side in texts for one in side for s in one.sentences])
     firsts = np.cumsum([0, *(len(one.starts) for side in texts for one in side)])
     columns: dict[str, list[list[float]]] = {name: [] for name in values}
@@ -96,8 +117,10 @@ def piece_features(
     for sample, encoding in zip(samples, encoded.encodings, strict=True):
         rows = {name: np.zeros(len(encoding)) for name in values}
         for number, side in enumerate(texts):
-            piece, word, share = _overlaps(encoding, number, side[sample], bool(in_words))
-            word += firsts[number * len(side) + sample]
+            spans = side[sample]
+            piece, character = spans.covered(encoding, number)
+            share = spans.shares(spans.covered(uncut[number][sample], 0)[1])[character]
+            word = spans.owner[character] + firsts[number * len(side) + sample]
             for name, row in rows.items():
                 if split == "repeat" or name == "p_fix":
                     np.maximum.at(row, piece, values[name][word])
@@ -109,27 +132,3 @@ def piece_features(
     if single and not tensors and "overflow_to_sample_mapping" not in encoded:
         encoded.update({name: rows[0] for name, rows in encoded.items()})
     return encoded.convert_to_tensors(tensors)
-
-
-def _overlaps(
-    encoding: Any, side: int, text: Text, in_words: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each character of each piece: the piece, the word, and its share of that word."""
-    pairs = [
-        (piece, character + (text.starts[word] if in_words else 0))
-        for piece, (sequence, word, span) in enumerate(
-            zip(encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True)
-        )
-        if sequence == side
-        for character in range(*span)
-    ]
-    piece, character = (
-        np.array([pair for pair in pairs if text.owner[pair[1]] >= 0], int).reshape(-1, 2).T
-    )
-    pieces = np.bincount(character, minlength=len(text.owner))  # a character may be several bytes
-    counted = text.owner >= 0
-    if len(character):  # what the tokenizer ignores has no share, but what it cuts off has
-        inside = slice(character.min(), character.max())
-        counted[inside] &= pieces[inside] > 0
-    word = text.owner[character]
-    return piece, word, 1 / pieces[character] / np.bincount(text.owner[counted])[word]

@@ -1,6 +1,6 @@
 """Predicting reading times and saliency for a user's text or tokens."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,12 +10,13 @@ import pandas as pd
 
 from gazenlp.errors import InputError, extra
 from gazenlp.models.reading_time import LAYOUT, MEASURES, Ensemble, Seen
-from gazenlp.predict.heat_map import Saliency, paragraph_starts, prose_starts
-from gazenlp.tables.lines import read_lines
-from gazenlp.text.features import positions, surprisal_features, text_features, vector_key
-from gazenlp.text.sentences import in_chunks, sentences_of
+from gazenlp.predict.heat_map import Saliency, paragraph_starts
+from gazenlp.tables.columns import Layout
+from gazenlp.text.features import surprisal_features, text_features, vector_key
+from gazenlp.text.inputs import AnyText, Text, read_text
+from gazenlp.text.sentences import in_chunks
 from gazenlp.text.surprisal import surprisals
-from gazenlp.text.tokens import Values, frame_sentences, token_lists, token_values
+from gazenlp.text.tokens import Values, token_values
 from gazenlp.text.vectors import Vectors
 from gazenlp.weights.checkpoint import load, load_arrays
 
@@ -24,44 +25,37 @@ IN_CACHE, IN_BULK = 500, 20_000  # words at a time: for a CPU, and for a GPU or 
 
 
 def saliency(
-    text: str | Path | Iterable[str] | Iterable[Iterable[str]] | pd.DataFrame,
+    text: AnyText,
     *,
     model: str | Path | None = None,
     lines: bool = False,
     measures: str | Sequence[str] = (),
     language_model: str | None = None,
     device: str = "cpu",
+    columns: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Predict how long each word is looked at. A notebook shows the result as a heat map.
 
     Args:
         text: Running text; the `Path` of a UTF-8 file; a list of sentences, of token lists, or of
-            one sentence's tokens; or a DataFrame with a row for each `word`.
+            one sentence's tokens; or a word table, as a `Path` or a pandas or polars DataFrame.
         model: "tsm" for the paper's model, which gives `saliency` alone; or a checkpoint.
         lines: Take each line, or each string of a list, as one sentence.
         measures: "all", or some of `first_pass`, `ffd`, `p_fix` and `n_fix`.
         language_model: A causal model, such as "distilbert/distilgpt2", whose surprisal to use.
         device: "cuda" for a GPU.
+        columns: What a word table calls our columns, such as `{"word": "IA_LABEL"}`.
 
     Returns:
         A row for each token given, or each word between white space: `sentence` and `position`,
         both from 0; `word`; `saliency`, which sums to 1 over a sentence; `ms`, the expected total
         reading time; and the measures asked for. Detached punctuation and clitics share their
-        word's time by characters. A DataFrame's index, `sentence` and `position` are kept.
+        word's time by characters. A table's own ids are kept, and so is a DataFrame's index.
     """
-    predictor = Predictor(model, measures, language_model, device)
-    if isinstance(text, pd.DataFrame):
-        sentences, rows = frame_sentences(text)
-        table = pd.DataFrame(predictor.columns(sentences)).iloc[rows.argsort()]
-        given = {name: text[name].array for name in ("sentence", "position") if name in text}
-        return Saliency(table.set_axis(text.index).assign(**given))
-    if not isinstance(text, str | Path):
-        return Saliency(predictor.columns(token_lists(text, lines)))
-    table = Saliency(predictor.columns(list(sentences_of(text, lines))))
-    if isinstance(text, str) and not lines:
-        table.starts = prose_starts(text.splitlines())
-    elif isinstance(text, Path) and text.is_file() and not lines:
-        table.starts = paragraph_starts(text, read_lines(text))
+    predictor = GazePredictor(model, measures, language_model, device)
+    read = read_text(text, lines=lines, layout=Layout(columns))
+    table = Saliency(read.ordered_like(text, predictor.table(read)))
+    table.starts = () if lines else paragraph_starts(read.line_lengths)
     return table
 
 
@@ -94,7 +88,7 @@ class ReadingTimes:
             own = {key.removeprefix(f"{name}."): value for key, value in arrays.items()}
             self.ensembles[name] = Ensemble(own, settings["corpora"], device)
         self.names: Sequence[str] = list(self.ensembles["plain"].trees)
-        self.at_a_time = IN_CACHE if device == "cpu" else IN_BULK
+        self.device = device
 
     def predict(
         self, sentences: list[list[str]], names: Sequence[str], language_model: str | None = None
@@ -103,10 +97,11 @@ class ReadingTimes:
         if ensemble is None:
             raise InputError("this checkpoint was trained without a language model, and takes none")
         parts = []
-        for chunk in in_chunks(sentences, IN_BULK if language_model else self.at_a_time):
+        at_a_time = IN_BULK if language_model or self.device != "cpu" else IN_CACHE
+        for chunk in in_chunks(sentences, at_a_time):
             features, lengths = text_features(chunk), np.array([len(words) for words in chunk])
             if language_model:
-                nats = surprisals(chunk, language_model)
+                nats = surprisals(chunk, language_model, self.device)
                 features = np.hstack([features, surprisal_features(nats, lengths)])
             vectors = self.lexicon[(vector_key(word) for words in chunk for word in words)]
             parts.append(ensemble(Seen(features, vectors, lengths), names))
@@ -159,15 +154,15 @@ def _read(path: Path, state: object, device: str) -> Model:
     return Shares(path, device) if "tsm" in settings else ReadingTimes(arrays, settings, device)
 
 
-class Predictor:
+class GazePredictor:
     """A model with the options of `saliency`."""
 
     def __init__(
         self,
-        model: str | Path | None,
-        measures: str | Sequence[str],
-        language_model: str | None,
-        device: str,
+        model: str | Path | None = None,
+        measures: str | Sequence[str] = (),
+        language_model: str | None = None,
+        device: str = "cpu",
     ) -> None:
         loaded = load_model(model, str(device))
         asked = measures.replace(",", " ").split() if isinstance(measures, str) else measures or ()
@@ -190,17 +185,6 @@ class Predictor:
         rounded = {name: values[name].round(DECIMALS[name]) for name in values if name in DECIMALS}
         return {"saliency": shares, **rounded}
 
-    def columns(self, sentences: list[list[str]], first: int = 0) -> dict[str, Any]:
-        lengths = np.array([len(tokens) for tokens in sentences], int)
-        return {
-            "sentence": np.arange(first, first + len(lengths)).repeat(lengths),
-            "position": positions(lengths),
-            "word": [token for tokens in sentences for token in tokens],
-            **self.values(sentences),
-        }
-
-    def tables(self, sentences: Iterable[list[str]]) -> Iterator[pd.DataFrame]:
-        first = 0
-        for chunk in in_chunks(sentences):
-            yield pd.DataFrame(self.columns(chunk, first))
-            first += len(chunk)
+    def table(self, text: Text) -> pd.DataFrame:
+        sentences = list(text.sentences)
+        return text.rows(sentences).assign(**self.values(sentences))

@@ -3,23 +3,12 @@
 import re
 from collections.abc import Sequence
 
-_JOINS_LEFT = re.compile(r"[.,;:!?%)\]}/…]+|n't|'(?:s|re|ve|ll|d|m)", re.IGNORECASE)
-_JOINS_RIGHT = frozenset("([{$£€#/")
+from gazenlp.text.tokens import displayed
 
 
 def detokenize(tokens: Sequence[str]) -> str:
-    """Join tokens whose spacing is not known."""
-    text, joined = "", True
-    open_quotes: set[str] = set()
-    for place, token in enumerate(tokens):
-        left, right = bool(_JOINS_LEFT.fullmatch(token)), token in _JOINS_RIGHT
-        if token in ("'", '"'):
-            right = token not in open_quotes and token in tokens[place + 1 :]
-            left = not right
-            open_quotes = open_quotes | {token} if right else open_quotes - {token}
-        text += token if joined or left else f" {token}"
-        joined = right
-    return text
+    """Join tokens like those of `tokenize`, among which a lone hyphen is a dash."""
+    return " ".join(displayed(tokens, joining="/")[0])
 
 
 def capitalize(text: str) -> str:

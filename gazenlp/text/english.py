@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 
 JUDGED = 100_000  # words, from the start of a text
@@ -36,17 +36,8 @@ def mostly_english(words: Iterable[str]) -> bool:
     return foreign(common) <= half or foreign(get_frequency_dict("en", "best")) <= half
 
 
-def expect_english(sentences: Iterable[list[str]], file: object) -> Iterator[list[str]]:
-    """The same sentences, with a warning after them if they are mostly not English."""
-    words: list[str] = []
-    for sentence in sentences:
-        if len(words) < JUDGED:
-            words += sentence
-        yield sentence
-    warn_unless_english(words, file)
-
-
-def warn_unless_english(words: Iterable[str], file: object) -> None:
-    if not mostly_english(islice(words, JUDGED)):
+def warn_unless_english(words: Iterable[str], file: object, language: str = "en") -> None:
+    """There is no warning where the user has named another language."""
+    if language == "en" and not mostly_english(islice(words, JUDGED)):
         cause = "it seems to be mostly not English, and gazenlp is made for English alone"
         warnings.warn(f"{file}: {cause}", stacklevel=2)

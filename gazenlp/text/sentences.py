@@ -8,13 +8,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
+from typing import TypeVar
 
 from gazenlp.errors import InputError
-from gazenlp.tables.cells import Quotes, read_table
-from gazenlp.tables.lines import clean, name_of, read_lines
-from gazenlp.tables.words import COLUMNS, layout_of, table_sentences
-from gazenlp.text.english import expect_english
+from gazenlp.text.english import JUDGED, warn_unless_english
+
+T = TypeVar("T")
 
 MAX_WORD = 500  # characters
 MAX_SENTENCE = 2000  # words
@@ -89,66 +88,51 @@ def check_limits(words: Sequence[str], file: object, line: object) -> None:
 
 
 def read_sentences(
-    lines: Iterable[tuple[int, str]], file: str, one_a_line: bool = False, blanks: bool = False
+    lines: Iterable[tuple[int, str]],
+    file: str,
+    one_a_line: bool = False,
+    blanks: bool = False,
+    language: str = "en",
 ) -> Iterator[list[str]]:
     """Stream the sentences of running text. A line break is a space; a blank line ends one.
 
     With `one_a_line` and `blanks`, a blank line is a sentence of no words.
     """
-    sentences = expect_english(_prose(lines, file, one_a_line), file)
-    return sentences if one_a_line and blanks else filter(None, sentences)
-
-
-def _prose(lines: Iterable[tuple[int, str]], file: str, one_a_line: bool) -> Iterator[list[str]]:
     unfinished: list[str] = []
-    found = False
+    first_words: list[str] = []
     for number, line in lines:
         words = split_words(line)
-        found = found or bool(words)
+        if len(first_words) < JUDGED:
+            first_words += words
         sentences = [words] if one_a_line else split_sentences(unfinished + words)
         for sentence in sentences:
             check_limits(sentence, file, number)
         unfinished = sentences.pop() if words and not one_a_line else []
-        yield from sentences
-    if not found:
+        yield from (sentence for sentence in sentences if sentence or blanks)
+    if not first_words:
         raise InputError.at(file, None, "there is no text in it")
     if unfinished:
         yield unfinished
+    warn_unless_english(first_words, file, language)
 
 
 def file_sentences(
-    file: Path,
-    layout: str | None = None,
-    encoding: str = "utf-8",
-    one_a_line: bool = False,
-    blanks: bool = False,
-    quotes: Quotes | None = None,
-) -> Iterator[list[str]]:
-    """Those of prose (`text`) or of a word `table`. Without a `layout`, the file says which."""
-    name, lines = name_of(file), read_lines(file, encoding)
-    if layout is None:
-        layout, lines = layout_of(file, lines, one_a_line)
-    if layout == "text":
-        return read_sentences(lines, name, one_a_line, blanks)
-    table = read_table(file, COLUMNS, encoding=encoding, quotes=quotes, lines=lines)
-    table.cells["word"] = [" ".join(split_words(word)) for word in table["word"]]
-    sentences = table_sentences(table)
-    for line, words in sentences:
-        check_limits(words, name, line)
-    return expect_english((words for _, words in sentences), name)
+    file, layout=None, encoding="utf-8", one_a_line=False, blanks=False, quotes=None
+):  # type: ignore
+    """To be deleted: use `gazenlp.text.inputs.read_text`."""
+    from gazenlp.tables.columns import Layout
+    from gazenlp.text.inputs import read_text
+
+    how = Layout(None, encoding, quotes)
+    return read_text(file, lines=one_a_line, blanks=blanks, kind=layout, layout=how).sentences
 
 
-def sentences_of(
-    text: str | Path, one_a_line: bool = False, blanks: bool = False
-) -> Iterator[list[str]]:
-    """The sentences of a string, or of the UTF-8 file at a `Path`."""
-    if isinstance(text, Path):
-        return file_sentences(text, one_a_line=one_a_line, blanks=blanks)
-    lines = enumerate(clean(text).splitlines(), start=1)
-    return read_sentences(lines, "the text", one_a_line, blanks)
+def sentences_of(text, one_a_line=False, blanks=False):  # type: ignore  # noqa
+    """To be deleted: use `gazenlp.text.inputs.read_text`."""
+    return file_sentences(text, one_a_line=one_a_line, blanks=blanks)
 
 
-def in_chunks(sentences: Iterable[list[str]], words: int = 20_000) -> Iterator[list[list[str]]]:
+def in_chunks(sentences: Iterable[list[T]], words: int = 20_000) -> Iterator[list[list[T]]]:
     """Groups of sentences of about so many words, to keep memory flat on any length of text."""
     chunk, size = [], 0
     for sentence in sentences:

@@ -1,16 +1,13 @@
 """A user's own tokens, and the words that a reader would see in their place."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from gazenlp.errors import InputError
 from gazenlp.tables.lines import clean
-from gazenlp.text.sentences import MAX_WORD, check_limits, split_sentences, split_words
+from gazenlp.text.sentences import MAX_WORD, split_words
 
 Values = dict[str, np.ndarray]  # for each measure, the values of all sentences in a row
 
@@ -35,7 +32,9 @@ def _parts(token: str) -> list[tuple[str, str | None]]:
     return [(part, (found := _SIDES.fullmatch(part)) and found.lastgroup) for part in spelt(token)]
 
 
-def displayed(tokens: Sequence[str]) -> tuple[list[str], list[tuple[int, int, int]]]:
+def displayed(
+    tokens: Sequence[str], joining: str = "-/"
+) -> tuple[list[str], list[tuple[int, int, int]]]:
     """The words; and for each part of a token, the token's number, its word's, and its length."""
     parts = [(number, *part) for number, token in enumerate(tokens) for part in _parts(token)]
     words: list[str] = []
@@ -47,7 +46,7 @@ def displayed(tokens: Sequence[str]) -> tuple[list[str], list[tuple[int, int, in
             opens = not words or (again and part not in opened and not possessive)
             side, opened = ("right", opened | {part}) if opens else ("left", opened - {part})
         elif side == "hyphen":  # a dash, unless the sentence has plainly been through a tokenizer
-            side = "both" if any(other == "left" for *_, other in parts) else None
+            side = "both" if part in joining and any(p[2] == "left" for p in parts) else None
         if words and (joins or side in ("left", "both")):
             words[-1] += part
         else:
@@ -79,45 +78,3 @@ def token_values(
             else:
                 results[name] = np.bincount(token, values[word] * share, tokens)
     return results
-
-
-def token_lists(given: Iterable[Any], lines: bool = False) -> list[list[str]]:
-    """Each item is a sentence: a string, or its tokens. Strings without spaces are one sentence."""
-    if isinstance(given, bytes | dict | set) or not isinstance(given, Iterable):
-        kinds = "a string, a Path, a list of sentences or of token lists, or a DataFrame"
-        raise InputError(f"the text must be {kinds}, not {type(given).__name__}")
-    items = list(given)
-    if items and not lines and all(isinstance(i, str) and len(i.split()) < 2 for i in items):
-        items = [items]
-    sentences = []
-    for number, item in enumerate(items):
-        if isinstance(item, str):
-            item = split_words(clean(item))
-        tokens = list(item) if isinstance(item, Iterable) else [item]
-        for token in tokens:
-            if not isinstance(token, str):
-                raise InputError.at(f"sentence {number}", None, f"{token!r} is not a string")
-        check_limits(tokens, f"sentence {number}", None)
-        sentences.append(tokens)
-    return sentences
-
-
-def frame_sentences(frame: pd.DataFrame) -> tuple[list[list[str]], np.ndarray]:
-    """The sentences of a table with a row for each token, and the row of each of their tokens."""
-    name = "the word table"
-    column = next((column for column in ("word", "token") if column in frame), None)
-    if column is None:
-        raise InputError.at(name, None, "no column word; for whole sentences, give their column")
-    frame = frame.reset_index(drop=True)
-    if (missing := frame[column].isna()).any():
-        cause = "the word is missing; pandas keeps NA and null as words with keep_default_na=False"
-        raise InputError.at(name, missing.argmax() + 1, cause)
-    keys = [key for key in ("reader", "text", "sentence") if key in frame]
-    group = frame.groupby(keys or frame.index * 0, sort=False, dropna=False).ngroup().to_numpy()
-    position = pd.to_numeric(frame.get("position", frame.index), errors="coerce")
-    rows = np.lexsort((np.asarray(position, float), group))
-    words = frame[column].astype(str).to_numpy(object)[rows]
-    sentences = [part.tolist() for part in np.split(words, np.bincount(group).cumsum())[:-1]]
-    if "sentence" not in frame:
-        sentences = [sentence for text in sentences for sentence in split_sentences(text)]
-    return token_lists(sentences), rows
