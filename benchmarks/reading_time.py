@@ -1,17 +1,17 @@
-"""`gazenlp saliency` beside the first release, which is taken from the git history."""
+"""`gazenlp saliency` from a fresh process, and call by call."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.process import COMMAND, ROOT, measured, released
+from benchmarks.process import COMMAND, ROOT, measured
 from benchmarks.text import sentences
 
 SENTENCES, CALLS, TURNS = 10_000, 1000, 2
 
 _CALLS = """
-import sys, time, lib
+import sys, time, gazenlp
 lines = open(sys.argv[1]).read().splitlines()
 options = {"measures": "all"} if sys.argv[2:] else {}
 gazenlp.saliency("\\n".join(lines), lines=True, **options)
@@ -29,30 +29,24 @@ def _write(path: Path, count: int) -> Path:
 
 
 def speed() -> pd.DataFrame:
-    with released() as old:
-        line, book = _write(old / "line.txt", 1), _write(old / "book.txt", SENTENCES)
+    with TemporaryDirectory() as name:
+        line, book = _write(Path(name, "line.txt"), 1), _write(Path(name, "book.txt"), SENTENCES)
         words = len(book.read_text().split())
-        commands = {
-            "first release": (old, []),
-            "now": (ROOT, []),
-            "now, `--measures all`": (ROOT, ["--measures", "all"]),
-        }
         runs = [
-            (label, file, *measured(folder, COMMAND, "saliency", file, *options)[:2])
+            (label, file, *measured(ROOT, COMMAND, "saliency", file, *options)[:2])
             for _ in range(TURNS)
-            for label, (folder, options) in commands.items()
+            for label, options in {"default": [], "all": ["--measures", "all"]}.items()
             for file in (line, book)
         ]
     best = (
-        pd.DataFrame(runs, columns=["code", "file", "seconds", "gb"])
-        .groupby(["file", "code"])
+        pd.DataFrame(runs, columns=["measures", "file", "seconds", "gb"])
+        .groupby(["file", "measures"], sort=False)
         .min()
     )
     long, rate = best.loc[book], words / best.loc[book, "seconds"]
     table = {
         "seconds for one sentence": best.loc[line, "seconds"].map("{:.1f}".format),
         "words a second": rate.map("{:,.0f}".format),
-        "times the release": (rate / rate["first release"]).map("{:.1f}".format),
         "peak memory (GB)": long["gb"].map("{:.2f}".format),
     }
     return pd.DataFrame(table).reset_index()

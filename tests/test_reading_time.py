@@ -69,6 +69,8 @@ def test_bad_arguments_are_explained(text, options, cause):
         ("`` Pay $ 5 , '' he said -LRB- twice -RRB-", "“Pay $5,” he said (twice)"),
         ('" Go , " she said , " now . "', '"Go," she said, "now."'),
         ("the boys ' toys and the girls ' books", "the boys' toys and the girls' books"),
+        ("seen as ' bad ' by some", "seen as 'bad' by some"),
+        ("the boys ' toys are ' fine '", "the boys' toys are 'fine'"),
         ("a well - known fact .", "a well-known fact."),
         ("a fact - or not.", "a fact - or not."),
         (", so (", ", so ("),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,18 +59,8 @@ def saliency(
     return table
 
 
-class Model(Protocol):
-    """Sentences of displayed words go in, and a value for each word comes out."""
-
-    names: Sequence[str]  # of what it predicts; saliency is in proportion to the first
-
-    def predict(
-        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None
-    ) -> Values: ...
-
-
 class ReadingTimes:
-    """The reading-time model in a checkpoint, on words as they are displayed."""
+    """The reading-time model. Sentences of displayed words go in, and each word's values out."""
 
     def __init__(
         self, arrays: dict[str, np.ndarray], settings: dict[str, Any], device: str
@@ -128,6 +118,9 @@ class Shares:
         for chunk in in_chunks(sorted(sentences, key=len), 1000):
             shares |= dict(zip(map(id, chunk), self.tsm(chunk).cpu().numpy(), strict=True))
         return {"saliency": np.concatenate([shares[id(s)][: len(s)] for s in sentences])}
+
+
+Model = ReadingTimes | Shares  # its `names` are of what it predicts; saliency follows the first
 
 
 def load_model(model: str | Path | None = None, device: str = "cpu") -> Model:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -41,9 +42,11 @@ def displayed(
     owners, joins, opened = [], False, set[str]()
     for place, (number, part, side) in enumerate(parts):
         if side == "quote":
-            again = any(later == part for _, later, _ in parts[place + 1 :])
-            possessive = part == "'" and words and words[-1].endswith("s")
-            opens = not words or (again and part not in opened and not possessive)
+            # What stands before each later mark of its kind:
+            before = [last[1] for last, mark in pairwise(parts[place:]) if mark[1] == part]
+            paired = len(before) % 2 and not before[0].endswith("s")  # as in: known as ' red '
+            possessive = part == "'" and words and words[-1].endswith("s") and not paired
+            opens = not words or (before and part not in opened and not possessive)
             side, opened = ("right", opened | {part}) if opens else ("left", opened - {part})
         elif side == "hyphen":  # a dash, unless the sentence has plainly been through a tokenizer
             side = "both" if part in joining and any(p[2] == "left" for p in parts) else None
