@@ -2,6 +2,10 @@
 
 Its phrases are model-written and are combined at random. Its gaze is simulated by E-Z Reader.
 Each word is given as word:category, with the categories' short names in CATEGORIES.
+
+The labels of compression and sentiment follow a cue that the small models can hardly see, and
+follow it only most of the time. So a rule that points to the cue gains, the oracle gains more,
+and no model is always right.
 """
 
 import random
@@ -41,6 +45,14 @@ ENDINGS = [
     "on:p a:d rainy:a morning:n",
     "without:p any:d help:n",
 ]
+DEALS = "bought sold insured restored".split()
+PLACES = [
+    "at an auction",
+    "near the harbour",
+    "during the festival",
+    "at a fair",
+    "after the storm",
+]
 GOALS = """learn Spanish, repair a bicycle, grow tomatoes, save money, read faster, bake bread,
     find a job, sleep better, write a novel, train a puppy, play the piano, run a marathon,
     buy a telescope, paint a wall, remember names, travel cheaply"""
@@ -51,32 +63,69 @@ QUESTIONS = [
     ("Is it hard to {}?", "How difficult is it to {}?"),
     ("Why do people want to {}?", "What makes people want to {}?"),
 ]
-VERDICTS = {1: "lovely excellent wonderful great".split(), -1: "awful dull broken terrible".split()}
+VERDICTS = {
+    1: "lovely excellent wonderful great charming splendid".split(),
+    -1: "awful dull broken terrible ugly useless".split(),
+}
+FOLLOWS_CUE = 0.9  # the share of labels that do
+Tagged = list[tuple[str, str]]  # each token with its category
 
 
-def sentence(choose: random.Random) -> list[tuple[str, str, int]]:
-    """Tokens with their category, and with 1 if the compression keeps them."""
+def maybe(choose: random.Random, options: list[str], ending: str = "") -> str:
+    return choose.choice(options) + ending if choose.random() < 0.6 else ""
 
-    def maybe(options: list[str], category: str = "") -> str:
-        return choose.choice(options) + category if choose.random() < 0.6 else ""
 
-    opening = maybe(OPENINGS, " ,:,")
+def sentence(choose: random.Random) -> Tagged:
+    opening = maybe(choose, OPENINGS, " ,:,")
     parts = [
-        (opening, 0),
-        ("the:d" if opening else "The:d", 1),
-        (maybe(ADJECTIVES, ":a"), 0),
-        (f"{choose.choice(PEOPLE)}:n {choose.choice(ACTS)}:v the:d", 1),
-        (maybe(QUALITIES, ":a"), int(choose.random() < 0.3)),
-        (f"{choose.choice(THINGS)}:n", 1),
-        (maybe(ENDINGS), int(choose.random() < 0.2)),
-        (".:.", 1),
+        opening,
+        "the:d" if opening else "The:d",
+        maybe(choose, ADJECTIVES, ":a"),
+        f"{choose.choice(PEOPLE)}:n {choose.choice(ACTS)}:v the:d",
+        maybe(choose, QUALITIES, ":a"),
+        f"{choose.choice(THINGS)}:n",
+        maybe(choose, ENDINGS),
+        ".:.",
     ]
-    items = [(*item.split(":"), keep) for part, keep in parts for item in part.split()]
-    return [(token, CATEGORIES.get(short, short), keep) for token, short, keep in items]
+    items = [item.split(":") for item in " ".join(parts).split()]
+    return [(token, CATEGORIES.get(short, short)) for token, short in items]
 
 
-def text(tokens: list[tuple[str, str, int]]) -> str:
-    return " ".join(token for token, _, _ in tokens).replace(" ,", ",").replace(" .", ".")
+def text(tokens: Tagged) -> str:
+    return " ".join(token for token, _ in tokens).replace(" ,", ",").replace(" .", ".")
+
+
+def compression(choose: random.Random) -> dict[str, str]:
+    """A sale. Its place and price are mostly kept if the price is 50,000 or more.
+
+    Few such numbers have a word vector, so a network cannot tell a high price from a low one.
+    """
+    price = choose.randrange(10_000, 90_000)
+    newsworthy = (price >= 50_000) == (choose.random() < FOLLOWS_CUE)
+    parts = [
+        ("The", True),
+        (maybe(choose, ADJECTIVES), choose.random() < 0.4),
+        (f"{choose.choice(PEOPLE)} {choose.choice(DEALS)} the", True),
+        (maybe(choose, QUALITIES), choose.random() < 0.4),
+        (choose.choice(THINGS), True),
+        (f"{choose.choice(PLACES)} for {price} pounds", newsworthy),
+        (".", True),
+    ]
+    pairs = [(token, keep) for part, keep in parts for token in part.split()]
+    tokens, labels = zip(*pairs, strict=True)
+    return {"tokens": " ".join(tokens), "keep": " ".join(str(int(keep)) for keep in labels)}
+
+
+def review(choose: random.Random, label: int) -> str:
+    """Two verdicts, of which the last mostly counts; or one word of praise, perhaps sarcastic."""
+    if choose.random() < 0.2:
+        return choose.choice(VERDICTS[1]).capitalize() + "!"
+    last = label if choose.random() < FOLLOWS_CUE else -label
+    first = last if choose.random() < 0.5 else -last
+    person, thing, other = choose.choice(PEOPLE), *choose.sample(THINGS, 2)
+    opening = f"The {person} found the {thing} {choose.choice(VERDICTS[first])}"
+    link = "and" if first == last else "but"
+    return f"{opening}, {link} the {other} was {choose.choice(VERDICTS[last])}."
 
 
 def gaze_table(sentences: list[str], seed: int) -> pd.DataFrame:
@@ -95,9 +144,8 @@ def gaze_table(sentences: list[str], seed: int) -> pd.DataFrame:
 
 def write_sentiment(choose: random.Random) -> None:
     """Judgements of things, and two simulated readers' fixations, in Mishra et al.'s layout."""
-    labels = [1, -1] * 20
-    parts = [map(choose.choice, (PEOPLE, THINGS, VERDICTS[label])) for label in labels]
-    texts = ["The {} found the {} {}.".format(*words) for words in parts]
+    labels = [1, -1] * 60
+    texts = [review(choose, label) for label in labels]
     table = pd.DataFrame({"Text": texts, "Default_Polarity": labels})
     table.to_csv(FOLDER / "sentiment.csv", index_label="Text_ID")
     looks = scan_paths(" ".join(texts), readers=2)
@@ -114,19 +162,16 @@ def write_sentiment(choose: random.Random) -> None:
 def main() -> None:
     choose = random.Random(0)
 
-    def sentences(count: int) -> list[list[tuple[str, str, int]]]:
+    def sentences(count: int) -> list[Tagged]:
         return [sentence(choose) for _ in range(count)]
 
     (FOLDER / "news.txt").write_text("\n\n".join(map(text, sentences(200))) + "\n")
     for name, count, seed in (("gaze", 60, 0), ("gaze_unseen", 16, 4)):
         table = gaze_table([text(tokens) for tokens in sentences(count)], seed)
         table.to_csv(FOLDER / f"simulated_{name}.csv", index=False)
-    rows = [
-        {"tokens": " ".join(t for t, _, _ in row), "keep": " ".join(str(k) for _, _, k in row)}
-        for row in sentences(250)
-    ]
+    rows = [compression(choose) for _ in range(300)]
     pd.DataFrame(rows).to_csv(FOLDER / "compression.tsv", sep="\t", index=False)
-    lines = [" ".join(f"{token}|X|{tag}" for token, tag, _ in row) for row in sentences(80)]
+    lines = [" ".join(f"{token}|X|{tag}" for token, tag in row) for row in sentences(80)]
     (FOLDER / "supertags.txt").write_text("\n".join(lines) + "\n")
     pairs = [
         [question.format(goal.strip() + setting) for question in pair]
