@@ -32,8 +32,9 @@ retrain: $(BUILT)  ## train every run anew and replace its record; it goes on if
 	$(RUN) GAZENLP_RETRAIN=1 dvc --cd $(PIPELINE) repro --force
 	cd $(PIPELINE)/runs && cp -R anew/. . && rm -r anew
 
+PREPARING := reading_time scan_paths audit sentiment  # the other stages that read corpora
 verify: $(BUILT)  ## train one committed run again, at random or by NAME, and compare the scores
-	cd $(PIPELINE) && $(RUN) dvc repro corpora ezreader
+	cd $(PIPELINE) && $(RUN) dvc repro corpora ezreader $(filter $(PREPARING),$(subst /, ,$(NAME)))
 	cd $(PIPELINE) && $(RUN) python -m lib.study verify '$(or $(NAME),*)'
 
 class: $(BUILT)  ## train the TSM and two compressors on real data, in build/class/

@@ -171,6 +171,37 @@ multitask:
   training_by_corpus:
     google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
 
+follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs are finished
+  no_bypass:
+    skip: true
+    task: compression
+    corpus: google
+    conditions: [no_fixation, uniform, frozen, ours]
+    seeds: *six
+    bypass: false
+  mean_one: &mean_one
+    skip: true
+    task: compression
+    corpus: google
+    conditions: [no_fixation, ours]
+    seeds: *six
+    mean_one: true
+  mean_one_paraphrase: {<<: *mean_one, skip: true, task: paraphrase, corpus: quora_50k}
+  long_paraphrase:
+    skip: true
+    task: paraphrase
+    corpus: quora_50k
+    conditions: [no_fixation, ours]
+    seeds: [0, 1, 2]
+    training: {<<: *task, epochs: 20, patience: 2, batch_size: 64, learning_rate: 1.0e-3, schedule: constant}
+  long_multitask:
+    skip: true
+    task: multitask
+    corpus: google
+    conditions: [baseline, cascaded_first_pass, cascaded_no_gaze, cascaded_shuffled]
+    seeds: [0, 1, 2, 3, 4, 5, 6, 7]
+    training: {<<: *task, epochs: 30, patience: null, learning_rate: 6.0e-3}
+
 sentiment:
   corpus: {source: sentiment}
   seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]

@@ -17,7 +17,7 @@ from benchmarks import (
     streams,
     training,
 )
-from lib.report.markdown import publish
+from lib.report.tables import publish
 
 BENCHMARKS = {
     "simulator": simulator.speed,

@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import torch
 
+from benchmarks.gaze import evaluate
 from gazenlp.reading.parameters import parameters_of
 from lib.data.datasets import Dataset, write_dataset
 from lib.data.news import read_articles
 from lib.data.simulated import simulated_rows
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
-from lib.report.gaze import evaluate
-from lib.tasks.saliency import recorded_gaze, train_tsm, tsm_times
+from lib.tasks.saliency import Section, recorded_gaze, train_tsm, tsm_times
 from lib.training.loop import Workspace
 
 SENTENCES, SEEDS = 3000, (0, 1)  # and one epoch in each phase
@@ -31,7 +31,7 @@ def _news(preparation: Preparation, preset: str | None, folder: Path) -> Dataset
 
 
 def _scores(pipeline: Pipeline, news: Dataset, seed: int, folder: Path) -> pd.DataFrame:
-    settings, recorded = pipeline.section("saliency"), recorded_gaze(pipeline)
+    settings, recorded = pipeline.section(Section), recorded_gaze(pipeline)
     groups, start, scores = {data.name: [data] for data, _ in recorded}, None, []
     for phase, corpora, training in [
         ("pre-training", [(news, 1)], settings.pretraining),

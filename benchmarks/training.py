@@ -19,7 +19,7 @@ from gazenlp.rewrite.decoding import Vocabulary
 from gazenlp.text.vectors import Vectors
 from lib.data.datasets import Dataset, write_dataset
 from lib.pipeline import Pipeline
-from lib.report.results import published
+from lib.report.tables import published
 from lib.tasks.compression import compression_task, train_compressor
 from lib.tasks.guidance import Condition, Guidance
 from lib.tasks.paraphrase import paraphrase_task

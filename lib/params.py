@@ -11,11 +11,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Self
 
-import torch
 from pydantic import BaseModel, Field, create_model, model_validator
 
 from gazenlp.corpora.settings import VectorOrigin
 from gazenlp.settings import Settings
+from gazenlp.weights.migrations import migrated_params
 from lib.data.settings import Corpora, Simulation
 from lib.training.settings import Compute, Precision, Training
 
@@ -39,12 +39,9 @@ class Params(Settings):
 
     @property
     def precision(self) -> Precision:
-        """If no `training` gives one, `cpu_bfloat16` asks for bfloat16 where the CPU has it."""
-        if given := [training.precision for training in _trainings(self) if training.precision]:
-            return given[0]
-        has: Any = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch lacks it
-        asked = any(training.cpu_bfloat16 for training in _trainings(self))
-        return "bfloat16" if asked and has.get("avx512_bf16") else "float32"
+        return next(filter(None, (t.precision for t in _trainings(self))), "float32")
+
+    _migrated = model_validator(mode="before")(migrated_params)
 
     @model_validator(mode="after")
     def sections_agree(self) -> Self:
@@ -79,6 +76,12 @@ def check_names(
 def task_modules() -> dict[str, ModuleType]:
     found = pkgutil.iter_modules([str(Path(__file__).with_name("tasks"))])
     return {module.name: import_module(f".tasks.{module.name}", __package__) for module in found}
+
+
+def wanted_tasks(params: Params, having: str) -> dict[str, ModuleType]:
+    """The tasks' modules that have this function, and settings if they need any."""
+    modules = task_modules().items()
+    return {name: m for name, m in modules if hasattr(m, having) and getattr(params, name, True)}
 
 
 @cache

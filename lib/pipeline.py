@@ -1,22 +1,27 @@
 """What a notebook needs of its pipeline: the settings, the data, the runs, and where outputs go."""
 
+import json
 import os
 import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from gazenlp.errors import InputError
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE
-from gazenlp.settings import read_settings
+from gazenlp.settings import Settings, read_settings
 from lib import PROJECT
-from lib.data.datasets import Dataset
-from lib.params import schema
-from lib.training.jobs import Job
+from lib.data.datasets import digest
+from lib.data.editions import ListedDataset
+from lib.params import Params, schema
+from lib.training.jobs import Job, describe
 from lib.training.store import Run, Store
 
+S = TypeVar("S", bound=Settings)
+
 RETRAIN = "GAZENLP_RETRAIN"  # set by `make retrain`
+NOTE = "missing.txt"  # in place of a corpus that could not be had
 LINKS = Path("data", "links_safe_to_delete")  # DVC names this path if a linked file has gone
 
 
@@ -28,7 +33,7 @@ class Pipeline:
         if here.name == "notebooks" and (here.parent / "lib").resolve() != PROJECT / "lib":
             raise InputError(f"`lib` comes from {PROJECT}; start JupyterLab with `make lab`")
         self.folder = (PROJECT / folder).resolve()
-        self.params: Any = read_settings(self.folder / "params.yaml", schema())
+        self.params: Params = read_settings(self.folder / "params.yaml", schema())
         self.stage = os.environ.get(STAGE)  # the notebook's name, if it runs as a stage
         anew = bool(os.environ.get(RETRAIN))
         self.store = Store(
@@ -45,48 +50,63 @@ class Pipeline:
             return "The sample: model-written text with simulated gaze. Its scores are no results."
         return f"The pipeline of {os.path.relpath(self.folder / 'params.yaml', PROJECT)}"
 
-    def section(self, name: str) -> Any:
-        """A task's settings."""
-        if (section := getattr(self.params, name)) is None:
+    def optional(self, kind: type[S]) -> S | None:
+        """A task's settings, by the class `Section` of its module; None if it has none here."""
+        return next((section for _, section in self.params if type(section) is kind), None)
+
+    def section(self, kind: type[S]) -> S:
+        if (section := self.optional(kind)) is None:
+            name = kind.__module__.rpartition(".")[2]
             raise InputError.at(self.folder / "params.yaml", None, f"it has no section {name}")
         return section
 
     def data(self, *parts: str) -> Path:
         return self.folder.joinpath("data", "prepared", *parts)
 
-    def need(self, path: Path, stage: str) -> Path:
-        """`path`, if it is there; else an error that says how to make it."""
-        if not path.exists():
-            name = path.relative_to(self.folder)
-            raise InputError(f"{name} is missing; `{self.command(stage)}` makes it")
-        return path
-
-    def command(self, stage: str) -> str:
+    def missing(self, path: Path, stage: str) -> str:
+        """What to tell someone who needs a file that this stage makes."""
         place = f" --cd {os.path.relpath(self.folder, PROJECT)}" if self.folder != PROJECT else ""
-        return f"dvc{place} repro {stage}"
+        return f"{path.relative_to(self.folder)} is missing; `dvc{place} repro {stage}` makes it"
 
-    def dataset(self, kind: str, name: str) -> Dataset:
-        """A prepared corpus. If it could not be had, this is where a stage stops."""
-        if (note := self.data(kind, name, "missing.txt")).exists():
-            if self.stage:  # so that the next `dvc repro` tries to get it again
-                shutil.rmtree(self.folder / LINKS / "corpora", ignore_errors=True)
-            raise InputError(note.read_text(encoding="utf-8"))
-        return Dataset(self.need(self.data(kind, name, "manifest.json"), "corpora").parent)
+    def prepared(
+        self, label: str, stage: str, settings: object, optional: bool = False
+    ) -> ListedDataset:
+        """What a stage prepares in data/prepared/LABEL, by these settings and `vectors`."""
+        recipe, note = describe([settings, self.params.vectors], str), self.data(label, NOTE)
+        if note.exists() and self.stage:  # so that the next `dvc repro` tries to get it again
+            shutil.rmtree(self.folder / LINKS / stage, ignore_errors=True)
+        data = ListedDataset(
+            self.data(label),
+            label=label,
+            recipe=None if '"files": ' in json.dumps(recipe) else digest(recipe),
+            listing=self.results("data", f"{label}.json"),
+            sightings=self.folder / "runs" / "editions",
+            remedy=note.read_text("utf-8") if note.exists() else self.missing(note.parent, stage),
+            optional=optional,
+        )
+        if not (data.at_hand or data.listed or optional):
+            raise InputError(data.remedy)
+        return data
+
+    def dataset(self, kind: str, name: str) -> ListedDataset:
+        corpus = getattr(self.params.corpora, kind)[name]
+        return self.prepared(f"{kind}/{name}", "corpora", corpus.recipe, corpus.optional)
 
     def datasets(
         self, kind: str, experiment: str | None = None, names: Collection[str] | None = None
-    ) -> dict[str, Dataset]:
-        """The prepared corpora of a kind, or those of them in an experiment or among `names`."""
-        return {
+    ) -> dict[str, ListedDataset]:
+        """The corpora of a kind, or those of them in an experiment or among `names`."""
+        found = {
             name: self.dataset(kind, name)
             for name, corpus in self.params.corpora.used(kind).items()
             if experiment is None or experiment in corpus.experiments
             if names is None or name in names
-            if not corpus.optional or self.data(kind, name, "manifest.json").exists()
         }
+        return {name: data for name, data in found.items() if data.at_hand or data.listed}
 
-    def simulated_gaze(self) -> Dataset:
-        return Dataset(self.need(self.data("ezreader", "manifest.json"), "ezreader").parent)
+    def simulated_gaze(self) -> ListedDataset:
+        settings = self.params.ezreader.model_copy(update={"schilling": False})
+        return self.prepared("ezreader", "ezreader", settings)
 
     def run(self, jobs: Iterable[Job]) -> list[Run]:
         """Read the records of the finished jobs, and do the others in parallel."""

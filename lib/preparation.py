@@ -12,7 +12,8 @@ from gazenlp.progress import say
 from lib import PROJECT
 from lib.data.datasets import Dataset
 from lib.data.prepare import prepare_corpus
-from lib.pipeline import LINKS, Pipeline
+from lib.data.simulated import simulate_news
+from lib.pipeline import LINKS, NOTE, Pipeline
 
 
 class Preparation:
@@ -38,7 +39,7 @@ class Preparation:
             folder, library = self.pipeline.data(kind, name), self.library()
             for vectors in self.vectors.values():
                 library.checksums |= vectors.checksums
-            (folder / "missing.txt").unlink(missing_ok=True)
+            (folder / NOTE).unlink(missing_ok=True)
             try:
                 prepared[name] = prepare_corpus(kind, name, corpus, library, self.vectors, folder)
             except MissingCorpusError as error:
@@ -48,17 +49,24 @@ class Preparation:
                     say(f"{name} is optional and is not there, so it is left out.")
                 else:
                     folder.mkdir(parents=True)
-                    (folder / "missing.txt").write_text(str(error), encoding="utf-8")
-                    say(f"{error}. Until then, only the stages that need it will stop.")
+                    (folder / NOTE).write_text(str(error), encoding="utf-8")
+                    say(f"{error}. Until then, only what must be trained on it will stop.")
         return prepared
+
+    def corpora(self) -> None:
+        for kind, _ in self.pipeline.params.corpora:
+            self.prepare(kind)
+
+    def news(self) -> None:
+        vectors, folder = {"wide": self.vectors["wide"]}, self.pipeline.data("ezreader")
+        simulate_news(self.pipeline.params.ezreader, self.library(), vectors, folder)
 
     def link_sources(self, stage: str) -> None:
         """Link each file that was read, wherever it lies, so that DVC notices a change in it."""
-        if self.pipeline.stage:
-            folder = self.pipeline.folder / LINKS / stage
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True)
-            paths = (path for library in self._libraries for path in library.paths)
-            for number, path in enumerate(dict.fromkeys(filter(Path.is_file, paths))):
-                link = folder / f"{number}-{path.name}"
-                link.symlink_to(os.path.relpath(path, folder))
+        folder = self.pipeline.folder / LINKS / stage
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        paths = (path for library in self._libraries for path in library.paths)
+        for number, path in enumerate(dict.fromkeys(filter(Path.is_file, paths))):
+            link = folder / f"{number}-{path.name}"
+            link.symlink_to(os.path.relpath(path, folder))

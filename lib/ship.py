@@ -10,7 +10,8 @@ from gazenlp.errors import InputError
 from gazenlp.weights.checkpoint import kind_of, load_checkpoint, save_checkpoint, shipped
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
-from lib.tasks import backbones, compression, paraphrase, reading_time, saliency
+from lib.tasks import backbones, reading_time, saliency
+from lib.tasks.ablation import ablation_jobs
 from lib.tasks.large_corpus import large_corpus_jobs
 from lib.training.jobs import Job
 
@@ -28,11 +29,11 @@ def candidates(pipeline: Pipeline, model: str) -> list[Job]:
     """The compressor is one of the large corpus, if there is one."""
     if model == "tsm":
         return [saliency.study_tsm(pipeline)]
-    task = compression if model.startswith("compressor") else paraphrase
+    task = "compression" if model.startswith("compressor") else "paraphrase"
     if model.endswith("_large"):
-        return backbones.task_jobs(pipeline, task.EXPERIMENT.name)[1:]
-    trained, passes = large_corpus_jobs(pipeline) if task is compression else ([], [])
-    jobs = passes or trained or task.training_jobs(pipeline, ["ours"])
+        return backbones.task_jobs(pipeline, task)[1:]
+    trained, passes = large_corpus_jobs(pipeline) if task == "compression" else ([], [])
+    jobs = passes or trained or ablation_jobs(pipeline, task, ["ours"])
     return [job for job in jobs if job.labels["corpus"] == jobs[0].labels["corpus"]]
 
 
@@ -46,7 +47,8 @@ def halve(checkpoint: Path, target: Path) -> None:
 def ship(pipeline: Pipeline, model: str, target: Path) -> None:
     """Of the candidates that have a record, or else of all, the best on validation data."""
     if model == "reading_time":
-        narrow, size = Preparation(pipeline).vectors["narrow"], pipeline.section(model).lexicon
+        narrow = Preparation(pipeline).vectors["narrow"]
+        size = pipeline.section(reading_time.Section).lexicon
         reading_time.save_model(pipeline, reading_time.common_vectors(narrow, size), target)
         return
     if not (jobs := candidates(pipeline, model)):

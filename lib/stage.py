@@ -24,6 +24,8 @@ from gazenlp.files import atomic
 from gazenlp.progress import STAGE, leave_with_parent
 from lib import PROJECT
 
+ONE_LINE = "InputError", "MissingCorpusError", "DamagedFileError", "OSError", "PermissionError"
+
 
 class _Kernel(AsyncKernelManager):
     async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
@@ -64,8 +66,6 @@ def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
         shutil.rmtree(folder / "results" / made.name, ignore_errors=True)
         made.replace(folder / "results" / made.name)
     outputs.rmdir()
-    if stage := os.environ.get("DVC_STAGE"):  # DVC wants the folder even if nothing was trained
-        (folder / "results" / "runs" / stage).mkdir(parents=True, exist_ok=True)
     target = source if in_place else copy
     with atomic(target) as partial:
         nbformat.write(notebook, partial)
@@ -92,8 +92,10 @@ def main(name: str, as_stage: bool = True) -> str | None:
     except (DeadKernelError, KeyboardInterrupt):
         logging.disable()  # asyncio would report the cell that was cut short
         return f"{name} was stopped, or ran out of memory. Run it again to go on from there."
+    except OSError as error:  # such as a full disk, or a checkout that cannot be written to
+        return f"{name}: {error}"
     except papermill.PapermillExecutionError as error:
-        if error.ename in ("InputError", "MissingCorpusError", "DamagedFileError"):
+        if error.ename in ONE_LINE:
             return f"{name}: {error.evalue}"
         return f"{error}\nexecuted/{name}.ipynb has the notebook up to there."
     return None

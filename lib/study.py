@@ -8,36 +8,35 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from gazenlp.errors import InputError
 from gazenlp.progress import say
-from lib.params import task_modules
+from lib.params import wanted_tasks
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job
-from lib.training.store import Store, side_by_side
+from lib.training.store import Store, lacking
+from lib.training.verify import trained_again
 
 
 def study_jobs(pipeline: Pipeline, patterns: Sequence[str]) -> list[Job]:
     """Those whose names match, in the order of the patterns. Each task lists its own."""
     jobs = []
-    for name, module in task_modules().items():
-        if hasattr(module, "jobs") and getattr(pipeline.params, name, True):
-            try:
-                jobs += module.jobs(pipeline)
-            except InputError as error:
-                say(f"The runs of {name} are left out: {error}")
+    for name, module in wanted_tasks(pipeline.params, "jobs").items():
+        try:
+            jobs += module.jobs(pipeline)
+        except InputError as error:
+            say(f"The runs of {name} are left out: {error}")
     chosen = []
     for pattern in patterns or ["*"]:
         if not (found := [job for job in jobs if fnmatch(job.name, pattern)]):
             raise InputError(f"no run is named {pattern}; results/runs/ shows what names are like")
         chosen += found
-    return list(dict.fromkeys(chosen))
+    return pipeline.store.possible({job.name: job for job in chosen}.values())
 
 
 def plan(store: Store, jobs: list[Job]) -> None:
     """Say what is finished, and what would train and why."""
-    print(store.summary(jobs, store.plan(jobs)))
+    print(replace(store, publishing=True).summary(jobs, store.plan(jobs)))
 
 
 def train(store: Store, jobs: list[Job]) -> None:
@@ -51,23 +50,24 @@ def checkpoint(store: Store, jobs: list[Job]) -> None:
 
 
 def verify(store: Store, jobs: list[Job]) -> None:
-    """Train one committed run again, at random among those named, and compare the scores."""
-    records = {job: store.named(job) for job in jobs}
-    current = {job: r for job, r in records.items() if r and r in store.found(job)}
-    trained = [job for job, r in current.items() if "history" in r.record["result"]]
-    if not (choices := trained or list(current)):
-        raise InputError(
-            "none of these runs has a committed record for this data and these settings"
-        )
-    job = random.choice(choices)
-    starts = dict(zip(job.parents, store.checkpoints(job.parents), strict=True))
-    store.cache.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="verify-", dir=store.cache) as scratch:
-        seconds = current[job].record["made"]["cpu_seconds"]
-        print(f"Training {job.name} again. It took {seconds / 60:.1f} CPU-minutes.", flush=True)
-        apart = replace(store, cache=Path(scratch), committed=None)
-        (again,) = apart.run([replace(job, arguments=job.resolved(starts.__getitem__))])
-        print(f"{job.name}: {side_by_side(current[job], again)}. The record is unchanged.")
+    """Train one committed run again, at random among those named, and compare every score."""
+    records = {job: record for job in jobs if (record := store.named(job))}
+    for record in records.values():
+        if record.path.exists() and not record.is_whole():
+            raise InputError.at(record.path, None, "it is damaged: it is not as it was written")
+    current = [job for job, r in records.items() if r in store.found(job) and r.scores()]
+    if not current:
+        raise InputError("none of these runs has committed scores for this data and these settings")
+    possible = [job for job in current if not lacking(job)] or current
+    trained = [job for job in possible if "history" in records[job].record["result"]]
+    (run,) = store.run([random.choice(trained or possible)])
+    minutes = run.record["made"]["cpu_seconds"] / 60
+    print(f"Training {run.job.name} again. It took {minutes:.1f} CPU-minutes.", flush=True)
+    table = trained_again(run)
+    print(table.to_string(float_format="{:.4g}".format))
+    if differing := ", ".join(table.index[~table["agrees"]]):
+        raise InputError(f"{run.job.name} does NOT agree with its record in {differing}.")
+    print(f"{run.job.name} agrees with its record in every score. The record is unchanged.")
 
 
 def main(arguments: Sequence[str] | None = None) -> str | None:
@@ -84,7 +84,7 @@ def main(arguments: Sequence[str] | None = None) -> str | None:
     try:
         pipeline = Pipeline(Path.cwd())
         actions[options.action](pipeline.store, study_jobs(pipeline, options.names))
-    except InputError as error:
+    except (InputError, OSError) as error:
         return str(error)
     except KeyboardInterrupt:
         return "Stopped. Run it again to go on from there."

@@ -15,7 +15,7 @@ from gazenlp.errors import InputError
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="gazenlp", description="Gaze-guided NLP on English text.")
+    parser = argparse.ArgumentParser(prog="gazenlp", description="Gaze-guided NLP.")
     parser.add_argument("--version", action="version", version=f"gazenlp {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (ezreader, reading_time, rewriting, check):

@@ -80,11 +80,15 @@ class Dataset:
     def vectors(self) -> Vectors:
         return Vectors.load(self.folder / f"{self.width}.safetensors")
 
-    def checksums(self) -> list[str]:
-        """Of all that a model can see of it."""
+    def digest(self) -> str:
+        """A checksum of all that a model can see of it."""
         names = [f"{split}.jsonl" for split in SPLITS] + [f"{self.width}.safetensors"]
         paths = [self.folder / name for name in names]
-        return [_content_checksum(path, path.stat().st_ctime_ns) for path in paths]
+        return digest([_content_checksum(path, path.stat().st_ctime_ns) for path in paths])
+
+
+def digest(description: Any) -> str:
+    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @cache

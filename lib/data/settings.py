@@ -45,6 +45,11 @@ class Corpus(Origin):
         return {split: part for split, part in given.items() if part is not None}
 
     @property
+    def recipe(self) -> Self:
+        """Without the settings that only say where it is used."""
+        return self.model_copy(update={"optional": False, "experiments": []})
+
+    @property
     def origins(self) -> list[Origin]:
         """Each set of files that it reads."""
         apart = [part for part in self.parts.values() if isinstance(part, Origin)]

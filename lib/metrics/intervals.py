@@ -63,7 +63,9 @@ def bootstrap(
     columns = counts.columns.drop(LABELS)
     estimates = {}
     for corpus, runs in counts.fillna({"seed": UNTRAINED}).groupby("corpus", sort=False):
-        size = runs.groupby(LABELS).size().iloc[0]
+        size, *others = runs.groupby(LABELS).size().unique()
+        if others:
+            raise ValueError(f"the runs on {corpus} were not all tested on the same sentences")
         drawn = np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), resamples)
         weights = np.vstack([np.ones(size), drawn])  # row 0 is the test set itself
         for condition, seeds in runs.groupby("condition", sort=False):

@@ -1,7 +1,6 @@
 """The one plot style, and the figures that several notebooks draw."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -11,8 +10,10 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gazenlp.files import atomic
+from lib.data.datasets import Dataset
 from lib.report.wording import POSITIVE_CONTROL
+from lib.tasks.paraphrase import from_references
+from lib.training.store import Run
 
 BLUE, ORANGE, GREEN, RED, *_ = sns.color_palette("colorblind")
 GREY = (0.45, 0.45, 0.45)
@@ -33,18 +34,6 @@ def use_style() -> None:
     sns.set_theme("paper", "ticks", "colorblind", "DejaVu Sans", font_scale=1.05, rc=own)
     pd.options.display.max_rows = 100
     pd.options.display.max_colwidth = 200
-
-
-def write(path: Path) -> None:
-    """The current figure, as a PNG file."""
-    with atomic(path) as partial:
-        plt.gcf().savefig(partial, dpi=110, metadata={"Software": None})
-
-
-def save(path: Path) -> None:
-    """Write the current figure, and show it."""
-    write(path)
-    plt.show()
 
 
 def log_x(ax: Axes) -> None:
@@ -123,4 +112,30 @@ def effects(comparisons: pd.DataFrame, unit: str) -> Figure:
         ax.set(title=corpus, xlabel=f"difference ({unit})")
     axes[0, 0].set_ylim(corpora.size().max() - 0.5, -0.5)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure
+
+
+def attention_maps(runs: Sequence[Run], data: Dataset, *conditions: str) -> Figure:
+    """Sood et al.'s Figures 2, 4 and 5: a row for each condition's first run, on one sentence."""
+    own = [run for run in runs if run.labels["corpus"] == data.name]
+    first = {run.labels["condition"]: run for run in reversed(own)}
+    shown = {name: first[name] for name in conditions if name in first}
+    tokens = data["validation"][next(iter(shown.values()))["example"]["number"]]["tokens"]
+    size = (10.5, (1.3 + 0.14 * len(tokens)) * len(shown))
+    figure, axes = plt.subplots(len(shown), 2, figsize=size, squeeze=False)
+    for (left, right), (condition, run) in zip(axes, shown.items(), strict=True):
+        if u := [epoch["saliency"] for epoch in run["history"] if "saliency" in epoch]:
+            title = f"{condition}: the TSM's saliency"
+            word_map(u, tokens, range(len(u)), "u", left, title=title, ylabel="epoch")
+        else:
+            left.set_axis_off()
+            left.text(0.5, 0.5, f"{condition} has no TSM", ha="center")
+        example, labels = run["example"], {"title": f"{condition}: attention", "xlabel": "input"}
+        if "keep" in example:
+            pairs = zip(tokens, example["keep"], strict=True)
+            output = [token if keep else f"({token})" for token, keep in pairs]
+            labels["ylabel"] = "output; (deleted)"
+        else:
+            output, labels["ylabel"] = from_references(example["output"], tokens), "output"
+        word_map(example["attention"], tokens, output, "weight", right, **labels)
     return figure

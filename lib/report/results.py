@@ -1,72 +1,89 @@
-"""The small files under results/: scores, the counts behind them, and where the data came from."""
+"""The tables and figures that a notebook leaves in results/STAGE/."""
 
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
+import matplotlib.pyplot as plt
 import pandas as pd
+from IPython.display import Image, display
 
-from gazenlp.corpora.sources import SOURCES
-from gazenlp.files import atomic, write_json
-from lib.data.datasets import Dataset
-from lib.metrics.intervals import LABELS, Scorer
-
-COLUMNS = ["experiment", *LABELS, "metric", "value"]
-
-
-def labelled(labels: Mapping[str, Any], rows: Any) -> pd.DataFrame:
-    """The rows of one run, after its corpus, condition and seed. An untrained one has no seed."""
-    table = pd.DataFrame(rows)
-    names = pd.DataFrame(dict.fromkeys(LABELS) | dict(labels), table.index)
-    return names.astype({"seed": "Int64"}).join(table)
+from gazenlp.errors import InputError
+from gazenlp.files import atomic
+from lib.data.editions import ListedDataset
+from lib.pipeline import Pipeline
+from lib.preparation import Preparation
+from lib.report import plots
+from lib.report.findings import Findings
+from lib.report.tables import read_result, write_table
+from lib.training.jobs import Experiment
+from lib.training.store import Run
 
 
-def scores_of(counts: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:
-    """A row of scores for each run, from the counts of its sentences."""
-    sums = counts.groupby(LABELS, sort=False, dropna=False).sum()
-    return pd.DataFrame(dict(scorer(sums)), index=sums.index).reset_index()
+class Results:
+    """A reader and a stage run the same lines. Only what a stage keeps ends in results/."""
 
+    def __init__(self, folder: str | Path, stage: str) -> None:
+        plots.use_style()
+        self.pipeline, self.stage = Pipeline(folder), stage
+        self.output, self._kept = self.pipeline.output(stage), set[str]()
+        if self.pipeline.stage:  # DVC wants both folders, even if they stay empty
+            self.output.mkdir(parents=True, exist_ok=True)
+            self.pipeline.results("runs", stage).mkdir(parents=True, exist_ok=True)
 
-def mean_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """Over the seeds."""
-    return scores.drop(columns="seed").groupby(["corpus", "condition"], sort=False).mean()
+    def prepare(self, prepare: Callable[[Preparation], object]) -> None:
+        """Read corpora into data/prepared/, downloading them if need be. Only a stage does."""
+        if self.pipeline.stage:
+            preparation = Preparation(self.pipeline)
+            prepare(preparation)
+            preparation.link_sources(self.stage)
 
+    def has_text(self, needed: Iterable[Run | ListedDataset]) -> bool:
+        """Whether those corpora, and those of the runs, are here in the edition of the records."""
+        return all(one.has_its_data() for one in needed)
 
-def as_metrics(experiment: str, scores: pd.DataFrame) -> pd.DataFrame:
-    """The long form of results/metrics.csv."""
-    table = scores.melt(LABELS, var_name="metric").dropna(subset="value")
-    return table.assign(experiment=experiment)[COLUMNS]
+    def findings(self, experiment: Experiment) -> Findings:
+        """Keeps the experiment's scores, counts and comparisons too."""
+        found = Findings(self.pipeline, experiment)
+        self.keep("metrics.csv", found.metrics)
+        if experiment.jobs and self.pipeline.stage:
+            self.keep("counts.csv.gz", found.counts)
+            self.keep("comparisons.csv", found.comparisons.round(4))
+        return found
 
+    def keep(self, name: str, content: pd.DataFrame | list[str] | None = None) -> None:
+        """Store a table, some lines of text, or else the current figure, for `show` or `table`."""
+        self._kept.add(name)
+        if isinstance(content, pd.DataFrame):
+            return write_table(self.output / name, content)
+        with atomic(self.output / name) as partial:
+            if content is None:
+                plt.gcf().savefig(partial, dpi=110, metadata={"Software": None})
+                plt.close()
+            else:
+                partial.write_text("\n".join(content) + "\n", encoding="utf-8", newline="\n")
 
-def write_table(path: Path, table: pd.DataFrame) -> None:
-    """The same table always gives the same bytes."""
-    packing: Any = {"method": "gzip", "mtime": 0} if path.suffix == ".gz" else None
-    with atomic(path) as partial:
-        table.to_csv(
-            partial, index=False, float_format="%.10g", lineterminator="\n", compression=packing
-        )
+    def figure(self, name: str) -> None:
+        """Keep the current figure, and show it."""
+        self.keep(name)
+        self.show(name)
 
+    def show(self, name: str) -> None:
+        """A figure or lines of text: as they were just kept, or else as results/ has them."""
+        path = self._path(name)
+        if path.suffix == ".png":
+            display(Image(path.read_bytes()))
+        else:
+            print(path.read_text(encoding="utf-8"), end="")
 
-def read_result(path: Path) -> pd.DataFrame:
-    types = {"corpus": str, "seed": "Int64"}
-    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values="")
+    def table(self, name: str) -> pd.DataFrame:
+        return read_result(self._path(name))
 
-
-def write_sources(folder: Path, datasets: Iterable[Dataset]) -> None:
-    """The checksum of every file that a stage's corpora were read from."""
-    write_json(folder / "sources.json", {data.name: data.manifest["sources"] for data in datasets})
-
-
-def published(experiment: str) -> pd.DataFrame:
-    """The papers' own figures, by corpus and condition. published.csv cites each one."""
-    table = read_result(Path(__file__).with_name("published.csv"))
-    table = table[table["experiment"] == experiment]
-    return table.pivot_table("value", ["corpus", "condition"], "metric", sort=False)
-
-
-def marked(table: pd.DataFrame) -> pd.DataFrame:
-    """With † after each corpus that cannot be downloaded, in a column or the index `corpus`."""
-    names = {name: f"{name}†" for name, source in SOURCES.items() if not source.files}
-    if "corpus" in table:
-        return table.assign(corpus=table["corpus"].replace(names))
-    return table.rename(index=names, level="corpus")
+    def _path(self, name: str) -> Path:
+        if name in self._kept:
+            return self.output / name
+        if not (path := self.pipeline.results(self.stage, name)).exists():
+            raise InputError(self.pipeline.missing(path, self.stage))
+        if self.pipeline.stage:  # its folder replaces the old one, so it must have this file too
+            shutil.copyfile(path, self.output / name)
+        return path

@@ -1,6 +1,6 @@
-"""What joint training does to the TSM: swapping it between the tasks, and scoring it on gaze."""
+"""What joint training does to the TSM: how well it still predicts gaze afterwards."""
 
-from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -8,58 +8,38 @@ import numpy as np
 
 from gazenlp.files import version
 from lib.data.datasets import Dataset
+from lib.metrics.saliency import closeness
 from lib.pipeline import Pipeline
-from lib.tasks import compression, joint, paraphrase, saliency
-from lib.training.jobs import Job
+from lib.tasks import joint, paraphrase, saliency
+from lib.tasks.ablation import TASKS, ablation_jobs, swap_jobs
+from lib.training.jobs import Experiment, Job
 from lib.training.loop import Workspace
-
-TASKS = {"compression": compression, "paraphrase": paraphrase}
-OTHER_TASK = {"compression": "paraphrase", "paraphrase": "compression"}
-
-
-def adapted_tsm(pipeline: Pipeline, task: str) -> Job:
-    """The run whose checkpoint holds the TSM as `ours` left it."""
-    return joint.first(TASKS[task].training_jobs(pipeline, ["ours"]), "ours")
-
-
-def swap_jobs(pipeline: Pipeline, task: str) -> list[Job]:
-    """`weight_swap`: the task starts from the TSM that `ours` adapted on the other task."""
-    if "weight_swap" not in pipeline.section(task).conditions:
-        return []
-    start = adapted_tsm(pipeline, OTHER_TASK[task])
-    jobs = TASKS[task].training_jobs(pipeline, ["weight_swap"], start)
-    return [replace(job, experiment=f"adaptation/{task}") for job in jobs]
 
 
 def tsm_jobs(pipeline: Pipeline) -> dict[str, Job]:
     """The TSM before joint training, and the first seed's after each condition that trains it."""
     found = {"before_joint_training": saliency.study_tsm(pipeline)}
     for task, module in TASKS.items():
-        listed = {"random_init", "ours_one_rate"} & set(pipeline.section(task).conditions)
-        others = module.training_jobs(pipeline, sorted(listed)) + swap_jobs(pipeline, task)
-        found[f"{task}_ours"] = adapted_tsm(pipeline, task)
-        for job in others:
+        listed = pipeline.section(module.Section).conditions
+        trained = [
+            c for c in ("ours", "ours_one_rate", "random_init", "weight_swap") if c in listed
+        ]
+        for job in ablation_jobs(pipeline, task, trained):
             found.setdefault(f"{task}_{job.labels['condition']}", job)
     return found
 
 
-def tested(pipeline: Pipeline) -> dict[str, Dataset]:
-    """The gaze corpora that have a test set."""
-    return {name: data for name, data in pipeline.datasets("gaze").items() if data["test"]}
-
-
-def drift_jobs(pipeline: Pipeline) -> list[Job]:
-    """The scores of each of those TSMs on each of those corpora."""
-    return [
-        Job(
-            saliency.score_tsm,
+def experiment(pipeline: Pipeline) -> Experiment:
+    """Each of those TSMs on each gaze corpus, beside a uniform guess. Nothing is compared."""
+    scored, corpora = [], saliency.tested(pipeline)
+    for (name, start), (corpus, data) in product(tsm_jobs(pipeline).items(), corpora.items()):
+        arguments, labels = (
             {"start": start, "corpora": [data]},
             {"corpus": corpus, "condition": name},
-            "adaptation/gaze",
         )
-        for name, start in tsm_jobs(pipeline).items()
-        for corpus, data in tested(pipeline).items()
-    ]
+        scored.append(Job(saliency.score_tsm, arguments, labels, "adaptation/gaze"))
+    scored += [saliency.baseline_job(pipeline, "uniform", n, [data]) for n, data in corpora.items()]
+    return Experiment("adapted_tsm", [], closeness, {}, [], others=scored)
 
 
 @version(1)
@@ -72,7 +52,7 @@ def weigh_sentence(workspace: Workspace, start: Path, data: Dataset) -> dict[str
 
 def sentence_jobs(pipeline: Pipeline) -> list[Job]:
     """On the first gaze corpus, before joint training and after each task's `ours`."""
-    corpus, data = next(iter(tested(pipeline).items()))
+    corpus, data = next(iter(saliency.tested(pipeline).items()))
     starts = tsm_jobs(pipeline)
     return [
         Job(
@@ -88,7 +68,7 @@ def sentence_jobs(pipeline: Pipeline) -> list[Job]:
 
 def jobs(pipeline: Pipeline) -> list[Job]:
     swapped = {task: swap_jobs(pipeline, task) for task in TASKS}
-    beams = pipeline.section("paraphrase").widths
+    beams = pipeline.section(paraphrase.Section).widths
     decoded = [paraphrase.decoding(job, "test", n) for job in swapped["paraphrase"] for n in beams]
-    on_gaze = drift_jobs(pipeline) + sentence_jobs(pipeline)
+    on_gaze = [*experiment(pipeline).others, *sentence_jobs(pipeline)]
     return [*on_gaze, *decoded, *swapped["paraphrase"], *swapped["compression"]]

@@ -25,21 +25,22 @@ from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
 from gazenlp.weights.networks import KINDS, build_adapted, own_weights
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
+from lib.metrics.compression import compression_scores
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.params import check_names
 from lib.pipeline import Pipeline
 from lib.tasks import joint
 from lib.tasks.compression import CompressorSize, compression_task, predict_keep
-from lib.tasks.guidance import CONDITIONS, Guidance
+from lib.tasks.guidance import CONDITIONS, PAIRS, Guidance
 from lib.tasks.tagging import scored
-from lib.training.jobs import Job
+from lib.training.jobs import Experiment, Job, pairs_among
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Distinct, Training
 
 VALIDATED = 1000  # rows, from the start of the validation split
 
 
-class Size(Settings):
+class AdapterSize(Settings):
     backbone: str  # a name on the hub, or a folder
     rank: PositiveInt | None  # of the adapter; without one, the whole backbone is trained
     head: CompressorSize | None = None  # what a compressor has on top
@@ -51,7 +52,7 @@ class Phase(Settings):
 
 
 class Adapted(Settings):
-    model: Size
+    model: AdapterSize
     trunk: Phase
     last_pass: Phase
 
@@ -108,7 +109,7 @@ def drawn(
 def train_adapter(
     workspace: Workspace,
     corpora: list[Dataset],  # the last one validates and tests
-    size: Size,
+    size: AdapterSize,
     guidance: Guidance,
     phase: Phase,
     seed: int,
@@ -146,8 +147,8 @@ def train_adapter(
 
 def task_jobs(pipeline: Pipeline, task: str) -> list[Job]:
     """The trunk, and then the last pass of each condition; nothing if the task has no backbone."""
-    section = pipeline.params.backbones
-    if not (own := section and getattr(section, task)):
+    section = pipeline.optional(Section)
+    if not (section and (own := getattr(section, task))):
         return []
 
     def job(condition: str, phase: Phase, step: str, **trunk: Job) -> Job:
@@ -165,3 +166,10 @@ def task_jobs(pipeline: Pipeline, task: str) -> list[Job]:
 
 def jobs(pipeline: Pipeline) -> list[Job]:
     return [job for task in KINDS for job in task_jobs(pipeline, task)]
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    """Only the compressors are tested. The paraphrasers have validation scores."""
+    tested, others = (task_jobs(pipeline, task)[1:] for task in KINDS)
+    pairs, metrics = pairs_among(PAIRS, pipeline.section(Section).conditions), {"f1": "F1"}
+    return Experiment("backbones", tested, compression_scores, metrics, pairs, others, "validation")

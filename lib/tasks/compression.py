@@ -17,25 +17,22 @@ from gazenlp.weights.checkpoint import save_checkpoint
 from gazenlp.weights.networks import build_guide, load_compressor
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
-from lib.metrics.comparisons import Experiment
 from lib.metrics.compression import compression_scores, micro_f1
 from lib.params import check_names
 from lib.pipeline import Pipeline
 from lib.tasks import joint
 from lib.tasks.guidance import PAIRS, Guidance
-from lib.tasks.tagging import digits, scored, tag, tagging_loss
-from lib.training.jobs import Job
+from lib.tasks.tagging import digits, keep_all_job, scored, tag, tagging_loss
+from lib.training.jobs import Experiment, Job, pairs_among
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Dropout, Training
-
-EXPERIMENT = Experiment("compression", compression_scores, {"f1": "F1"}, "keep_all", PAIRS)
+from lib.training.settings import Chance, Training
 
 
 class CompressorSize(Settings):
     hidden: PositiveInt
     layers: PositiveInt
     attention: PositiveInt
-    dropout: Dropout
+    dropout: Chance
     bypass: bool = True
 
 
@@ -157,14 +154,17 @@ def training_jobs(
     pipeline: Pipeline, conditions: joint.Conditions | None = None, swapped: Job | None = None
 ) -> list[Job]:
     """By default, of the conditions in params.yaml that need no other task."""
-    settings, corpora = (
-        pipeline.section("compression"),
-        pipeline.datasets("compression", "compression"),
-    )
+    settings, corpora = pipeline.section(Section), pipeline.datasets("compression", "compression")
     return joint.guided_jobs(
         pipeline, "compression", train_compressor, settings, corpora, conditions, swapped
     )
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    return training_jobs(pipeline)
+    corpora = pipeline.datasets("compression", "compression").values()
+    return [keep_all_job("compression", data) for data in corpora] + training_jobs(pipeline)
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    pairs = pairs_among(PAIRS, pipeline.section(Section).conditions)
+    return Experiment("compression", jobs(pipeline), compression_scores, {"f1": "F1"}, pairs)

@@ -17,7 +17,6 @@ from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import load_compressor
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
-from lib.metrics.comparisons import Experiment
 from lib.metrics.compression import LABEL_COUNTS, label_scores
 from lib.metrics.information import auc_within
 from lib.params import check_names
@@ -25,7 +24,7 @@ from lib.pipeline import Pipeline
 from lib.tasks import joint
 from lib.tasks.compression import CompressorSize, train_compressor
 from lib.tasks.guidance import CONDITIONS, Condition, Guidance
-from lib.training.jobs import Job
+from lib.training.jobs import Experiment, Job, seeded
 from lib.training.loop import Workspace
 from lib.training.settings import Distinct, Seeds, Training
 
@@ -61,12 +60,6 @@ def conditions(settings: Section) -> dict[str, Condition]:
     return {"uniform": CONDITIONS["uniform"], "gaze": CONDITIONS["frozen"], **doses}
 
 
-def experiment(settings: Section) -> Experiment:
-    """A reading takes the place of a corpus, so that each has its own comparisons."""
-    pairs = [(name, "uniform") for name in conditions(settings) if name != "uniform"]
-    return Experiment("dose", label_scores, {"f1": "F1"}, "uniform", pairs)
-
-
 @version(1)
 def train_dosed(
     workspace: Workspace, data: Dataset, guidance: Guidance, start: Path | None, **shared: Any
@@ -82,13 +75,20 @@ def train_dosed(
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    settings, found = pipeline.section("dose"), []
+    settings, found = pipeline.section(Section), []
     shared = {"data": pipeline.dataset("compression", settings.corpus), "size": settings.model}
-    cells = product(READINGS, conditions(settings).items(), settings.seeds)
-    for reading, (name, condition), seed in cells:
-        arguments = shared | joint.guidance_of(pipeline, condition, settings.training)
-        arguments["guidance"] = arguments["guidance"].model_copy(update=READINGS[reading])
-        arguments |= {"training": settings.training, "seed": seed}
-        labels = {"corpus": reading, "condition": name, "seed": seed}
-        found.append(Job(train_dosed, arguments, labels, "dose"))
+    for reading, (name, condition) in product(READINGS, conditions(settings).items()):
+        own = joint.guidance_of(pipeline, condition, settings.training)
+        own["guidance"] = own["guidance"].model_copy(update=READINGS[reading])
+        arguments = shared | own | {"training": settings.training}
+        labels = {"corpus": reading, "condition": name}
+        found += seeded(Job(train_dosed, arguments, labels, "dose"), settings.seeds)
     return found
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    """A reading takes the place of a corpus, so that each has its own comparisons."""
+    pairs = [
+        (name, "uniform") for name in conditions(pipeline.section(Section)) if name != "uniform"
+    ]
+    return Experiment("dose", jobs(pipeline), label_scores, {"f1": "F1"}, pairs)

@@ -1,7 +1,6 @@
 """A pretrained encoder with few compression pairs, where later papers report gains from gaze."""
 
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +17,13 @@ from gazenlp.text.hub import load_pretrained
 from gazenlp.weights.networks import build_guide
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
-from lib.metrics.comparisons import Experiment
 from lib.metrics.compression import label_scores, micro_f1
 from lib.params import check_names
 from lib.pipeline import Pipeline
 from lib.tasks import guidance as sood
 from lib.tasks import joint
 from lib.tasks.tagging import counted, tag, tagging_loss
-from lib.training.jobs import Job
+from lib.training.jobs import Experiment, Job, seeded
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Seeds, Training
 
@@ -35,7 +33,6 @@ CONDITIONS = {
     **{name: sood.CONDITIONS[name] for name in ("length", "shuffled", "oracle")},
 }
 PAIRS = [*(("gaze", other) for other in ("no_gaze", "length", "shuffled")), ("oracle", "no_gaze")]
-EXPERIMENT = Experiment("few_shot", label_scores, {"f1": "F1"}, "keep_all", PAIRS)
 
 
 class Budget(Settings):
@@ -93,11 +90,15 @@ def train_few_shot(
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    settings, found = pipeline.section("few_shot"), []
+    settings, found = pipeline.section(Section), []
     budget = Budget(**{name: getattr(settings, name) for name in Budget.model_fields})
     shared = {"data": pipeline.dataset("compression", settings.corpus), "budget": budget}
-    for name, seed in product(CONDITIONS, settings.seeds):
-        guidance = joint.guidance_of(pipeline, CONDITIONS[name], settings.training, mean_one=True)
-        labels = {"corpus": settings.corpus, "condition": name, "seed": seed}
-        found.append(Job(train_few_shot, shared | guidance | {"seed": seed}, labels, "few_shot"))
+    for name, condition in CONDITIONS.items():
+        guidance = joint.guidance_of(pipeline, condition, settings.training, mean_one=True)
+        labels = {"corpus": settings.corpus, "condition": name}
+        found += seeded(Job(train_few_shot, shared | guidance, labels, "few_shot"), settings.seeds)
     return found
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    return Experiment("few_shot", jobs(pipeline), label_scores, {"f1": "F1"}, PAIRS)

@@ -1,10 +1,11 @@
 """What the tasks with a TSM in their attention share: listing their runs, and what those record."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from itertools import product
+from typing import Any, Self
 
 import numpy as np
-from pydantic import PositiveFloat, field_validator
+from pydantic import PositiveFloat, field_validator, model_validator
 from torch import nn
 
 from gazenlp.errors import InputError
@@ -14,9 +15,9 @@ from gazenlp.settings import Settings
 from gazenlp.text.vectors import Vectors
 from lib.data.datasets import Dataset
 from lib.pipeline import Pipeline
+from lib.tasks import saliency
 from lib.tasks.guidance import CONDITIONS, Condition, Guidance
-from lib.tasks.saliency import study_tsm
-from lib.training.jobs import Job
+from lib.training.jobs import Job, seeded
 from lib.training.settings import Distinct, Seeds, Training
 
 Conditions = Iterable[str] | Mapping[str, Condition]  # listed ones by name, or one's own
@@ -31,6 +32,7 @@ class Ablation(Settings):
     seeds: Seeds
     conditions: Distinct[str]
     training: Training
+    seeds_by_condition: dict[str, Seeds] = {}
 
     @field_validator("conditions")
     @classmethod
@@ -39,8 +41,11 @@ class Ablation(Settings):
             raise ValueError("conditions must include no_fixation and ours")
         return names
 
-    def seeds_of(self, condition: str) -> list[int]:
-        return self.seeds
+    @model_validator(mode="after")
+    def gives_seeds_to_its_own(self) -> Self:
+        if unknown := sorted(self.seeds_by_condition.keys() - set(self.conditions)):
+            raise ValueError(f"seeds_by_condition names {unknown[0]}, which is not in conditions")
+        return self
 
     @property
     def own_conditions(self) -> list[str]:
@@ -61,16 +66,17 @@ def guidance_of(
     pipeline: Pipeline, condition: Condition, training: Training, mean_one: bool | None = None
 ) -> dict[str, Any]:
     """A job's `guidance`, and the `start` of its TSM."""
-    joint = pipeline.section("joint")
+    joint = pipeline.section(Section)
     rate = training.learning_rate if condition.one_rate else joint.tsm_learning_rate
     scaled = joint.mean_one if mean_one is None else mean_one
     guidance = Guidance(
         condition=condition,
-        tsm_size=pipeline.section("saliency").model if condition.tsm else None,
+        tsm_size=pipeline.section(saliency.Section).model if condition.tsm else None,
         tsm_rate=rate if condition.tsm and not condition.rule else None,
         mean_one=scaled and bool(condition.tsm or condition.rule),
     )
-    return {"guidance": guidance, "start": study_tsm(pipeline) if condition.tsm == "gaze" else None}
+    start = saliency.study_tsm(pipeline) if condition.tsm == "gaze" else None
+    return {"guidance": guidance, "start": start}
 
 
 def guided_jobs(
@@ -85,20 +91,17 @@ def guided_jobs(
     """A job for each corpus, condition and seed. Only the guidance differs between conditions."""
     jobs = []
     chosen = named(settings.own_conditions if conditions is None else conditions)
-    cells = [
-        (c, name, seed) for c in corpora for name in chosen for seed in settings.seeds_of(name)
-    ]
-    for corpus, name, seed in cells:
-        condition = chosen[name]
-        if condition.tsm == "other task" and not swapped:
-            raise InputError(f"{name} needs another task's TSM: see tasks/adaptation.py")
-        arguments = {"data": corpora[corpus], "size": settings.model}
-        arguments |= {"training": settings.training, "seed": seed}
+    for corpus, (name, condition) in product(corpora, chosen.items()):
+        arguments = {"data": corpora[corpus], "size": settings.model, "training": settings.training}
         arguments |= guidance_of(pipeline, condition, settings.training)
         if condition.tsm == "other task":
+            if not swapped:
+                raise InputError(f"{name} needs another task's TSM: see tasks/ablation.py")
             arguments["start"] = swapped
-        labels = {"corpus": corpus, "condition": name, "seed": seed}
-        jobs.append(Job(train, arguments, labels, experiment))
+        seeds = settings.seeds_by_condition.get(name, settings.seeds)
+        jobs += seeded(
+            Job(train, arguments, {"corpus": corpus, "condition": name}, experiment), seeds
+        )
     return jobs
 
 

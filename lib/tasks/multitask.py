@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -20,23 +19,32 @@ from gazenlp.text.vectors import Row
 from gazenlp.weights.checkpoint import save_checkpoint
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
-from lib.metrics.comparisons import Experiment
 from lib.metrics.compression import label_scores, micro_f1
 from lib.params import check_names
 from lib.pipeline import Pipeline
-from lib.tasks.folds import folds_of, tested
 from lib.tasks.gaze_labels import BINS, gaze_labels, length_bins
-from lib.tasks.tagging import PADDING, counted, digits, tag, tagging_loss
-from lib.training.jobs import Job
+from lib.tasks.tagging import (
+    PADDING,
+    counted,
+    digits,
+    folds_of,
+    keep_all_job,
+    tag,
+    tagging_loss,
+    tested,
+)
+from lib.training.jobs import Experiment, Job, pairs_among, seeded
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Distinct, Dropout, Seeds, Training
+from lib.training.settings import Chance, Distinct, Seeds, Training
 
 SHOWN = 20  # the first test sentences, whose labels a record keeps
 
 Parts = list[Examples]  # of one task, whose name is also that of its column of labels
 
 
-class Condition(Settings):
+class Auxiliary(Settings):
+    """A condition of this experiment: what the auxiliary tasks are, and where they are learnt."""
+
     gaze: Literal["first_pass", "regression"] | None = None  # the measure that is predicted
     cascaded: bool = False  # auxiliary heads read the first layer, not the top one
     shuffled: bool = False
@@ -44,14 +52,14 @@ class Condition(Settings):
 
 
 CONDITIONS = {
-    "baseline": Condition(),
-    "multitask_first_pass": Condition(gaze="first_pass"),
-    "multitask_regression": Condition(gaze="regression"),
-    "cascaded_first_pass": Condition(gaze="first_pass", cascaded=True),
-    "cascaded_regression": Condition(gaze="regression", cascaded=True),
-    "cascaded_shuffled": Condition(gaze="first_pass", cascaded=True, shuffled=True),
-    "cascaded_no_gaze": Condition(cascaded=True),
-    "cascaded_length": Condition(gaze="first_pass", cascaded=True, from_length=True),
+    "baseline": Auxiliary(),
+    "multitask_first_pass": Auxiliary(gaze="first_pass"),
+    "multitask_regression": Auxiliary(gaze="regression"),
+    "cascaded_first_pass": Auxiliary(gaze="first_pass", cascaded=True),
+    "cascaded_regression": Auxiliary(gaze="regression", cascaded=True),
+    "cascaded_shuffled": Auxiliary(gaze="first_pass", cascaded=True, shuffled=True),
+    "cascaded_no_gaze": Auxiliary(cascaded=True),
+    "cascaded_length": Auxiliary(gaze="first_pass", cascaded=True, from_length=True),
 }
 _MEASURES = "first_pass", "regression"
 PAIRS = [
@@ -60,13 +68,12 @@ PAIRS = [
     *(("cascaded_first_pass", f"cascaded_{other}") for other in ("shuffled", "no_gaze", "length")),
 ]
 METRICS = {"f1": "F1", "accuracy": "accuracy"}
-EXPERIMENT = Experiment("multitask", label_scores, METRICS, "keep_all", PAIRS)
 
 
 class TaggerSize(Settings):
     hidden: PositiveInt
     layers: PositiveInt
-    dropout: Dropout
+    dropout: Chance
 
 
 class Section(Settings):
@@ -94,7 +101,7 @@ class Section(Settings):
             check_names(f"multitask.{key}", getattr(self, key), corpora, "compression", False)
 
 
-def heads(condition: Condition, layers: int, supertags: int) -> dict[str, tuple[int, int]]:
+def heads(condition: Auxiliary, layers: int, supertags: int) -> dict[str, tuple[int, int]]:
     """For each task, the layer that its head reads and its number of labels."""
     auxiliary = 1 if condition.cascaded else layers
     found = {"keep": (layers, 2), "supertags": (auxiliary, supertags)}
@@ -119,7 +126,7 @@ def supertag_examples(data: Dataset) -> tuple[Parts, Parts, list[str]]:
 
 
 def gaze_examples(
-    corpora: Sequence[Dataset], condition: Condition, seed: int, readers: int = 1
+    corpora: Sequence[Dataset], condition: Auxiliary, seed: int, readers: int = 1
 ) -> tuple[Parts, Parts]:
     random = np.random.default_rng(seed)
     train, development = [], []
@@ -201,7 +208,7 @@ def train_tagger(
     data: Dataset,
     supertags: Dataset,
     gaze: list[Dataset],
-    condition: Condition,
+    condition: Auxiliary,
     size: TaggerSize,
     training: Training,
     seed: int,
@@ -243,18 +250,23 @@ def train_tagger(
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    settings, found = pipeline.section("multitask"), []
-    corpora = pipeline.datasets("compression", "multitask")
-    auxiliary = [pipeline.dataset("supertags", settings.supertags)]
-    auxiliary += [pipeline.dataset("gaze", name) for name in settings.gaze]
-    for corpus, name, seed in product(corpora, settings.conditions, settings.seeds):
-        data, tags, *eyes = (replace(d, width="narrow") for d in (corpora[corpus], *auxiliary))
-        condition = CONDITIONS[name]
-        inputs = {"data": data, "supertags": tags, "gaze": eyes if condition.gaze else []}
-        training = settings.training_by_corpus.get(corpus, settings.training)
-        model = {"condition": condition, "size": settings.model, "training": training, "seed": seed}
-        model["folds"] = settings.folds_by_corpus.get(corpus)
-        model["readers"] = settings.held_out_readers if condition.gaze else 1
-        labels = {"corpus": corpus, "condition": name, "seed": seed}
-        found.append(Job(train_tagger, inputs | model, labels, "multitask"))
+    settings, found = pipeline.section(Section), []
+    supertags = replace(pipeline.dataset("supertags", settings.supertags), width="narrow")
+    gaze = [replace(pipeline.dataset("gaze", name), width="narrow") for name in settings.gaze]
+    eyes: dict[str, Any] = {"gaze": gaze, "readers": settings.held_out_readers}
+    for corpus, data in pipeline.datasets("compression", "multitask").items():
+        folds = settings.folds_by_corpus.get(corpus)
+        found.append(keep_all_job("multitask", data, folds))
+        shared = {"data": replace(data, width="narrow"), "supertags": supertags, "folds": folds}
+        shared["training"] = settings.training_by_corpus.get(corpus, settings.training)
+        for name in settings.conditions:
+            condition, labels = CONDITIONS[name], {"corpus": corpus, "condition": name}
+            own: dict[str, Any] = {"condition": condition, "size": settings.model}
+            own |= eyes if condition.gaze else {"gaze": [], "readers": 1}
+            found += seeded(Job(train_tagger, shared | own, labels, "multitask"), settings.seeds)
     return found
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    pairs = pairs_among(PAIRS, pipeline.section(Section).conditions)
+    return Experiment("multitask", jobs(pipeline), label_scores, METRICS, pairs)

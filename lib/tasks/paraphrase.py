@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 import torch
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveInt, field_validator
 from torch import Tensor, nn
 
 from gazenlp.corpora.settings import SPLITS
@@ -21,17 +22,15 @@ from gazenlp.settings import Settings
 from gazenlp.weights.checkpoint import save_checkpoint
 from gazenlp.weights.networks import build_guide, load_paraphraser
 from lib.data.datasets import Dataset
-from lib.metrics.comparisons import Experiment
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.pipeline import Pipeline
 from lib.tasks import joint
 from lib.tasks.guidance import PAIRS, Guidance
-from lib.training.jobs import Job
+from lib.training.jobs import Experiment, Job, pairs_among
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Distinct, Dropout, Seeds, Training
+from lib.training.settings import Chance, Distinct, Training
 
 METRICS = {"bleu": "BLEU", "ibleu": "iBLEU"}
-EXPERIMENT = Experiment("paraphrase", paraphrase_scores, METRICS, "copy", PAIRS)
 SHOWN = 4  # the first outputs of a split, which its record keeps
 
 
@@ -39,13 +38,12 @@ class ParaphraserSize(Settings):
     hidden: PositiveInt
     vocabulary: Annotated[int, Field(ge=3)]
     tuned_words: Annotated[int, Field(ge=2)]
-    dropout: Dropout
+    dropout: Chance
 
 
 class Section(joint.Ablation):
     model: ParaphraserSize
     beams: Distinct[PositiveInt]
-    seeds_by_condition: dict[str, Seeds] = {}
 
     @field_validator("conditions")
     @classmethod
@@ -53,15 +51,6 @@ class Section(joint.Ablation):
         if "oracle" in names:
             raise ValueError("oracle needs the labels of a compression")
         return names
-
-    @model_validator(mode="after")
-    def gives_seeds_to_its_own(self) -> Self:
-        if unknown := sorted(self.seeds_by_condition.keys() - set(self.conditions)):
-            raise ValueError(f"seeds_by_condition names {unknown[0]}, which is not in conditions")
-        return self
-
-    def seeds_of(self, condition: str) -> list[int]:
-        return self.seeds_by_condition.get(condition, self.seeds)
 
     @property
     def widths(self) -> list[int]:
@@ -150,7 +139,7 @@ def paraphrase_split(
     sources = [{"tokens": row["tokens"]} for row in data[split]]
     outputs = generate(model.to(workspace.device), settings, sources, data.vectors(), beam, rule)
     counts = pair_counts(data["train"], data[split], [output.text for output in outputs])
-    scores = {name: float(value) for name, value in paraphrase_scores(counts.sum()).items()}
+    scores = _scores(counts)
     if model.guide:
         scores["attention_entropy"] = joint.attention_entropy(o.attention for o in outputs)
     pairs = zip(outputs[:SHOWN], sources, strict=False)
@@ -158,11 +147,22 @@ def paraphrase_split(
     return {"scores": scores, "outputs": shown, "sentences": counts}
 
 
+@version(1)
+def copy_source(workspace: Workspace, data: Dataset) -> dict[str, Any]:
+    """The scores of giving each source back."""
+    counts = pair_counts(data["train"], data["test"], [row["source_text"] for row in data["test"]])
+    return {"scores": _scores(counts), "sentences": counts}
+
+
+def _scores(counts: pd.DataFrame) -> dict[str, float]:
+    return {name: float(value) for name, value in paraphrase_scores(counts.sum()).items()}
+
+
 def training_jobs(
     pipeline: Pipeline, conditions: joint.Conditions | None = None, swapped: Job | None = None
 ) -> list[Job]:
     """By default, of the conditions in params.yaml that need no other task."""
-    settings, corpora = pipeline.section("paraphrase"), pipeline.datasets("paraphrase")
+    settings, corpora = pipeline.section(Section), pipeline.datasets("paraphrase")
     return joint.guided_jobs(
         pipeline, "paraphrase", train_paraphraser, settings, corpora, conditions, swapped
     )
@@ -174,12 +174,38 @@ def decoding(job: Job, split: str, beam: int) -> Job:
     return job.then(f"{split}_beam_{beam}", paraphrase_split, split=split, beam=beam, **own)
 
 
+def beam_trials(pipeline: Pipeline) -> list[Job]:
+    plain = joint.first(training_jobs(pipeline), "no_fixation")
+    return [decoding(plain, "validation", beam) for beam in pipeline.section(Section).widths]
+
+
+def chosen_beam(pipeline: Pipeline) -> int:
+    """The best in validation BLEU, of those that do not lose iBLEU by copying more."""
+    greedy, *_ = trials = pipeline.run(beam_trials(pipeline))
+    allowed = [run for run in trials if run["scores"]["ibleu"] >= greedy["scores"]["ibleu"]]
+    return int(max(allowed, key=lambda run: run["scores"]["bleu"]).job.arguments["beam"])
+
+
+def _copy_jobs(pipeline: Pipeline) -> list[Job]:
+    return [
+        Job(copy_source, {"data": data}, {"corpus": name, "condition": "copy"}, "paraphrase")
+        for name, data in pipeline.datasets("paraphrase").items()
+    ]
+
+
 def jobs(pipeline: Pipeline) -> list[Job]:
     """Every run is decoded with every beam, so that choosing one needs no checkpoint."""
-    trained, beams = training_jobs(pipeline), pipeline.section("paraphrase").widths
-    trials = [decoding(joint.first(trained, "no_fixation"), "validation", n) for n in beams]
+    trained, beams = training_jobs(pipeline), pipeline.section(Section).widths
     tests = [decoding(job, "test", beam) for job in trained for beam in beams]
-    return [*trials, *tests, *trained]
+    return [*beam_trials(pipeline), *tests, *trained, *_copy_jobs(pipeline)]
+
+
+def experiment(pipeline: Pipeline, beam: int | None = None) -> Experiment:
+    beam = beam or chosen_beam(pipeline)
+    tested = _copy_jobs(pipeline) + [decoding(job, "test", beam) for job in training_jobs(pipeline)]
+    pairs = pairs_among(PAIRS, pipeline.section(Section).conditions)
+    chooser = "validation_log_probability"
+    return Experiment("paraphrase", tested, paraphrase_scores, METRICS, pairs, validation=chooser)
 
 
 def as_references(output: Sequence[str], source: Sequence[str]) -> list[int | str]:

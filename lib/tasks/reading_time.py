@@ -39,9 +39,10 @@ from lib.data.settings import Corpora
 from lib.metrics.saliency import saliency_scores
 from lib.params import check_names
 from lib.pipeline import Pipeline
+from lib.tasks import saliency
 from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Dropout, Repeats, Seeds, Training
+from lib.training.settings import Chance, Repeats, Seeds, Training
 
 if TYPE_CHECKING:
     from lib.preparation import Preparation
@@ -53,7 +54,7 @@ VECTOR_DROPOUT = 0.2  # new text has words without a vector
 
 class ReadingTimeSize(Settings):
     hidden: PositiveInt
-    dropout: Dropout
+    dropout: Chance
 
 
 class Section(Settings):
@@ -169,7 +170,8 @@ def train_reading_time(
 def word_surprisal(workspace: Workspace, data: Dataset, language_model: str) -> dict[str, Any]:
     """A run of its own, since it is slow and its last digits differ between machines."""
     sentences = {split: [row["words"] for row in data[split]] for split in SPLITS if data[split]}
-    nats = {name: torch.from_numpy(surprisals(s, language_model)) for name, s in sentences.items()}
+    score = partial(surprisals, device=str(workspace.device), as_typed=True)
+    nats = {name: torch.from_numpy(score(own, language_model)) for name, own in sentences.items()}
     save_checkpoint(workspace.checkpoint, "surprisal", nats, {})
     return {}
 
@@ -236,7 +238,7 @@ def common_vectors(look_up: Callable[[list[str]], Vectors], size: int) -> Vector
 def prepare(preparation: Preparation, name: str, lexicon: Vectors) -> Dataset:
     """A gaze corpus in the study's splits, with every measure that its files give."""
     pipeline, library = preparation.pipeline, preparation.library()
-    data, fixations = pipeline.dataset("gaze", name), pipeline.section("reading_time").fixations
+    data, fixations = pipeline.dataset("gaze", name), pipeline.section(Section).fixations
     table = corpus_measures(
         name, pipeline.params.corpora.gaze[name].origins, fixations.get(name), library
     )
@@ -245,18 +247,13 @@ def prepare(preparation: Preparation, name: str, lexicon: Vectors) -> Dataset:
     }
     rows = []
     for row in measured_sentences(table):
-        split, prepared = known.get((row["document"], *row["words"]), ("", {}))
+        split, tagged = known.get((row["document"], *row["words"]), ("", {}))
+        own = {"tokens": list(map(vector_key, row["words"])), "words": row["words"]}
         if split == "test":
-            kept = {"measures": row["measures"], "tags": prepared["tags"]}
-        else:  # training needs no single reader
-            kept = {"measures": {n: {"ms": each["ms"]} for n, each in row["measures"].items()}}
-        if split:
-            rows.append(
-                (
-                    split,
-                    {"tokens": list(map(vector_key, row["words"])), "words": row["words"], **kept},
-                )
-            )
+            rows.append((split, own | {"measures": row["measures"], "tags": tagged["tags"]}))
+        elif split:  # training needs no single reader
+            means = {measure: {"ms": each["ms"]} for measure, each in row["measures"].items()}
+            rows.append((split, own | {"measures": means}))
     vectors = {"wide": lambda words: Vectors(words, lexicon[words], lexicon.origin)}
     about = {
         "sources": data.manifest["sources"] | library.checksums,
@@ -265,17 +262,26 @@ def prepare(preparation: Preparation, name: str, lexicon: Vectors) -> Dataset:
     return write_dataset(pipeline.data("reading_time", name), rows, vectors, about)
 
 
-def _prepared(pipeline: Pipeline, name: str) -> Dataset:
-    manifest = pipeline.data("reading_time", name, "manifest.json")
-    return Dataset(pipeline.need(manifest, "reading_time").parent)
+def prepare_all(preparation: Preparation) -> None:
+    size = preparation.pipeline.section(Section).lexicon
+    lexicon = common_vectors(preparation.vectors["narrow"], size)
+    for name, data in preparation.pipeline.datasets("gaze").items():
+        if data.at_hand:
+            prepare(preparation, name, lexicon)
+
+
+def prepared(pipeline: Pipeline, name: str) -> Dataset:
+    settings, corpus = pipeline.section(Section), pipeline.params.corpora.gaze[name]
+    recipe = corpus.recipe, settings.fixations.get(name), settings.lexicon
+    return pipeline.prepared(f"reading_time/{name}", "reading_time", recipe, corpus.optional)
 
 
 def _surprisal_jobs(pipeline: Pipeline, names: Sequence[str], condition: str) -> list[Job]:
-    model = {"language_model": pipeline.section("reading_time").language_model}
+    model = {"language_model": pipeline.section(Section).language_model}
     return [
         Job(
             word_surprisal,
-            {"data": _prepared(pipeline, name), **model},
+            {"data": prepared(pipeline, name), **model},
             {"corpus": name, "condition": "language_model"},
             "reading_time",
         )
@@ -285,10 +291,10 @@ def _surprisal_jobs(pipeline: Pipeline, names: Sequence[str], condition: str) ->
 
 
 def _training_job(pipeline: Pipeline, names: Sequence[str], condition: str) -> Job:
-    settings, tsm = pipeline.section("reading_time"), pipeline.params.saliency
+    settings, tsm = pipeline.section(Section), pipeline.optional(saliency.Section)
     weights = settings.repeats | (tsm.repeats if tsm else {})  # so the trees are the baseline
     arguments = {
-        "corpora": [(_prepared(pipeline, n), settings.repeats[n], weights[n]) for n in names],
+        "corpora": [(prepared(pipeline, n), settings.repeats[n], weights[n]) for n in names],
         "surprisal": _surprisal_jobs(pipeline, names, condition),
         "size": settings.model,
         "training": settings.training,
@@ -300,7 +306,7 @@ def _training_job(pipeline: Pipeline, names: Sequence[str], condition: str) -> J
 
 def final_jobs(pipeline: Pipeline) -> dict[str, Job]:
     """The ensembles that ship: `plain`, and `surprisal` if a language model is named."""
-    settings = pipeline.section("reading_time")
+    settings = pipeline.section(Section)
     conditions = ["plain", "surprisal"] if settings.language_model else ["plain"]
     return {name: _training_job(pipeline, list(settings.repeats), name) for name in conditions}
 
@@ -310,21 +316,20 @@ def scoring_jobs(pipeline: Pipeline) -> list[Job]:
 
     def job(start: Job, name: str, step: str, splits: list[str]) -> Job:
         nats = _surprisal_jobs(pipeline, [name], start.labels["condition"])
-        arguments = {"start": start, "data": _prepared(pipeline, name), "splits": splits}
+        arguments = {"start": start, "data": prepared(pipeline, name), "splits": splits}
         labels = start.labels | {"corpus": name}
         return Job(
             score_reading_time, arguments | {"surprisal": nats}, labels, "reading_time", step
         )
 
-    trained, found = list(pipeline.section("reading_time").repeats), []
-    tested = [name for name, data in pipeline.datasets("gaze").items() if data["test"]]
+    trained, found = list(pipeline.section(Section).repeats), []
     for name in trained:
         if others := [other for other in trained if other != name]:
             start = _training_job(pipeline, others, "plain")
             found.append(job(start, name, "left_out", ["train", "validation"]))
     for start in final_jobs(pipeline).values():
         found += [job(start, name, "validation", ["validation"]) for name in trained]
-        found += [job(start, name, "test", ["test"]) for name in tested]
+        found += [job(start, name, "test", ["test"]) for name in saliency.tested(pipeline)]
     return found
 
 

@@ -1,6 +1,8 @@
 """The text saliency model (TSM), trained on simulated and then on recorded reading times."""
 
+from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,31 +13,34 @@ from torch import Tensor
 
 from gazenlp.corpora.gaze import word_sums
 from gazenlp.files import version
+from gazenlp.models.trees import fit_trees
 from gazenlp.models.tsm import TextSaliencyModel
 from gazenlp.predict.batches import Batch, Examples, predict, token_saliency
 from gazenlp.settings import Settings
+from gazenlp.text.features import word_features
+from gazenlp.text.vectors import Row
 from gazenlp.weights.checkpoint import save_checkpoint
 from gazenlp.weights.networks import load_tsm, read_tsm
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
-from lib.metrics.comparisons import Experiment
-from lib.metrics.saliency import closeness, divergences, saliency_scores
+from lib.metrics.saliency import closeness, divergences, noise_ceiling, saliency_scores
 from lib.params import check_names
 from lib.pipeline import Pipeline
-from lib.tasks.baselines import Predictor
-from lib.training.jobs import Job
+from lib.training.jobs import Experiment, Job
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Dropout, Repeats, Seeds, Training
+from lib.training.settings import Chance, Repeats, Seeds, Training
 
+Predictor = Callable[[Dataset, str], list[np.ndarray]]  # each word's time, in a corpus's split
+
+BASELINES = "uniform", "length", "trees", "noise_ceiling"
 PAIRS = [("hybrid", other) for other in ("no_pretraining", "no_finetuning", "length", "trees")]
-EXPERIMENT = Experiment("tsm", closeness, {"closeness": "JSD saved, millibits"}, "length", PAIRS)
 
 
 class TsmSize(Settings):
     hidden: PositiveInt
     layers: PositiveInt
     heads: PositiveInt
-    dropout: Dropout
+    dropout: Chance
 
     @model_validator(mode="after")
     def divides(self) -> Self:
@@ -135,14 +140,44 @@ def score_tsm(workspace: Workspace, start: Path, corpora: list[Dataset]) -> dict
     return {"scores": saliency_scores(rows, times), "sentences": divergences(rows, times)}
 
 
+def boosted_trees(corpora: list[tuple[Dataset, int]]) -> Callable[[Row], np.ndarray]:
+    """From a word's features to its ms. Each corpus comes with its weight."""
+    rows = [(row, weight) for data, weight in corpora for row in data["train"]]
+    trees = fit_trees(
+        np.vstack([word_features(row["words"]) for row, _ in rows]),
+        np.concatenate([row["ms"] for row, _ in rows]),
+        np.concatenate([[weight] * len(row["ms"]) for row, weight in rows]),
+    )
+    return lambda row: trees.predict(word_features(row["words"])).clip(min=1)
+
+
+@version(1)
+def score_baseline(
+    workspace: Workspace,
+    name: str,
+    corpora: list[Dataset],
+    training_data: list[tuple[Dataset, int]],
+) -> dict[str, Any]:
+    """One of BASELINES, scored as the TSM is."""
+    rows = [row for data in corpora for row in data["test"]]
+    if name == "noise_ceiling":
+        return {"scores": noise_ceiling(rows)}
+    if name == "trees":
+        times = list(map(boosted_trees(training_data), rows))
+    else:
+        lengths = [np.array([len(word) for word in row["words"]]) for row in rows]
+        times = lengths if name == "length" else [np.ones(len(words)) for words in lengths]
+    return {"scores": saliency_scores(rows, times), "sentences": divergences(rows, times)}
+
+
 def recorded_gaze(pipeline: Pipeline) -> list[tuple[Dataset, int]]:
     """The corpora to fine-tune on, each with its passes in an epoch."""
-    repeats = pipeline.section("saliency").repeats
+    repeats = pipeline.section(Section).repeats
     return [(pipeline.dataset("gaze", name), passes) for name, passes in repeats.items()]
 
 
 def training_jobs(pipeline: Pipeline) -> list[Job]:
-    settings, recorded = pipeline.section("saliency"), recorded_gaze(pipeline)
+    settings, recorded = pipeline.section(Section), recorded_gaze(pipeline)
 
     def job(condition: str, seed: int, corpora: Any, training: Training, start: Job | None) -> Job:
         model = {"start": start, "size": settings.model, "relative_loss": settings.relative_loss}
@@ -168,27 +203,34 @@ def study_tsm(pipeline: Pipeline) -> Job:
     return training_jobs(pipeline)[0]
 
 
-def scored_groups(pipeline: Pipeline) -> dict[str, list[Dataset]]:
-    """Each corpus that has a test set, and those of the fine-tuning together."""
-    groups = {name: [data] for name, data in pipeline.datasets("gaze").items() if data["test"]}
-    recorded = [data for data, _ in recorded_gaze(pipeline)]
-    return groups | {"_".join(data.name for data in recorded): recorded}
+def tested(pipeline: Pipeline) -> dict[str, Dataset]:
+    """The gaze corpora that have a test set."""
+    return {name: d for name, d in pipeline.datasets("gaze").items() if d.manifest["rows"]["test"]}
 
 
-def scoring_jobs(pipeline: Pipeline) -> list[Job]:
-    groups = scored_groups(pipeline)
-    return [
-        Job(
-            score_tsm,
-            {"start": job, "corpora": group},
-            job.labels | {"corpus": name},
-            "saliency",
-            "test",
-        )
-        for job in training_jobs(pipeline)
-        for name, group in groups.items()
+def baseline_job(pipeline: Pipeline, name: str, corpus: str, corpora: list[Dataset]) -> Job:
+    training_data = recorded_gaze(pipeline) if name == "trees" else []
+    arguments = {"name": name, "corpora": corpora, "training_data": training_data}
+    return Job(score_baseline, arguments, {"corpus": corpus, "condition": name}, "saliency", "test")
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    """The corpora of the fine-tuning are also scored together, which is no further test set."""
+    alone, recorded = tested(pipeline), [data for data, _ in recorded_gaze(pipeline)]
+    groups = {name: [data] for name, data in alone.items()}
+    groups["_".join(data.name for data in recorded)] = recorded
+    scored = [
+        baseline_job(pipeline, name, *group) for name in BASELINES for group in groups.items()
     ]
+    for job, (corpus, group) in product(training_jobs(pipeline), groups.items()):
+        arguments, labels = {"start": job, "corpora": group}, job.labels | {"corpus": corpus}
+        scored.append(Job(score_tsm, arguments, labels, "saliency", "test"))
+    compared = [job for job in scored if job.labels["corpus"] in alone]
+    compared = [job for job in compared if job.labels["condition"] != "noise_ceiling"]
+    others, unit = [job for job in scored if job not in compared], "JSD saved, millibits"
+    return Experiment("tsm", compared, closeness, {"closeness": unit}, PAIRS, others)
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    return scoring_jobs(pipeline) + training_jobs(pipeline)
+    scoring = experiment(pipeline)
+    return [*scoring.jobs, *scoring.others, *training_jobs(pipeline)]

@@ -30,11 +30,10 @@ from gazenlp.text.sentences import check_limits, split_words
 from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import build_guide
 from lib.data.datasets import Dataset, write_dataset
-from lib.metrics.comparisons import Experiment
 from lib.pipeline import Pipeline
 from lib.tasks import saliency
 from lib.tasks.guidance import Condition, Guidance
-from lib.training.jobs import Job
+from lib.training.jobs import Experiment, Job, seeded
 from lib.training.loop import Workspace
 from lib.training.settings import Seeds
 
@@ -87,7 +86,6 @@ def sentiment_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
 
 
 METRICS = {"auc": "AUC × 100", "accuracy": "accuracy"}
-EXPERIMENT = Experiment("sentiment", sentiment_scores, METRICS, "uniform", PAIRS)
 
 
 def _letters(words: pd.Series) -> np.ndarray:
@@ -131,7 +129,7 @@ def prepare(preparation: Preparation) -> Dataset:
     """Every text is a test row, since each is tested in one fold."""
     pipeline, library = preparation.pipeline, preparation.library()
     left_out: Counter[str] = Counter()
-    with library.open("sentiment", pipeline.section("sentiment").corpus, "sentiment") as found:
+    with library.open("sentiment", pipeline.section(Section).corpus, "sentiment") as found:
         rows = list(sentiment_rows(found, left_out))
     look_up = preparation.vectors["wide"]
     vectors = look_up(sorted({"good", "bad"}.union(*(row["tokens"] for row in rows))))
@@ -189,14 +187,20 @@ def cross_validate(
     }
 
 
+def texts(pipeline: Pipeline) -> Dataset:
+    return pipeline.prepared("sentiment", "sentiment", pipeline.section(Section).corpus)
+
+
 def jobs(pipeline: Pipeline, conditions: Mapping[str, Condition] = CONDITIONS) -> list[Job]:
-    settings, found = pipeline.section("sentiment"), []
-    data = Dataset(pipeline.need(pipeline.data("sentiment", "manifest.json"), "sentiment").parent)
+    settings, data, found = pipeline.section(Section), texts(pipeline), []
     for name, condition in conditions.items():
-        size = pipeline.section("saliency").model if condition.tsm else None
-        shared = {"data": data, "guidance": Guidance(condition=condition, tsm_size=size)}
-        shared |= {"folds": settings.folds, "start": saliency.study_tsm(pipeline) if size else None}
-        for seed in settings.seeds:
-            labels = {"corpus": settings.corpus.source or "own", "condition": name, "seed": seed}
-            found.append(Job(cross_validate, shared | {"seed": seed}, labels, "sentiment"))
+        size = pipeline.section(saliency.Section).model if condition.tsm else None
+        own = {"data": data, "guidance": Guidance(condition=condition, tsm_size=size)}
+        own |= {"folds": settings.folds, "start": saliency.study_tsm(pipeline) if size else None}
+        labels = {"corpus": settings.corpus.source or "own", "condition": name}
+        found += seeded(Job(cross_validate, own, labels, "sentiment"), settings.seeds)
     return found
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    return Experiment("sentiment", jobs(pipeline), sentiment_scores, METRICS, PAIRS)

@@ -6,20 +6,22 @@ stay valid. tests/test_golden.py fails if a function's numbers change and its ve
 
 from __future__ import annotations
 
-import hashlib
 import inspect
-import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import joblib
 from pydantic import BaseModel
 
 from gazenlp.files import checksum
-from lib.data.datasets import Dataset
+from lib.data.datasets import Dataset, digest
+from lib.metrics.comparisons import Pairs
+from lib.metrics.intervals import Scorer
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +49,17 @@ class Job:
         return "/".join(filter(None, [*parts, cell]))
 
     @property
-    def parents(self) -> Iterator[Job]:
-        for value in self.arguments.values():
-            values = value if isinstance(value, list) else [value]
-            yield from (item for item in values if isinstance(item, Job))
+    def parents(self) -> list[Job]:
+        return self.among_arguments(Job)
 
-    def resolved(self, checkpoint: Callable[[Job], Path]) -> dict[str, Any]:
+    def among_arguments(self, kind: type[T]) -> list[T]:
+        """Its arguments of that type, with those inside lists and tuples."""
+        values = list(self.arguments.values())
+        for value in values:
+            values += value if isinstance(value, list | tuple) else []
+        return [value for value in values if isinstance(value, kind)]
+
+    def resolved(self, checkpoint: Callable[[Job], object]) -> dict[str, Any]:
         """The arguments as the function gets them."""
 
         def resolve(value: Any) -> Any:
@@ -67,8 +74,29 @@ class Job:
         return Job(function, {"start": self, **arguments}, self.labels, self.experiment, step)
 
 
-def digest(description: Any) -> str:
-    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:16]
+def seeded(job: Job, seeds: Iterable[int]) -> list[Job]:
+    """The job once for each seed, which is an argument and a label."""
+    return [
+        replace(job, arguments=job.arguments | {"seed": seed}, labels=job.labels | {"seed": seed})
+        for seed in seeds
+    ]
+
+
+class Experiment(NamedTuple):
+    """What a task declares of its evaluation, before its runs are trained."""
+
+    name: str
+    jobs: Sequence[Job]  # each records `scores`, and the counts of its test `sentences`
+    scorer: Scorer
+    metrics: dict[str, str]  # each that gets a verdict, with its unit; the first is the primary one
+    pairs: Pairs  # the first is its headline
+    others: Sequence[Job] = ()  # whose `scores` are reported, and not compared
+    validation: str = "validation_f1"  # the name of the score that chooses an epoch
+    repeats: str = ""  # the experiment whose published figures stand beside it, if not its own
+
+
+def pairs_among(pairs: Pairs, conditions: Collection[str]) -> Pairs:
+    return [pair for pair in pairs if set(pair) <= set(conditions)]
 
 
 def describe(value: Any, key: Callable[[Job], str]) -> Any:
@@ -79,7 +107,7 @@ def describe(value: Any, key: Callable[[Job], str]) -> Any:
     if isinstance(value, Job):
         return f"run {key(value)}"
     if isinstance(value, Dataset):
-        return f"data {digest(value.checksums())}"
+        return f"data {value.digest()}"
     if isinstance(value, Path):
         return f"file {checksum(value)[:16]}"
     if isinstance(value, BaseModel):

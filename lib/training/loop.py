@@ -94,6 +94,12 @@ class Optimiser:
                 )
                 if self.device.type == "cpu":  # where the fused attention is slower in 16 bits
                     stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+                    if (
+                        self.precision == "float16"
+                        or not torch.ops.mkldnn._is_mkldnn_bf16_supported()
+                    ):
+                        # The fused LSTM cannot be trained in those 16 bits here; the plain one can.
+                        stack.enter_context(torch.backends.mkldnn.flags(False, allow_tf32=None))
             yield
 
     def moments(self) -> dict[str, Tensor]:

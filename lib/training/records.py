@@ -1,5 +1,6 @@
 """What a finished run leaves: a JSON file, a table of its test sentences, and a checkpoint."""
 
+import json
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,9 @@ from typing import Any
 import pandas as pd
 
 from gazenlp.files import DamagedFileError, atomic, checksum, parse_versioned, write_json
+from lib.data.datasets import digest
 
-FORMAT = 2
+FORMAT = 3  # a record of format 2 has no `checksum`
 SENTENCES, CHECKPOINT = ".csv.gz", ".safetensors"
 DIGITS = ("test", "tenths")  # columns whose cells have a digit for each token
 
@@ -54,12 +56,17 @@ class Record:
         return path.exists() and checksum(path) == self.record["files"].get(suffix)
 
     def is_whole(self) -> bool:
-        """It is so without its checkpoint too. A record of a later release is refused."""
+        """As it was written, with or without its checkpoint. One of a later release is refused."""
         try:
-            lacking = {"key", "identity", "made", "files", "result"} - self.record.keys()
-        except (DamagedFileError, FileNotFoundError):
+            record = self.record
+            if record["format"] == FORMAT or "checksum" in record:
+                unchanged = record["checksum"] == _checksum(record)
+            else:
+                trained = "training" in record["identity"]["arguments"]
+                unchanged = "key" in record and ("history" in record["result"] or not trained)
+            return unchanged and (SENTENCES not in record["files"] or self.has(SENTENCES))
+        except (DamagedFileError, FileNotFoundError, KeyError):
             return False
-        return not lacking and (SENTENCES not in self.record["files"] or self.has(SENTENCES))
 
     def copy(self, target: Path, with_checkpoint: bool) -> None:
         for suffix in [SENTENCES, *[CHECKPOINT] * with_checkpoint, ".json"]:
@@ -76,4 +83,9 @@ def write_record(path: Path, about: dict[str, Any], result: dict[str, Any]) -> N
             sentences.to_csv(partial, index=False, lineterminator="\n", compression=packing)
     beside = [path.with_suffix(suffix) for suffix in (SENTENCES, CHECKPOINT)]
     files = {"".join(file.suffixes): checksum(file) for file in beside if file.exists()}
-    write_json(path, {"format": FORMAT, **about, "files": files, "result": result}, indent=None)
+    record = json.loads(json.dumps({"format": FORMAT, **about, "files": files, "result": result}))
+    write_json(path, record | {"checksum": _checksum(record)}, indent=None)
+
+
+def _checksum(record: dict[str, Any]) -> str:
+    return digest({name: part for name, part in record.items() if name != "checksum"})

@@ -17,7 +17,7 @@ def _distinct(values: list[T]) -> list[T]:
 
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
-Dropout = Annotated[float, Field(ge=0, lt=1)]
+Chance = Annotated[float, Field(ge=0, lt=1)]
 Repeats = Annotated[dict[str, PositiveInt], Field(min_length=1)]  # passes over each corpus
 Precision = Literal["float32", "bfloat16", "float16"]
 
@@ -37,6 +37,5 @@ class Training(Settings):
     learning_rate: PositiveFloat
     schedule: Literal["constant", "one_cycle"]
     clip: PositiveFloat
-    # These two enter a run's key through `Params.precision`, which is one for the whole study.
+    # It enters a run's key through `Params.precision`, which is one for the whole study.
     precision: Annotated[Precision | None, Field(exclude=True)] = None
-    cpu_bfloat16: Annotated[bool, Field(exclude=True)] = False

@@ -15,8 +15,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
+from gazenlp.errors import InputError
 from gazenlp.progress import say
-from lib.training.jobs import Job, describe, differences, digest, version_of
+from lib.data.datasets import digest
+from lib.data.editions import ListedDataset
+from lib.training.jobs import Job, describe, differences, version_of
 from lib.training.records import CHECKPOINT, Record
 from lib.training.settings import Compute, Precision
 from lib.training.workers import Work, run_all, worker_count
@@ -38,6 +41,25 @@ class Run(Record):
         """If it is missing, this run is trained again."""
         return self.store.checkpoints([self.job])[0]
 
+    @property
+    def editions(self) -> dict[str, list[str]]:
+        """The files that each of its corpora was read from, when it was trained."""
+        recorded = self.record["made"].get("editions", {})
+        return {d.label: recorded.get(d.label, d.listed_edition) for d in _data(self.job)}
+
+    def has_its_data(self) -> bool:
+        """Whether the edition that it was trained on is here, to set beside its predictions."""
+        return all(d.at_hand and d.edition == self.editions[d.label] for d in _data(self.job))
+
+
+def _data(job: Job) -> list[ListedDataset]:
+    return job.among_arguments(ListedDataset)
+
+
+def lacking(job: Job) -> list[ListedDataset]:
+    """The data that the job cannot be trained without, and that is not on this machine."""
+    return [data for data in _data(job) if not data.at_hand]
+
 
 class Waiting(NamedTuple):
     job: Job
@@ -55,6 +77,7 @@ class Store:
 
     def __post_init__(self) -> None:
         self._identities: dict[Job, dict[str, Any]] = {}
+        self._told: set[str] = set()
 
     def identity(self, job: Job) -> dict[str, Any]:
         if job not in self._identities:
@@ -89,12 +112,16 @@ class Store:
 
     def run(self, jobs: Iterable[Job]) -> list[Run]:
         """Do what is not finished, and say so first."""
-        jobs = list(jobs)
+        jobs = self.possible(jobs)
         waiting = self.plan(jobs)
         if jobs:
             say(self.summary(jobs, waiting))
         self._do(jobs, waiting)
         return [Run(self.found(job)[0].path, job, self) for job in jobs]
+
+    def possible(self, jobs: Iterable[Job]) -> list[Job]:
+        """All but the unfinished ones on an optional corpus that is not here."""
+        return [j for j in jobs if not any(d.optional for d in lacking(j)) or self.found(j)]
 
     def checkpoints(self, jobs: Iterable[Job]) -> list[Path]:
         jobs = list(jobs)
@@ -121,18 +148,30 @@ class Store:
 
     def summary(self, jobs: list[Job], waiting: dict[Path, Waiting]) -> str:
         """How many runs are finished, which will train and why, and for about how long."""
-        finished = sum(bool(self.found(job)) for job in jobs)
-        if not waiting:
-            return f"All {finished} runs are finished: their records are read, and nothing trains."
+        runs = [Run(found[0].path, job, self) for job in jobs if (found := self.found(job))]
+        lines = [f"All {len(runs)} runs are finished: their records are read, and nothing trains."]
+        if waiting:
+            before = f"{len(runs)} of {len(jobs)} runs are finished. " if jobs else ""
+            lines = [f"{before}{len(waiting)} will train, {self._duration(waiting)}:"]
         reasons: dict[str, list[str]] = {}
         for job, why in waiting.values():
             reasons.setdefault(why, []).append(job.name)
-        before = f"{finished} of {len(jobs)} runs are finished. " if jobs else ""
-        lines = [f"{before}{len(waiting)} will train, {self._duration(waiting)}:"]
         for why, names in reasons.items():
             first = ", ".join(names[:3] + ["..."] * (len(names) > 3))
             lines.append(f"  {len(names)} {why}: {first}")
-        return "\n".join(lines)
+        return "\n".join(lines + self._editions(runs))
+
+    def _editions(self, runs: list[Run]) -> list[str]:
+        """Which edition the records were trained on. That is said once, and to no mere reader."""
+        trained = {file for run in runs for files in run.editions.values() for file in files}
+        here = {f for run in runs for data in _data(run.job) if data.at_hand for f in data.edition}
+        if not (self.publishing or here - trained) or trained <= self._told:
+            return []
+        self._told |= trained
+        lines = [f"The records were trained on the edition in {', '.join(sorted(trained))}."]
+        if others := ", ".join(sorted(here - trained)):
+            lines.append(f"Another edition is here, in {others}; `make retrain` trains on it.")
+        return lines
 
     def _own(self, job: Job) -> Record:
         return Record(self.folder(job) / "model.json")
@@ -177,8 +216,11 @@ class Store:
     def _do(self, jobs: list[Job], waiting: dict[Path, Waiting]) -> None:
         works = []
         for folder, (job, _) in waiting.items():
+            for data in lacking(job):
+                raise InputError(f"{job.name} has to be trained, but {data.remedy}")
             arguments = job.resolved(self._checkpoint)
-            about = {"key": self.key(job), "identity": self.identity(job), "made": self._made}
+            made = {"commit": self._commit, "editions": {d.label: d.edition for d in _data(job)}}
+            about = {"key": self.key(job), "identity": self.identity(job), "made": made}
             needs = {self.folder(parent) for parent in job.parents}
             works.append(Work(job.name, job.function, arguments, folder, about, needs))
         for job in jobs:
@@ -190,22 +232,24 @@ class Store:
 
     def _publish(self, job: Job) -> None:
         named, found = self.named(job), self.found(job)
-        if not (self.publishing and named and found) or found[0].path == named.path:
+        if not (self.publishing and named and found):
             return
+        for data in _data(job):
+            data.publish()
         if named.is_whole():
             if named.record == found[0].record:
                 return
-            say(f"{job.name} replaces its record: {side_by_side(named, found[0])}")
+            say(f"{job.name} replaces its record: {_side_by_side(named, found[0])}")
         found[0].copy(named.path, with_checkpoint=job.keep)
 
     @cached_property
-    def _made(self) -> dict[str, str | None]:
+    def _commit(self) -> str | None:
         command = "git describe --always --dirty --abbrev=10 --exclude=*"
         git = subprocess.run(command, shell=True, capture_output=True, cwd=Path(__file__).parent)
-        return {"commit": os.fsdecode(git.stdout).strip() or None}
+        return os.fsdecode(git.stdout).strip() or None
 
 
-def side_by_side(old: Record, new: Record) -> str:
+def _side_by_side(old: Record, new: Record) -> str:
     """The first scores of two records of one run."""
     before, after = old.scores(), new.scores()
     names = [name for name in before if name in after][:2]

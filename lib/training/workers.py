@@ -79,6 +79,7 @@ def execute(work: Work, compute: Compute, worker: int) -> None:
             return
         if device.type == "cuda":
             torch.cuda.set_device(device)
+            torch.backends.cudnn.allow_tf32 = False  # or its LSTMs would round float32 to 19 bits
         torch.set_num_threads(compute.threads)
         torch.set_flush_denormal(True)  # tiny gradients would slow a CPU many times over
         workspace = Workspace(work.folder, device, identity["precision"])
@@ -194,3 +195,4 @@ def _progress(works: list[Work], undone: set[Path]) -> Iterator[None]:
         finally:
             done.set()
             watcher.join()
+            bar.n = bar.n if undone else len(works)  # a notebook shows a shorter bar as failed

@@ -62,8 +62,8 @@ joint:
 compression:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
-  model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
-  training: *training
+  model: &compressor {hidden: 16, layers: 1, attention: 32, dropout: 0.1}
+  training: &brisk {<<: *training, epochs: 5, learning_rate: 3.0e-2}
   large_corpus:
     corpus: sample_again
     seeds: [0, 1, 2]
@@ -76,8 +76,8 @@ dose:
   corpus: sample
   seeds: [0]
   flipped: [0, 0.5]
-  model: {hidden: 16, layers: 1, attention: 8, dropout: 0.1}
-  training: *training
+  model: *compressor
+  training: *brisk
 
 few_shot: null  # its encoder would be downloaded
 
@@ -105,6 +105,9 @@ multitask:
   supertags: sample
   model: {hidden: 16, layers: 3, dropout: 0.1}
   training: *training
+
+follow_ups:
+  no_bypass: {task: compression, corpus: sample, conditions: [no_fixation, ours], seeds: [0, 1], bypass: false}
 
 sentiment:
   corpus: {files: [data/own/sentiment.csv, data/own/sentiment_simulated_fixations.csv]}
