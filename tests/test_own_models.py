@@ -26,6 +26,7 @@ from transformers import (
 
 import gazenlp
 from gazenlp.corpora.gaze import sentence_rows
+from gazenlp.predict.predictors import predictors
 from gazenlp.text import hub, surprisal
 from lib.metrics.saliency import noise_ceiling, saliency_scores
 
@@ -96,6 +97,14 @@ def test_pieces_of_token_lists_can_repeat_their_tokens_value(tokenizer):
         gazenlp.piece_features(tokenizer, [tokens])
 
 
+def test_pieces_get_the_controls_of_their_words(tokenizer):
+    options = {"control": "shuffled", "seed": 3}
+    batch = gazenlp.piece_features(tokenizer, TEXTS, **options)
+    sums = list(map(sum, by_word(batch, 0, 0, TEXTS[0])))
+    np.testing.assert_allclose(sums, gazenlp.saliency(TEXTS[0], **options)["ms"], atol=0.11)
+    assert not torch.equal(batch["ms"], gazenlp.piece_features(tokenizer, TEXTS)["ms"])
+
+
 def test_a_piece_that_is_a_space_gets_nothing():
     built = SentencePieceBPETokenizer()
     built.train_from_iterator(["We found a shell."], min_frequency=9, show_progress=False)
@@ -153,6 +162,21 @@ def test_the_window_slides_over_a_long_text(causal, length):
         context = torch.tensor([ids[max(place // 8 - 1, 0) * 8 : place]])
         expected.append(-model(context).logits[0, -1].log_softmax(-1)[ids[place]].item())
     np.testing.assert_allclose(surprisal._piece_surprisals([ids], model)[0], expected, atol=1e-3)
+
+
+def test_a_predictors_surprisal_is_in_bits_and_runs_over_the_text(causal):
+    words = ["None", "came.", "Gulls", "circled"]
+    whole = predictors(" ".join(words), language_model=causal)
+    apart = predictors(" ".join(words), language_model=causal, context="sentence")
+    for table, texts in (whole, [words]), (apart, [words[:2], words[2:]]):
+        chances = surprisal.word_probabilities(texts, causal)
+        np.testing.assert_allclose(table["predictability"], chances, rtol=1e-3)
+        np.testing.assert_allclose(table["surprisal"], -np.log2(chances), rtol=1e-3)
+    assert whole["previous_surprisal"][2] == whole["surprisal"][1]
+    assert whole["surprisal"][2] != pytest.approx(apart["surprisal"][2])
+    items = pd.DataFrame({"text": [9, 9, 1, 1], "position": [1, 2, 1, 2], "word": words})[::-1]
+    mixed = predictors(items, language_model=causal)
+    np.testing.assert_allclose(mixed["surprisal"].sort_index(), apart["surprisal"], rtol=1e-3)
 
 
 def test_a_curly_apostrophe_is_no_more_surprising(causal):
@@ -218,6 +242,19 @@ def test_the_tsm_gives_a_share_to_each_token_given():
     assert list(table) == ["sentence", "position", "word", "saliency"]
     np.testing.assert_allclose(table["saliency"][:3], whole[:3], atol=1e-5)
     assert whole[0] < whole[1] and "2.0×" in table._repr_html_()
+
+
+def test_gaze_reaches_the_model_in_the_manuals_trainer(tokenizer, tmp_path, monkeypatch):
+    page = (ROOT / "docs" / "reading-time.md").read_text(encoding="utf-8")
+    section = page.split("## Training with `Trainer`")[1].split("\n## ")[0]
+    (code,) = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
+    folder = saved(tmp_path / "encoder", tokenizer, BertConfig(intermediate_size=8))
+    monkeypatch.chdir(tmp_path)
+    made = {}
+    exec(code.replace("sentence-transformers/all-MiniLM-L6-v2", folder), made)
+    losses = made["losses"]
+    assert len(set(losses.values())) == len(losses) == 4  # only the signal differs
+    assert made["validation_loss"]("gaze") == losses["gaze"]
 
 
 def test_a_new_tsm_drops_nothing_out_and_its_lstm_can_give_a_gradient():

@@ -162,7 +162,7 @@ def test_another_language_gets_a_warning_and_its_result(write, capsys, command):
     assert main([command, str(write("de.txt", GERMAN))]) == 0
     out, error = capsys.readouterr()
     (note,) = [line for line in error.splitlines() if "only questions" not in line]
-    assert out and "de.txt: it seems to be mostly not English" in note
+    assert out and "de.txt: it seems to be mostly not English" in note and "--language de" in note
 
 
 def test_the_calls_warn_too():

@@ -18,8 +18,9 @@ from scipy.stats import spearmanr
 import gazenlp
 from gazenlp.cli import main
 from gazenlp.corpora.origins import Library
-from gazenlp.models.reading_time import MEASURES
+from gazenlp.models.reading_time import MEASURES, Seen
 from gazenlp.predict import reading_time
+from gazenlp.predict.controls import CONTROLS
 from gazenlp.tables.word_measures import corpus_measures, measured_sentences
 from gazenlp.text.features import text_features
 from gazenlp.text.tokens import displayed
@@ -49,6 +50,10 @@ def test_more_measures_come_after_the_default_columns(write, capsys):
         (TEXT, {"measures": "all", "model": FIRST}, "it has ms$"),
         (TEXT, {"language_model": "any", "model": FIRST}, "without a language model"),
         (TEXT, {"device": "abacus"}, "device abacus cannot be used"),
+        (TEXT, {"language": "xx"}, "one of ar, .*, not 'xx'"),
+        (TEXT, {"language": "zh"}, "not 'zh'"),
+        (TEXT, {"language": "de", "model": FIRST}, "for English alone"),
+        (TEXT, {"control": "random"}, "one of shuffled, uniform"),
         (None, {}, "not NoneType"),
         ({"a": "b"}, {}, "not dict"),
         ([b"ab"], {}, "b'ab' is not a string"),
@@ -94,6 +99,7 @@ TOKENS = st.sampled_from([*"\"'(),.-", "n't", "New York", "", "\n", "\u200b", "t
 )
 
 
+@pytest.mark.filterwarnings("ignore:.*not English")
 @settings(max_examples=40)
 @given(st.lists(st.lists(TOKENS, max_size=6), max_size=4))
 def test_each_token_given_has_one_row(sentences):
@@ -142,6 +148,58 @@ def test_a_surprising_word_takes_longer(monkeypatch):
         return gazenlp.saliency("They saw the harbour at dawn.", language_model="any")["ms"][3]
 
     assert ms(16) > ms(2) + 10
+
+
+def test_a_control_keeps_each_sentences_total_and_shares_it_in_another_way():
+    real = gazenlp.saliency(TEXT, measures="all")
+    made = {c: gazenlp.saliency(TEXT, measures="all", control=c) for c in CONTROLS}
+    for table in made.values():
+        assert list(table) == list(real) and table["word"].equals(real["word"])
+        sums = (t.groupby("sentence")[["saliency", "ms", "n_fix"]].sum() for t in (table, real))
+        np.testing.assert_allclose(*sums, rtol=0.002)
+        assert not table["ms"].equals(real["ms"]) and table["p_fix"].max() <= 1
+    rows = (
+        sorted(t[["sentence", *MEASURES]].to_numpy().tolist()) for t in (made["shuffled"], real)
+    )
+    assert next(rows) == next(rows)
+    np.testing.assert_allclose(made["uniform"]["saliency"], [0.1] * 10 + [0.5] * 2)
+    np.testing.assert_allclose(made["length"]["saliency"][-2:], [4 / 9, 5 / 9])
+    rarity = made["frequency"].set_index("word")["ms"]
+    assert rarity["the"] < rarity["a"] < rarity["After"] < rarity["controversial"]
+
+
+def test_a_sentence_is_shuffled_by_the_seed_and_alike_in_any_batch():
+    def shuffled(text, seed):
+        return gazenlp.saliency(text, control="shuffled", seed=seed)["ms"].tolist()[-12:]
+
+    np.testing.assert_allclose(shuffled(TEXT, 1), shuffled(f"Go on. {TEXT}", 1), atol=0.11)
+    assert shuffled(TEXT, 1) != shuffled(TEXT, 2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_another_language_has_its_own_frequencies_and_no_english_vectors(
+    write, capsys, monkeypatch
+):
+    assert main(["saliency", str(write("a.txt", "Er sah nicht Dachs")), "--language", "de"]) == 0
+    ms = pd.read_csv(io.StringIO(capsys.readouterr().out))["ms"]
+    rare = gazenlp.saliency("Er sah ficht Dachs", language="de")["ms"]
+    assert rare[2] > ms[2] + 20
+    before = [gazenlp.saliency("die war", language=code)["ms"] for code in ("de", "en")]
+    monkeypatch.setattr(reading_time, "vector_key", lambda word: "the")
+    after = [gazenlp.saliency("die war", language=code)["ms"] for code in ("de", "en")]
+    assert before[0].equals(after[0]) and not before[1].equals(after[1])
+
+
+def test_capitals_and_sentence_ends_are_known_in_other_scripts():
+    capital, small = text_features([["Корабль", "корабль"]], "ru")[:, 3]
+    assert (capital, small) == (1, 0)
+    for language, text in {"hi": "वह आया। वह गया।", "de": "„Komm her.“ Er kam."}.items():
+        assert gazenlp.saliency(text, language=language)["sentence"].tolist() == [0, 0, 1, 1]
+
+
+def test_language_is_not_short_for_language_model(write, capsys):
+    assert main(["saliency", str(write("a.txt", TEXT)), "--language", "distilbert/distilgpt2"]) == 1
+    assert "named with --language-model" in capsys.readouterr().err
 
 
 def page_of(write, text, *options):
@@ -193,3 +251,11 @@ def test_the_card_has_the_shipped_models_scores(corpora):
         stated = re.search(rf"\| {name} +\| ucl +\|.*", card)[0].split("|")[4:6]
         found = [spearmanr(human, guess).statistic for guess in (trees, values)]
         assert found == pytest.approx(list(map(float, stated)), abs=0.001)
+    # The part for other languages, which is given English frequencies here.
+    seen = Seen(
+        text_features(sentences), np.zeros((len(human), 50)), np.array([*map(len, sentences)])
+    )
+    human = np.concatenate([row["measures"]["ms"]["ms"] for row in rows])
+    found = spearmanr(human, model.without_vectors["plain"](seen, ["ms"])["ms"]).statistic
+    print("RHO", found)
+    assert f"that part has a ρ of {found:.3f}" in " ".join(card.split())

@@ -1,10 +1,10 @@
-"""`gazenlp saliency`."""
+"""`gazenlp saliency` and `gazenlp predictors`."""
 
 import argparse
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import print_csv, text_command
+from gazenlp.cli.common import AddOption, print_csv, text_command
 from gazenlp.errors import InputError
 
 
@@ -15,14 +15,25 @@ def saliency(options: argparse.Namespace) -> None:
     if options.html and options.html.resolve() == options.file.resolve():
         raise InputError.at(options.html, None, "--html would overwrite the text itself")
     predictor = GazePredictor(
-        options.model, options.measures, options.language_model, options.device
+        options.model, options.measures, options.language_model, options.device, options.language
     )
     text = text_of(options)
     if not options.html:
         return print_csv(rows.assign(**predictor.values(chunk)) for chunk, rows in text.chunks())
     table = predictor.table(text)
-    write_page(table, options.html, () if options.lines else paragraph_starts(text.line_lengths))
+    write_page(table, options.html, paragraph_starts(text.line_lengths))
     print_csv([table])
+
+
+def predictors(options: argparse.Namespace) -> None:
+    from gazenlp.predict.predictors import predictor_table
+
+    text = text_of(options)
+    print_csv([predictor_table(text, options.language_model, options.context, options.device)])
+
+
+def language_option(option: AddOption) -> None:
+    option("--language", default="en", metavar="CODE", help="of the text, as de (default: en)")
 
 
 def text_of(options: argparse.Namespace, blanks: bool = False) -> Any:
@@ -31,7 +42,9 @@ def text_of(options: argparse.Namespace, blanks: bool = False) -> Any:
 
     layout = Layout(dict(getattr(options, "column", ())), options.encoding, options.quotes)
     how = {"lines": options.lines, "kind": options.format, "layout": layout}
-    return read_text(options.file, blanks=blanks, **how)
+    return read_text(
+        options.file, blanks=blanks, language=getattr(options, "language", "en"), **how
+    )
 
 
 def add_commands(commands: Any) -> None:
@@ -40,6 +53,16 @@ def add_commands(commands: Any) -> None:
     more = "all, or some of first_pass,ffd,p_fix,n_fix"
     option("--measures", default="", metavar="LIST", help=f"more columns: {more}")
     option("--model", help="tsm for the paper's model, or a checkpoint in place of the shipped one")
+    option("--html", type=Path, metavar="OUT", help="also write a heat map to this file")
+    _model_options(option)
+    summary = "length, frequency and surprisal; writes a CSV row for each word"
+    option = text_command(commands, predictors, summary)
+    about = "how far back the words before a word reach (default: text)"
+    option("--context", choices=("text", "sentence"), default="text", help=about)
+    _model_options(option)
+
+
+def _model_options(option: AddOption) -> None:
+    language_option(option)
     option("--language-model", metavar="NAME", help="also use the surprisal of this causal model")
     option("--device", default="cpu", help="cuda for a GPU (default: cpu)")
-    option("--html", type=Path, metavar="OUT", help="also write a heat map to this file")

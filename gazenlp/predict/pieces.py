@@ -70,6 +70,9 @@ def piece_features(
     model: str | Path | None = None,
     language_model: str | None = None,
     device: str = "cpu",
+    language: str = "en",
+    control: str | None = None,
+    seed: int = 0,
     **options: Any,
 ) -> Any:
     """Call a tokenizer, and add predicted gaze in the shape of its `input_ids`.
@@ -81,7 +84,8 @@ def piece_features(
         tokenizer: A fast Hugging Face tokenizer.
         text: A string or a list of strings; with `is_split_into_words=True`, tokens for each.
         text_pair: The second of each pair, in the same form.
-        measures: As for `saliency`, and so are `model`, `language_model` and `device`.
+        measures: As for `saliency`, and so are `model`, `language_model`, `device`, `language`,
+            `control` and `seed`.
         split: "share" divides a word's value among its pieces by characters, and "repeat" gives
             each piece all of it. `p_fix` is always repeated.
         options: For the tokenizer. `padding=True` and `return_tensors="pt"` unless given.
@@ -93,7 +97,7 @@ def piece_features(
         raise InputError("piece_features needs a fast tokenizer, which knows where its pieces are")
     if split not in ("share", "repeat"):
         raise InputError(f"split must be share or repeat, not {split!r}")
-    predictor = GazePredictor(model, measures, language_model, device)
+    predictor = GazePredictor(model, measures, language_model, device, language, control, seed)
     tensors, in_words = options.pop("return_tensors", "pt"), options.get("is_split_into_words")
     sides = [side for side in (text, text_pair) if side is not None] or [None]
     sides = [list(side) if is_list(side) else side for side in sides]

@@ -10,9 +10,11 @@ import pandas as pd
 
 from gazenlp.errors import InputError, extra
 from gazenlp.models.reading_time import LAYOUT, MEASURES, Ensemble, Seen
+from gazenlp.predict.controls import CONTROLS, controlled
 from gazenlp.predict.heat_map import Saliency, paragraph_starts
 from gazenlp.tables.columns import Layout
-from gazenlp.text.features import surprisal_features, text_features, vector_key
+from gazenlp.text.features import check_language, surprisal_features, text_features, vector_key
+from gazenlp.text.hub import check_device
 from gazenlp.text.inputs import AnyText, Text, read_text
 from gazenlp.text.sentences import in_chunks
 from gazenlp.text.surprisal import surprisals
@@ -33,6 +35,9 @@ def saliency(
     language_model: str | None = None,
     device: str = "cpu",
     columns: Mapping[str, str] | None = None,
+    language: str = "en",
+    control: str | None = None,
+    seed: int = 0,
 ) -> pd.DataFrame:
     """Predict how long each word is looked at. A notebook shows the result as a heat map.
 
@@ -45,6 +50,9 @@ def saliency(
         language_model: A causal model, such as "distilbert/distilgpt2", whose surprisal to use.
         device: "cuda" for a GPU.
         columns: What a word table calls our columns, such as `{"word": "IA_LABEL"}`.
+        language: The text's, such as "de". The model has learnt from English readers alone.
+        control: "shuffled", "uniform", "length" or "frequency", to get that in place of gaze.
+        seed: Of the shuffling.
 
     Returns:
         A row for each token given, or each word between white space: `sentence` and `position`,
@@ -52,10 +60,10 @@ def saliency(
         reading time; and the measures asked for. Detached punctuation and clitics share their
         word's time by characters. A table's own ids are kept, and so is a DataFrame's index.
     """
-    predictor = GazePredictor(model, measures, language_model, device)
-    read = read_text(text, lines=lines, layout=Layout(columns))
+    predictor = GazePredictor(model, measures, language_model, device, language, control, seed)
+    read = read_text(text, lines=lines, layout=Layout(columns), language=language)
     table = Saliency(read.ordered_like(text, predictor.table(read)))
-    table.starts = () if lines else paragraph_starts(read.line_lengths)
+    table.starts = paragraph_starts(read.line_lengths)
     return table
 
 
@@ -67,6 +75,9 @@ class ReadingTimes:
     ) -> None:
         self.lexicon = Vectors(settings["words"], arrays["lexicon"], {})
         self.ensembles: dict[str, Any] = {}
+        self.without_vectors: dict[
+            str, Any
+        ] = {}  # for other languages: every second network has none
         if "layout" not in settings:
             with extra("torch"):
                 from gazenlp.weights.migrations import FirstEnsemble
@@ -77,19 +88,33 @@ class ReadingTimes:
         for name in settings.get("ensembles", ()):
             own = {key.removeprefix(f"{name}."): value for key, value in arrays.items()}
             self.ensembles[name] = Ensemble(own, settings["corpora"], device)
+            networks = {
+                key: value[1::2] for key, value in own.items() if key.startswith("networks")
+            }
+            self.without_vectors[name] = Ensemble(own | networks, settings["corpora"], device)
         self.names: Sequence[str] = list(self.ensembles["plain"].trees)
         self.device = device
 
     def predict(
-        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None = None
+        self,
+        sentences: list[list[str]],
+        names: Sequence[str],
+        language_model: str | None = None,
+        language: str = "en",
     ) -> Values:
-        ensemble = self.ensembles.get("surprisal" if language_model else "plain")
+        ensembles = self.ensembles if language == "en" else self.without_vectors
+        if not ensembles:
+            raise InputError("this checkpoint is for English alone")
+        ensemble = ensembles.get("surprisal" if language_model else "plain")
         if ensemble is None:
             raise InputError("this checkpoint was trained without a language model, and takes none")
         parts = []
         at_a_time = IN_BULK if language_model or self.device != "cpu" else IN_CACHE
         for chunk in in_chunks(sentences, at_a_time):
-            features, lengths = text_features(chunk), np.array([len(words) for words in chunk])
+            features, lengths = (
+                text_features(chunk, language),
+                np.array([len(words) for words in chunk]),
+            )
             if language_model:
                 nats = surprisals(chunk, language_model, self.device)
                 features = np.hstack([features, surprisal_features(nats, lengths)])
@@ -110,10 +135,14 @@ class Shares:
         self.tsm = TSM(checkpoint).to(device).requires_grad_(False)
 
     def predict(
-        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None
+        self,
+        sentences: list[list[str]],
+        names: Sequence[str],
+        language_model: str | None,
+        language: str,
     ) -> Values:
-        if language_model:
-            raise InputError("the TSM takes no language model")
+        if language_model or language != "en":
+            raise InputError("the TSM takes no language model, and no language but English")
         shares: dict[int, np.ndarray] = {}
         for chunk in in_chunks(sorted(sentences, key=len), 1000):
             shares |= dict(zip(map(id, chunk), self.tsm(chunk).cpu().numpy(), strict=True))
@@ -134,15 +163,7 @@ def load_model(model: str | Path | None = None, device: str = "cpu") -> Model:
 
 @lru_cache(maxsize=4)
 def _read(path: Path, state: object, device: str) -> Model:
-    if device != "cpu":
-        with extra("torch"):
-            import torch
-
-        try:
-            torch.zeros(1, device=device)
-        except (AssertionError, RuntimeError, ImportError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"device {device} cannot be used: {cause}") from None
+    check_device(device)
     arrays, settings = load_arrays(path, "reading-time model", "tsm")
     return Shares(path, device) if "tsm" in settings else ReadingTimes(arrays, settings, device)
 
@@ -156,7 +177,14 @@ class GazePredictor:
         measures: str | Sequence[str] = (),
         language_model: str | None = None,
         device: str = "cpu",
+        language: str = "en",
+        control: str | None = None,
+        seed: int = 0,
     ) -> None:
+        check_language(language)
+        if control not in (None, *CONTROLS):
+            raise InputError(f"control must be one of {', '.join(CONTROLS)}, not {control!r}")
+        self.language, self.control, self.seed = language, control, seed
         loaded = load_model(model, str(device))
         asked = measures.replace(",", " ").split() if isinstance(measures, str) else measures or ()
         asked = MEASURES if "all" in asked else asked
@@ -165,13 +193,17 @@ class GazePredictor:
                 has = ", ".join(loaded.names)
                 raise InputError(f"{name!r} is not a measure of this model; it has {has}")
         self.names = [n for n in dict.fromkeys([loaded.names[0], *asked]) if n in loaded.names]
-        self.predict = partial(loaded.predict, names=self.names, language_model=language_model)
+        self.predict = partial(
+            loaded.predict, names=self.names, language_model=language_model, language=language
+        )
 
     def values(self, sentences: Sequence[Sequence[str]]) -> Values:
         """`saliency` and the measures, for each token."""
         chunks = list(in_chunks(map(list, sentences))) or [[]]
         parts = [token_values(chunk, self.names, self.predict) for chunk in chunks]
         values = {name: np.concatenate([part[name] for part in parts]) for name in self.names}
+        if self.control:
+            values = controlled(values, sentences, self.control, self.seed, self.language)
         sentence = np.arange(len(sentences)).repeat([len(tokens) for tokens in sentences])
         first = values[self.names[0]]
         shares = first / np.bincount(sentence, first).clip(min=1e-30)[sentence]

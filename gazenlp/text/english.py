@@ -1,4 +1,4 @@
-"""A warning for text that is mostly not English, which no model here has seen."""
+"""A warning for text that is mostly not English, where no other language was named."""
 
 import re
 import warnings
@@ -37,7 +37,6 @@ def mostly_english(words: Iterable[str]) -> bool:
 
 
 def warn_unless_english(words: Iterable[str], file: object, language: str = "en") -> None:
-    """There is no warning where the user has named another language."""
     if language == "en" and not mostly_english(islice(words, JUDGED)):
-        cause = "it seems to be mostly not English, and gazenlp is made for English alone"
-        warnings.warn(f"{file}: {cause}", stacklevel=2)
+        remedy = "simulate, fit, predictors and saliency take another language, as in --language de"
+        warnings.warn(f"{file}: it seems to be mostly not English; {remedy}", stacklevel=2)

@@ -11,6 +11,17 @@ REVISIONS = {  # of the models that shipped weights and the study's records rest
 }
 
 
+def check_device(device: str) -> None:
+    if device == "cpu":
+        return
+    with extra("torch"):
+        import torch
+    try:
+        torch.zeros(1, device=device)
+    except (AssertionError, RuntimeError, ImportError) as error:
+        raise InputError(f"device {device} cannot be used: {str(error).splitlines()[0]}") from None
+
+
 def load_pretrained(name: str, kind: str, **options: Any) -> tuple[Any, Any]:
     """A tokenizer and a model. `kind` names a class of `transformers`, such as `AutoModel`."""
     with extra("lm"):

@@ -16,7 +16,7 @@ from gazenlp.tables.columns import Layout
 from gazenlp.tables.lines import Lines, clean, name_of, read_lines
 from gazenlp.tables.words import is_frame, layout_of, read_words
 from gazenlp.text.english import warn_unless_english
-from gazenlp.text.features import positions
+from gazenlp.text.features import check_language, positions
 from gazenlp.text.sentences import (
     check_limits,
     in_chunks,
@@ -34,8 +34,9 @@ class Text:
     """Running text is streamed, so go through its sentences once."""
 
     sentences: Iterable[list[str]]
+    language: str
     table: pd.DataFrame | None = None  # a word table in reading order, by its line or row from 1
-    line_lengths: list[int] = field(default_factory=list)  # in words, of the lines read so far
+    line_lengths: list[int] = field(default_factory=list)  # in words, of running text read so far
 
     def rows(
         self, sentences: list[list[str]], first_sentence: int = 0, first_word: int = 0
@@ -80,6 +81,7 @@ def read_text(
 
     A file's `kind` is `text` or `table`. Without it, the file says which.
     """
+    check_language(language)
     if is_frame(given):
         table = _table_words(given, layout) if layout.columns else _frame_words(given)
         return _table_text(table, FRAME, language)
@@ -97,10 +99,10 @@ def read_text(
     else:
         sentences = token_lists(given, lines)
         warn_unless_english(chain(*sentences), "the text", language)
-        return Text(sentences)
+        return Text(sentences, language)
     lengths: list[int] = []
     streamed = read_sentences(_counted(numbered, lengths), name, lines, blanks, language)
-    return Text(streamed, line_lengths=lengths)
+    return Text(streamed, language, line_lengths=[] if lines else lengths)
 
 
 def _counted(lines: Lines, lengths: list[int]) -> Lines:
@@ -177,4 +179,4 @@ def _table_text(table: pd.DataFrame, name: str, language: str) -> Text:
     for line, words in zip(table.index[firsts], sentences, strict=True):
         check_limits(words, name, line)
     warn_unless_english(chain(*sentences), name, language)
-    return Text(sentences, table)
+    return Text(sentences, language, table)

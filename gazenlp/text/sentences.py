@@ -1,4 +1,4 @@
-"""English text as sentences, words and tokens.
+"""Text as sentences, words and tokens.
 
 A word is what stands between white space, as an eye tracker sees it: `didn't,`. Its tokens are
 what the models read: `did`, `n't` and `,`.
@@ -30,8 +30,8 @@ _OPENERS = """a after also an and as at but for he her his how however i if in i
 
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]|[A-Z]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")  # the soft hyphen and zero-width marks
-_ENDS = frozenset(".!?…")
-_CLOSING = "\"'”’»)]"
+_ENDS = frozenset(".!?…।؟۔")  # with those of Hindi, Arabic and Urdu
+_CLOSING = "\"'”’»)]“‘«"  # the last three close a quotation in German
 _OPENING = "\"'“‘«([`"
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FOOTNOTES = re.compile(rf"(?:\[(?:\d[\d,–-]*|[a-z])\]|[{_RAISED}])+$")

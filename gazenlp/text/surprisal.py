@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from gazenlp.errors import InputError
-from gazenlp.text.hub import load_pretrained
+from gazenlp.progress import progress_bar
+from gazenlp.text.hub import check_device, load_pretrained
 from gazenlp.text.sentences import in_chunks, straighten
 
 PIECES_AT_A_TIME = 400
@@ -17,6 +19,7 @@ WIDEST_WINDOW = 1024  # pieces; each has a score for the whole vocabulary, which
 
 @cache
 def load_language_model(name: str, device: str = "cpu") -> tuple[Any, Any]:
+    check_device(device)
     tokenizer, model = load_pretrained(name, "AutoModelForCausalLM")
     import torch
 
@@ -72,7 +75,8 @@ def _piece_surprisals(texts: list[list[int]], model: Any) -> list[np.ndarray]:
     starts = [[0, *range(step, len(ids) - width + step, step)] for ids in texts]
     windows = [[ids[n : n + width] for n in own] for ids, own in zip(texts, starts, strict=True)]
     scores = {}
-    for batch in in_chunks(sorted((w for own in windows for w in own), key=len), PIECES_AT_A_TIME):
+    batches = list(in_chunks(sorted(chain(*windows), key=len), PIECES_AT_A_TIME))
+    for batch in progress_bar(batches, desc="surprisal", delay=3, disable=None):
         longest = max(len(batch[-1]), 2)
         pieces = torch.tensor([ids + [0] * (longest - len(ids)) for ids in batch]).to(model.device)
         with torch.no_grad():
