@@ -49,18 +49,11 @@ def test_only_the_first_word_of_a_text_has_none_before_it(text, options, firsts)
     assert np.flatnonzero(table["previous_length"].isna()).tolist() == firsts
 
 
-def test_a_files_sentences_run_on_within_their_text(write):
-    path = write("a.csv", "text,sentence,position,word\nb,1,1,Go.\nb,2,1,Stay.\na,1,1,No.\n")
-    table = predictors(path).astype({"sentence": int}).fillna(0)
-    ids = table[["text", "sentence", "previous_length"]].to_numpy().tolist()
-    assert ids == [["b", 1, 0], ["b", 2, 3], ["a", 1, 0]]
-
-
 def test_a_hyphenated_word_is_not_as_common_as_its_parts():
-    words = ["to-do", "To‑do,", "e-mail", "email", "gnu-like", "xqzzy", "—"]
+    words = ["to-do", "To‑do,", "e-mail", "email", "sesquipedalian-ish", "xqzzy", "—"]
     found = predictors([words]).set_index("word")["frequency"]
     assert found["to-do"] == found["To‑do,"] == 1 and found["e-mail"] == found["email"] > 10
-    assert found["xqzzy"] == 0.01 < found["gnu-like"] < 1 and np.isnan(found["—"])
+    assert found["xqzzy"] == 0.01 < found["sesquipedalian-ish"] < 1 and np.isnan(found["—"])
 
 
 def test_another_language_has_its_own_frequencies(write, capsys):

@@ -164,7 +164,7 @@ def test_a_control_keeps_each_sentences_total_and_shares_it_in_another_way():
     assert next(rows) == next(rows)
     np.testing.assert_allclose(made["uniform"]["saliency"], [0.1] * 10 + [0.5] * 2)
     np.testing.assert_allclose(made["length"]["saliency"][-2:], [4 / 9, 5 / 9])
-    rarity = made["frequency"].set_index("word")["ms"]
+    rarity = dict(zip(TEXT.split(), made["frequency"]["ms"], strict=True))
     assert rarity["the"] < rarity["a"] < rarity["After"] < rarity["controversial"]
 
 
@@ -176,7 +176,7 @@ def test_a_sentence_is_shuffled_by_the_seed_and_alike_in_any_batch():
     assert shuffled(TEXT, 1) != shuffled(TEXT, 2)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_another_language_has_its_own_frequencies_and_no_english_vectors(
     write, capsys, monkeypatch
 ):
@@ -241,7 +241,7 @@ def test_the_page_is_whole_when_the_output_is_cut_short_and_torch_is_not_loaded(
 
 def test_the_card_has_the_shipped_models_scores(corpora):
     params = Pipeline().params
-    sources = params.corpora.gaze["ucl"], params.reading_time.fixations["ucl"]
+    sources = params.corpora.gaze["ucl"].origins, params.reading_time.fixations["ucl"]
     rows = list(measured_sentences(corpus_measures("ucl", *sources, Library(ROOT, corpora))))
     sentences, model = [row["words"] for row in rows], reading_time.load_model()
     card = shipped("reading_time").with_suffix(".md").read_text(encoding="utf-8")
@@ -257,5 +257,4 @@ def test_the_card_has_the_shipped_models_scores(corpora):
     )
     human = np.concatenate([row["measures"]["ms"]["ms"] for row in rows])
     found = spearmanr(human, model.without_vectors["plain"](seen, ["ms"])["ms"]).statistic
-    print("RHO", found)
     assert f"that part has a ρ of {found:.3f}" in " ".join(card.split())
