@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from benchmarks.gaze import evaluate
 from gazenlp import simulate
 from lib.data.datasets import Dataset
 from lib.pipeline import Pipeline
-from lib.report.gaze import evaluate
-from lib.tasks.baselines import Predictor
+from lib.tasks.saliency import Predictor, Section
 
 
 def expected_times(language_model: str | None) -> Predictor:
@@ -24,7 +24,7 @@ def expected_times(language_model: str | None) -> Predictor:
 def trial() -> pd.DataFrame:
     pipeline = Pipeline()
     corpora = pipeline.datasets("gaze")
-    groups = {name: [corpora[name]] for name in pipeline.params.saliency.repeats}
+    groups = {name: [corpora[name]] for name in pipeline.section(Section).repeats}
     scores = pd.concat(
         evaluate(expected_times(model), groups, "validation", condition=model or "0")
         for model in (None, "distilbert/distilgpt2")

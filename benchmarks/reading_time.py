@@ -64,14 +64,14 @@ def calls() -> pd.DataFrame:
 
 def tsm_card() -> pd.DataFrame:
     """The shipped TSM on the test texts, beside word length. It needs the prepared corpora."""
+    from benchmarks.gaze import evaluate, length
     from gazenlp.weights.checkpoint import shipped
     from lib.pipeline import Pipeline
-    from lib.report.gaze import evaluate
-    from lib.report.results import marked
-    from lib.tasks import baselines, saliency
+    from lib.report.tables import marked
+    from lib.tasks import saliency
 
     groups = {name: [data] for name, data in Pipeline().datasets("gaze").items() if data["test"]}
-    predictors = {"length": baselines.length, "TSM": saliency.tsm_times(shipped("tsm"))}
+    predictors = {"length": length, "TSM": saliency.tsm_times(shipped("tsm"))}
     scores = {name: evaluate(p, groups).set_index("corpus") for name, p in predictors.items()}
     table = {f"ρ, {name}": s["word_rho"].map("{:.3f}".format) for name, s in scores.items()}
     table |= {f"divergence, {name}": s["jsd"].map("{:.4f}".format) for name, s in scores.items()}

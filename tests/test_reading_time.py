@@ -26,6 +26,7 @@ from gazenlp.text.features import text_features
 from gazenlp.text.tokens import displayed
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
 from lib.pipeline import Pipeline
+from lib.tasks.reading_time import Section
 
 TEXT = "After a long debate, the council approved a controversial bridge. None came."
 FIRST = ROOT / "tests" / "formats" / "1" / "reading_time.safetensors"
@@ -240,8 +241,11 @@ def test_the_page_is_whole_when_the_output_is_cut_short_and_torch_is_not_loaded(
 
 
 def test_the_card_has_the_shipped_models_scores(corpora):
-    params = Pipeline().params
-    sources = params.corpora.gaze["ucl"].origins, params.reading_time.fixations["ucl"]
+    pipeline = Pipeline()
+    sources = (
+        pipeline.params.corpora.gaze["ucl"].origins,
+        pipeline.section(Section).fixations["ucl"],
+    )
     rows = list(measured_sentences(corpus_measures("ucl", *sources, Library(ROOT, corpora))))
     sentences, model = [row["words"] for row in rows], reading_time.load_model()
     card = shipped("reading_time").with_suffix(".md").read_text(encoding="utf-8")
@@ -256,5 +260,7 @@ def test_the_card_has_the_shipped_models_scores(corpora):
         text_features(sentences), np.zeros((len(human), 50)), np.array([*map(len, sentences)])
     )
     human = np.concatenate([row["measures"]["ms"]["ms"] for row in rows])
-    found = spearmanr(human, model.without_vectors["plain"](seen, ["ms"])["ms"]).statistic
+    found = spearmanr(
+        human, reading_time.load_model(language="de").ensembles["plain"](seen, ["ms"])["ms"]
+    ).statistic
     assert f"that part has a ρ of {found:.3f}" in " ".join(card.split())

@@ -71,13 +71,10 @@ class ReadingTimes:
     """The reading-time model. Sentences of displayed words go in, and each word's values out."""
 
     def __init__(
-        self, arrays: dict[str, np.ndarray], settings: dict[str, Any], device: str
+        self, arrays: dict[str, np.ndarray], settings: dict[str, Any], device: str, language: str
     ) -> None:
         self.lexicon = Vectors(settings["words"], arrays["lexicon"], {})
         self.ensembles: dict[str, Any] = {}
-        self.without_vectors: dict[
-            str, Any
-        ] = {}  # for other languages: every second network has none
         if "layout" not in settings:
             with extra("torch"):
                 from gazenlp.weights.migrations import FirstEnsemble
@@ -87,34 +84,23 @@ class ReadingTimes:
             raise InputError("the reading-time model is of a later release; upgrade gazenlp")
         for name in settings.get("ensembles", ()):
             own = {key.removeprefix(f"{name}."): value for key, value in arrays.items()}
+            if language != "en":  # every second network was trained without word vectors
+                own |= {key: own[key][1::2] for key in own if key.startswith("networks.")}
             self.ensembles[name] = Ensemble(own, settings["corpora"], device)
-            networks = {
-                key: value[1::2] for key, value in own.items() if key.startswith("networks")
-            }
-            self.without_vectors[name] = Ensemble(own | networks, settings["corpora"], device)
         self.names: Sequence[str] = list(self.ensembles["plain"].trees)
-        self.device = device
+        self.device, self.language = device, language
 
     def predict(
-        self,
-        sentences: list[list[str]],
-        names: Sequence[str],
-        language_model: str | None = None,
-        language: str = "en",
+        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None = None
     ) -> Values:
-        ensembles = self.ensembles if language == "en" else self.without_vectors
-        if not ensembles:
-            raise InputError("this checkpoint is for English alone")
-        ensemble = ensembles.get("surprisal" if language_model else "plain")
+        ensemble = self.ensembles.get("surprisal" if language_model else "plain")
         if ensemble is None:
             raise InputError("this checkpoint was trained without a language model, and takes none")
         parts = []
         at_a_time = IN_BULK if language_model or self.device != "cpu" else IN_CACHE
         for chunk in in_chunks(sentences, at_a_time):
-            features, lengths = (
-                text_features(chunk, language),
-                np.array([len(words) for words in chunk]),
-            )
+            features = text_features(chunk, self.language)
+            lengths = np.array([len(words) for words in chunk])
             if language_model:
                 nats = surprisals(chunk, language_model, self.device)
                 features = np.hstack([features, surprisal_features(nats, lengths)])
@@ -135,14 +121,10 @@ class Shares:
         self.tsm = TSM(checkpoint).to(device).requires_grad_(False)
 
     def predict(
-        self,
-        sentences: list[list[str]],
-        names: Sequence[str],
-        language_model: str | None,
-        language: str,
+        self, sentences: list[list[str]], names: Sequence[str], language_model: str | None
     ) -> Values:
-        if language_model or language != "en":
-            raise InputError("the TSM takes no language model, and no language but English")
+        if language_model:
+            raise InputError("the TSM takes no language model")
         shares: dict[int, np.ndarray] = {}
         for chunk in in_chunks(sorted(sentences, key=len), 1000):
             shares |= dict(zip(map(id, chunk), self.tsm(chunk).cpu().numpy(), strict=True))
@@ -152,20 +134,26 @@ class Shares:
 Model = ReadingTimes | Shares  # its `names` are of what it predicts; saliency follows the first
 
 
-def load_model(model: str | Path | None = None, device: str = "cpu") -> Model:
+def load_model(model: str | Path | None = None, device: str = "cpu", language: str = "en") -> Model:
     """A file is read once, and again only if it has changed."""
 
     def cached(path: Path) -> Model:
-        return _read(path, path.is_file() and (path.resolve(), path.stat().st_ctime_ns), device)
+        state = path.is_file() and (path.resolve(), path.stat().st_ctime_ns)
+        return _read(path, state, device, language)
 
     return load(cached, None, "tsm") if model == "tsm" else load(cached, model, "reading_time")
 
 
 @lru_cache(maxsize=4)
-def _read(path: Path, state: object, device: str) -> Model:
+def _read(path: Path, state: object, device: str, language: str) -> Model:
     check_device(device)
+    check_language(language)
     arrays, settings = load_arrays(path, "reading-time model", "tsm")
-    return Shares(path, device) if "tsm" in settings else ReadingTimes(arrays, settings, device)
+    if language != "en" and "layout" not in settings:  # the TSM, or the first reading-time model
+        raise InputError.at(path, None, "this model is for English alone")
+    if "tsm" in settings:
+        return Shares(path, device)
+    return ReadingTimes(arrays, settings, device, language)
 
 
 class GazePredictor:
@@ -181,11 +169,10 @@ class GazePredictor:
         control: str | None = None,
         seed: int = 0,
     ) -> None:
-        check_language(language)
         if control not in (None, *CONTROLS):
             raise InputError(f"control must be one of {', '.join(CONTROLS)}, not {control!r}")
         self.language, self.control, self.seed = language, control, seed
-        loaded = load_model(model, str(device))
+        loaded = load_model(model, str(device), language)
         asked = measures.replace(",", " ").split() if isinstance(measures, str) else measures or ()
         asked = MEASURES if "all" in asked else asked
         for name in asked:
@@ -193,9 +180,7 @@ class GazePredictor:
                 has = ", ".join(loaded.names)
                 raise InputError(f"{name!r} is not a measure of this model; it has {has}")
         self.names = [n for n in dict.fromkeys([loaded.names[0], *asked]) if n in loaded.names]
-        self.predict = partial(
-            loaded.predict, names=self.names, language_model=language_model, language=language
-        )
+        self.predict = partial(loaded.predict, names=self.names, language_model=language_model)
 
     def values(self, sentences: Sequence[Sequence[str]]) -> Values:
         """`saliency` and the measures, for each token."""
@@ -212,4 +197,4 @@ class GazePredictor:
 
     def table(self, text: Text) -> pd.DataFrame:
         sentences = list(text.sentences)
-        return text.rows(sentences).assign(**self.values(sentences))
+        return pd.concat([text.rows(sentences), pd.DataFrame(self.values(sentences))], axis=1)

@@ -32,6 +32,8 @@ def check_language(language: str) -> None:
     """It must be one of wordfreq's, and be written with spaces."""
     from wordfreq import available_languages
 
+    if language == "en":
+        return
     known = sorted(available_languages().keys() - {"ja", "zh"})
     if language not in known:
         other = "a language model is named with --language-model"

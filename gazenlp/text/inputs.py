@@ -26,6 +26,7 @@ from gazenlp.text.sentences import (
 )
 
 AnyText: TypeAlias = str | Path | Iterable[str] | Iterable[Iterable[str]] | pd.DataFrame
+IDS = ("text", "sentence", "position", "word")
 FRAME = "the word table"  # what errors call a DataFrame
 
 
@@ -48,9 +49,7 @@ class Text:
         if self.table is not None:
             own = self.table.iloc[first_word : first_word + lengths.sum()]
             rows |= {name: own[name].array for name in own}
-        return pd.DataFrame(
-            {n: rows[n] for n in ("text", "sentence", "position", "word") if n in rows}
-        )
+        return pd.DataFrame({name: rows[name] for name in IDS if name in rows})
 
     def chunks(self) -> Iterator[tuple[list[list[str]], pd.DataFrame]]:
         """A few thousand sentences at a time, with their rows."""
