@@ -1,0 +1,103 @@
+"""The map of where gaze helps: the toolkit's audit on five everyday tasks (docs/audit.md)."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from pydantic import PositiveInt
+
+from gazenlp.auditing.bench import Bench, Design
+from gazenlp.auditing.comparing import label_counts, macro_f1
+from gazenlp.auditing.examples import UNSCORED, conll_examples, split_examples
+from gazenlp.auditing.signals import WAYS
+from gazenlp.corpora.settings import SPLITS, Origin
+from gazenlp.files import version
+from gazenlp.settings import Settings
+from gazenlp.tables.lines import filled_lines
+from gazenlp.text.sentences import tokens_of
+from gazenlp.text.vectors import Row, Vectors
+from lib.data.datasets import Dataset, write_dataset
+from lib.pipeline import Pipeline
+from lib.training.jobs import Job
+from lib.training.loop import Workspace
+
+if TYPE_CHECKING:
+    from lib.preparation import Preparation
+
+TRAINING_FILES = {"cwi": 3}  # else one; the files after them in sources.yaml are the test
+
+
+class Section(Settings):
+    tasks: list[Literal["cwi", "ewt", "wnut17", "sst2", "cola"]]
+    test_size: PositiveInt
+    design: Design
+
+
+def task_rows(file: Path, layout: str) -> Iterator[Row]:
+    """Of `cwi`, a judged phrase is not scored, and nor is a word that is not one of our tokens."""
+    if layout == "conll":
+        yield from (row for _, row in conll_examples(file, "utf-8"))
+        return
+    judged: dict[str, dict[tuple[int, str], str]] = {}
+    for cells in (line.split("\t") for _, line in filled_lines(file, "utf-8")):
+        if layout == "cwi":
+            place = len(tokens_of(cells[1][: int(cells[2])].split()))
+            judged.setdefault(cells[1], {})[place, cells[4]] = cells[9]
+        else:
+            yield {"tokens": cells[0 if layout == "sst2" else 3].split(), "label": cells[1]}
+    for sentence, labels in judged.items():
+        tokens = tokens_of(sentence.split())
+        yield {"tokens": tokens, "labels": [labels.get(key, UNSCORED) for key in enumerate(tokens)]}
+
+
+def prepare(preparation: Preparation) -> None:
+    settings = preparation.pipeline.section(Section)
+    no_vectors = {"wide": lambda _: Vectors([], np.zeros((0, 1), np.float32), {})}
+    for task in settings.tasks:
+        library, left_out, first = (
+            preparation.library(),
+            Counter[str](),
+            TRAINING_FILES.get(task, 1),
+        )
+        with library.open(task, Origin(source=task), "conll") as found:
+            train, test = (
+                [row for file in files for row in task_rows(file, found.format)]
+                for files in (found.files[:first], found.files[first:])
+            )
+        splits = split_examples(train, test, left_out, settings.test_size)
+        rows = ((split, row) for split in SPLITS for row in splits[split])
+        about = {"sources": library.checksums, "simulated": False, "left_out": +left_out}
+        write_dataset(preparation.pipeline.data("audit", task), rows, no_vectors, about)
+
+
+@lru_cache(maxsize=1)
+def _bench(data: Dataset, digest: str, design: Design, device: str) -> Bench:
+    """A task's ways share its states, if one worker does them in a row."""
+    return Bench({split: data[split][:] for split in SPLITS}, design, device)
+
+
+@version(1)
+def audit_way(workspace: Workspace, data: Dataset, design: Design, way: str) -> dict[str, Any]:
+    """Every condition and seed of one way. `sentences` has a row for each test label."""
+    bench = _bench(data, data.digest(), design, str(workspace.device))
+    table, settings = bench.run(way)
+    scores: dict[str, float] = {}
+    for run, predicted in table.drop(columns=["example", "label"]).items():
+        name, f1 = str(run).rpartition("-")[0], macro_f1(label_counts(table, predicted).sum())
+        scores[name] = scores.get(name, 0) + float(f1["score"]) / design.seeds
+    return {"scores": scores, "settings": settings, "labels": bench.labels, "sentences": table}
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    settings, found = pipeline.section(Section), []
+    for task in settings.tasks:
+        data = pipeline.prepared(f"audit/{task}", "audit", [task, settings.test_size])
+        for way in WAYS:
+            arguments = {"data": data, "design": settings.design, "way": way}
+            found.append(Job(audit_way, arguments, {"corpus": task, "way": way}, "audit"))
+    return found
