@@ -23,6 +23,7 @@ dependencies:
   - distributed>=2025.1
   - filelock>=3.12
   - transformers>=4.45
+  - accelerate>=1,<2
   - peft>=0.14,<1
   - python-calamine>=0.3,<1
   - pooch>=1.8,<2

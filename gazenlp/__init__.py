@@ -8,6 +8,7 @@ from gazenlp.errors import InputError, extra
 if TYPE_CHECKING:
     from gazenlp.predict.modules import TSM, GuidedAttention
     from gazenlp.predict.pieces import piece_features
+    from gazenlp.predict.predictors import predictors
     from gazenlp.predict.reading_time import saliency
     from gazenlp.predict.scoring import score_gaze
     from gazenlp.reading.api import scan_paths, simulate, trials
@@ -29,6 +30,7 @@ __all__ = [
     "paraphrase",
     "piece_features",
     "plot_scan_path",
+    "predictors",
     "saliency",
     "scan_paths",
     "score_gaze",
@@ -46,6 +48,7 @@ _MODULES = {  # imported on first use, so that no call waits for what only anoth
     "paraphrase": "rewrite.paraphrase",
     "piece_features": "predict.pieces",
     "plot_scan_path": "reading.scan_path",
+    "predictors": "predict.predictors",
     "saliency": "predict.reading_time",
     "scan_paths": "reading.api",
     "score_gaze": "predict.scoring",

@@ -72,6 +72,7 @@ def pipeline(tmp_path):
     params["paraphrase"] |= {"seeds": [0], "training": shared["training"]}
     params["compute"]["jobs"] = 1
     params["dose"]["corpus"] = "small"
+    del params["follow_ups"]
 
     def build(small=(), large=(), **settings):
         corpora = {"small": dict(small), "large": {"experiments": [], **dict(large)}}

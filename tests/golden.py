@@ -12,6 +12,10 @@ import torch
 import toys
 from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job, vectors
 
+from gazenlp.predict.batches import look_inside
+from gazenlp.predict.rules import guided
+from gazenlp.weights.checkpoint import load_checkpoint
+from gazenlp.weights.networks import load_compressor
 from lib.data.datasets import write_dataset
 from lib.tasks import (
     adaptation,
@@ -20,8 +24,10 @@ from lib.tasks import (
     guidance,
     multitask,
     paraphrase,
+    reading_time,
     saliency,
     sentiment,
+    tagging,
 )
 from lib.training.jobs import Job
 
@@ -61,7 +67,28 @@ def cases(folder):
     for name, condition in sentiment.CONDITIONS.items():
         own = {"guidance": toys.guidance(condition), "start": tsm if condition.tsm else None}
         found[f"sentiment {name}"] = Job(sentiment.cross_validate, shared | own)
-    return found | {"reading time": reading_time_job(folder / "features")}
+    return found | baseline_cases(data) | reading_time_cases(folder)
+
+
+def baseline_cases(data):
+    found = {"keep all": Job(tagging.keep_all, {"data": data, "folds": None})}
+    found["copy"] = Job(paraphrase.copy_source, {"data": data})
+    for name in saliency.BASELINES:
+        arguments = {"name": name, "corpora": [data], "training_data": [(data, 1)]}
+        found[f"baseline {name}"] = Job(saliency.score_baseline, arguments)
+    return found
+
+
+def reading_time_cases(folder):
+    job = reading_time_job(folder / "features")
+    ((data, *_),), (_, trained) = job.arguments["corpora"], do(job, folder / "ensemble")
+    scoring = {"start": trained, "data": data, "splits": ["test"], "surprisal": []}
+    model = {"data": data, "language_model": str(toys.toy_backbone(folder / "lm", "surprisal"))}
+    return {
+        "reading time": job,
+        "reading time scored": Job(reading_time.score_reading_time, scoring),
+        "surprisal": Job(reading_time.word_surprisal, model),
+    }
 
 
 def numbers(name, job, folder):
@@ -72,6 +99,13 @@ def numbers(name, job, folder):
         ", scores": list(result.get("scores", {}).values()),
         ", weights": result.get("weights", []),
     }
+    if "sentences" in result:
+        found[", sentences"] = result["sentences"].select_dtypes("number").sum().tolist()
+    if "as_tsm" in result:
+        found[", as a TSM"] = list(result["as_tsm"].values())
+    if name == "surprisal":
+        nats, _ = load_checkpoint(folder / name / "model.safetensors", "surprisal")
+        found[", nats"] = nats["test"][:12].tolist()
     if name.startswith("compression") and "example" in result:
         # The losses barely depend on u, so also take how far the attention is from uniform.
         found[", unevenness"] = [unevenness(folder / name, job)]
@@ -80,10 +114,10 @@ def numbers(name, job, folder):
 
 
 def unevenness(folder, job):
-    model, settings = compression.load_compressor(folder / "model.safetensors")
+    model, settings = load_compressor(folder / "model.safetensors")
     data = job.arguments["data"]
-    examples = guidance.guided(data["test"], data.vectors(), model.guide, settings)
-    return float(sum(weights.std() for _, weights in compression.look_inside(model, examples)))
+    examples = guided(data["test"], data.vectors(), model.guide, settings)
+    return float(sum(weights.std() for _, weights in look_inside(model, examples)))
 
 
 if __name__ == "__main__":

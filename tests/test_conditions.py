@@ -6,14 +6,15 @@ import torch
 from toys import do, guidance, tagger_job, task_job, training, tsm_job
 
 from gazenlp import InputError
+from gazenlp.models.compressor import Compressor
 from gazenlp.models.tagger import MultitaskTagger
-from gazenlp.models.tsm import TextSaliencyModel
-from gazenlp.predict.batches import Examples, token_saliency
+from gazenlp.models.tsm import Guide, TextSaliencyModel
+from gazenlp.predict.batches import Examples, look_inside, token_saliency
 from gazenlp.predict.rules import guided
 from gazenlp.weights.checkpoint import load_checkpoint, under
 from gazenlp.weights.networks import build_guide, load_tsm, read_tsm
-from lib.tasks import compression, multitask, paraphrase
-from lib.tasks.guidance import Condition
+from lib.tasks import compression, joint, multitask, paraphrase
+from lib.tasks.guidance import CONDITIONS, Condition
 from lib.tasks.tagging import tagging_loss
 from lib.training.loop import Optimiser, fit
 
@@ -108,7 +109,7 @@ def test_the_saliency_that_each_fixed_condition_gives(toy, starts, saliency):
     assert saliency("uniform", row)[0] == pytest.approx([1 / 3] * 3)
     assert saliency("length", row)[0] == pytest.approx([1 / 8, 3 / 8, 4 / 8])
     assert saliency("oracle", row)[0] == pytest.approx(np.divide([1, 1, 11], 13))
-    tsm = token_saliency(load_tsm(starts["gaze"]), Examples(toy["test"], toy.vectors()))
+    tsm = token_saliency(load_tsm(starts["gaze"])[0], Examples(toy["test"], toy.vectors()))
     frozen, shuffled = saliency("frozen"), saliency("shuffled")
     assert np.concatenate(frozen) == pytest.approx(np.concatenate(tsm), abs=1e-6)
     assert [sorted(u) for u in shuffled] == [pytest.approx(sorted(u), abs=1e-6) for u in frozen]
@@ -165,7 +166,7 @@ def test_which_layers_a_step_of_each_task_changes(toy, condition, task):
     parts = {
         "keep": Examples(toy["train"], toy.vectors(), "keep"),
         "supertags": multitask.supertag_examples(toy)[0][0],
-        "gaze": multitask.gaze_examples([toy], multitask.Condition(gaze="first_pass"), 0)[0][0],
+        "gaze": multitask.gaze_examples([toy], multitask.Auxiliary(gaze="first_pass"), 0)[0][0],
     }
     optimiser = Optimiser(multitask.multitask_task(model, [], None, None), training(), CPU)
     for examples in parts.values():  # so that Adam has momentum everywhere
@@ -192,7 +193,7 @@ def test_shuffled_gaze_labels_stay_in_their_sentence(toy):
         [
             row["gaze"]
             for row in multitask.gaze_examples(
-                [toy], multitask.Condition(gaze="first_pass", shuffled=mixed), 0
+                [toy], multitask.Auxiliary(gaze="first_pass", shuffled=mixed), 0
             )[0][0].rows
         ]
         for mixed in (False, True)
@@ -218,3 +219,23 @@ def test_padding_adds_nothing_to_a_tagging_loss(toy):
     batch = Examples(rows, toy.vectors()).steps(2, 99)[0].load(CPU)
     logits = torch.tensor([[[0.0, 0], [0, 0]], [[0, 0], [-50, 50]]])
     assert tagging_loss(logits, batch, "keep").item() == pytest.approx(np.log(2))
+
+
+def test_a_tsm_gets_its_own_rate_unless_the_condition_asks_for_one(pipeline):
+    built, settings = pipeline(), training(learning_rate=0.5)
+    rates = {
+        name: joint.guidance_of(built, CONDITIONS[name], settings)["guidance"].tsm_rate
+        for name in ("ours", "random_init", "ours_one_rate", "frozen")
+    }
+    assert rates == {"ours": 0.001, "random_init": 0.001, "ours_one_rate": 0.5, "frozen": None}
+
+
+@pytest.mark.parametrize("bypass", [True, False])
+def test_without_the_bypass_only_attention_tells_words_apart(toy, bypass):
+    """With a u of 0 every word attends evenly, and so gets the same context."""
+    torch.manual_seed(0)
+    model = Compressor(16, 8, 1, 8, 0.0, Guide(None, mean_one=False), bypass)
+    examples = Examples(toy["test"][:1], toy.vectors())
+    examples.saliency = [np.zeros(examples.lengths[0])]
+    ((chances, _),) = look_inside(model, examples)
+    assert (np.ptp(chances) > 1e-4) == bypass

@@ -12,9 +12,9 @@ from gazenlp.models.attention import guided_softmax
 from lib.data.datasets import write_dataset
 from lib.metrics.information import bits_saved
 from lib.tasks import multitask
-from lib.tasks.folds import folds_of
-from lib.tasks.folds import tested as all_tested
 from lib.tasks.gaze_labels import table_bits
+from lib.tasks.tagging import folds_of
+from lib.tasks.tagging import tested as all_tested
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +88,14 @@ def test_the_table_of_length_and_frequency_predicts_what_it_has_counted():
     readers = {"same": [0, 4], "other": [4, 0]}
     bits = table_bits(train, [train[0] | {"reader": r, "gaze": g} for r, g in readers.items()])
     assert bits.to_dict() == pytest.approx({"same": -np.log2(0.95), "other": -np.log2(0.01)})
+
+
+def test_no_held_out_reader_is_trained_on(tmp_path):
+    times = dict.fromkeys(["ann", "bob", "cy", "di"], (100, 200))
+    row = toy_row(["a", "horse"]) | {"first_pass": times, "total": times}
+    data = write_dataset(tmp_path, [("train", row)], {"wide": vectors}, {})
+    (train,), (held_out,) = multitask.gaze_examples(
+        [data], multitask.CONDITIONS["cascaded_first_pass"], 0, readers=2
+    )
+    assert [row["reader"] for row in train.rows] == ["ann", "bob"]
+    assert [row["reader"] for row in held_out.rows] == ["cy", "di"]

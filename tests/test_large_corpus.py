@@ -20,6 +20,7 @@ from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.stage import execute
 from lib.study import study_jobs
+from lib.tasks import compression, follow_ups, large_corpus
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.large_corpus import large_corpus_jobs
 
@@ -78,6 +79,7 @@ def test_a_skipped_corpus_is_neither_read_nor_trained_on(pipeline, write):
 
 def test_the_other_runs_are_listed_when_the_large_corpus_could_not_be_had(pipeline, capsys):
     built = pipeline()
+    built.data("compression", "large", "manifest.json").unlink()
     built.data("compression", "large", "missing.txt").write_text("large is not there")
     assert {job.experiment for job in study_jobs(built, ["compression/*"])} == {"compression"}
     assert "large_corpus are left out: large is not there" in "".join(capsys.readouterr())
@@ -85,10 +87,8 @@ def test_the_other_runs_are_listed_when_the_large_corpus_could_not_be_had(pipeli
 
 def test_the_stage_of_a_skipped_corpus_leaves_its_folders_and_no_scores(pipeline, monkeypatch):
     skipping = pipeline(large={"skip": True})
-    monkeypatch.setattr(os, "environ", os.environ | {"DVC_STAGE": "large_corpus"})
-    assert (
-        "no settings for `large_corpus`" in execute("04b_large_corpus", skipping.folder).read_text()
-    )
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    execute("13_large_corpus", skipping.folder)
     assert list(skipping.results("large_corpus").iterdir()) == []
     assert skipping.results("runs", "large_corpus").is_dir()
 
@@ -122,3 +122,36 @@ def test_a_last_pass_with_other_test_rows_is_refused(pipeline):
     toy_dataset(built.data("compression", "small"), seed=1)
     with pytest.raises(InputError, match="needs small to have the same validation and test rows"):
         large_corpus_jobs(built)
+
+
+def test_the_large_corpus_is_a_family_of_its_own(pipeline):
+    built = pipeline(conditions=["baseline", "no_fixation", "ours"])
+    found = large_corpus.experiment(built)
+    assert {job.labels["corpus"] for job in found.jobs} == {"large"}
+    assert found.pairs[0] == ("ours", "no_fixation") and ("no_fixation", "baseline") in found.pairs
+    assert {job.labels["corpus"] for job in compression.experiment(built).jobs} == {"small"}
+
+
+def test_a_follow_up_changes_what_it_says_and_shares_the_runs_that_stay(pipeline):
+    built = pipeline()
+    shared = {"conditions": ["no_fixation", "ours"], "seeds": [0]}
+    on_small = shared | {"task": "compression", "corpus": "small"}
+    rows = {
+        "scaled": on_small | {"mean_one": True},
+        "literal": on_small | {"bypass": False},
+        "later": on_small | {"bypass": False, "skip": True},
+        "reworded": shared | {"task": "paraphrase", "corpus": "sample", "mean_one": True},
+    }
+    built.params = built.params.model_copy(update={"follow_ups": follow_ups.Section(**rows)})
+    jobs = {job.name: job for job in follow_ups.jobs(built)}
+    assert [name for name in jobs if "/small/" in name and name.endswith("-0")] == [
+        "compression/small/no_fixation-0",
+        "scaled/small/ours-0",
+        "literal/small/no_fixation-0",
+        "literal/small/ours-0",
+    ]
+    assert jobs["scaled/small/ours-0"].arguments["guidance"].mean_one
+    assert not jobs["literal/small/ours-0"].arguments["size"].bypass
+    (trained,) = jobs["reworded/sample/ours-0.test_beam_1"].parents
+    assert trained.name == "reworded/sample/ours-0"  # and so it replaces no record of the task's
+    assert [parent.name for parent in trained.parents] == ["saliency/sample/hybrid-0"]

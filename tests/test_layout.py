@@ -1,6 +1,7 @@
 """Imports run one way: the study uses the toolkit, and never the other way round."""
 
 import ast
+from collections import Counter
 from pathlib import Path
 
 import gazenlp
@@ -35,3 +36,15 @@ def test_the_released_names_stay():
         piece_features plot_scan_path saliency scan_paths score_gaze simulate trials""".split()
     assert set(released) <= set(gazenlp.__all__)
     assert all(getattr(gazenlp, name).__name__ == name for name in gazenlp.__all__)
+
+
+def test_one_name_names_one_type():
+    """But for a task's `Section`, which is found by that name."""
+    files = [file for package in ("lib", "gazenlp") for file in (ROOT / package).rglob("*.py")]
+    names = Counter()
+    for node in (node for file in files for node in ast.parse(file.read_bytes()).body):
+        if isinstance(node, ast.ClassDef):
+            names[node.name] += 1
+        elif isinstance(node, ast.Assign) and isinstance(alias := node.targets[0], ast.Name):
+            names[alias.id] += not alias.id.isupper() and alias.id[0].isupper()
+    assert [name for name, count in names.items() if count > 1] == ["Section"]

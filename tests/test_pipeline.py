@@ -14,12 +14,12 @@ from lib.data.datasets import Dataset, write_dataset
 from lib.pipeline import LINKS, Pipeline
 from lib.preparation import Preparation
 from lib.ship import ship
-from lib.tasks import compression, multitask
+from lib.tasks import compression, multitask, saliency
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.guidance import CONDITIONS, Guidance
 from lib.tasks.large_corpus import large_corpus_jobs
 from lib.tasks.paraphrase import train_paraphraser
-from lib.tasks.saliency import scored_groups, train_tsm
+from lib.tasks.saliency import train_tsm
 from lib.training.loop import Workspace
 
 
@@ -90,7 +90,7 @@ def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, m
     preparation.vectors = {}
     assert list(preparation.prepare("compression")) == ["small"]  # there is no file `large`
     preparation.link_sources("corpora")
-    assert "only the stages that need it will stop" in capfd.readouterr().err
+    assert "only what must be trained on it will stop" in capfd.readouterr().err
     assert [link.resolve() for link in (built.folder / LINKS / "corpora").iterdir()] == [source]
 
     assert compression.training_jobs(built)
@@ -106,10 +106,10 @@ def test_the_tsm_keeps_its_key_without_an_optional_corpus(pipeline):
     (built.folder / "params.yaml").write_text(
         text.replace("unseen:\n", "unseen:\n      optional: true\n")
     )
-    assert "unseen" in scored_groups(Pipeline(built.folder))
+    assert "unseen" in saliency.tested(Pipeline(built.folder))
     shutil.rmtree(built.data("gaze", "unseen"))
     without = Pipeline(built.folder)
-    assert "unseen" not in scored_groups(without)
+    assert "unseen" not in saliency.tested(without)
     assert key(compression.training_jobs(without, ["ours"])[0]) == key(ours)
 
 

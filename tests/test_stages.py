@@ -39,9 +39,8 @@ def shell(folder, command, status=0):
 def clone(tmp_path):
     """A repository like this one, with the sample as its data."""
     folder = tmp_path / "first"
-    unwanted = shutil.ignore_patterns("*.safetensors")
     for name in ("lib", "gazenlp", "notebooks"):
-        shutil.copytree(ROOT / name, folder / name, ignore=unwanted)
+        shutil.copytree(ROOT / name, folder / name, symlinks=True)
     shutil.copytree(DEMO / "data" / "own", folder / "data" / "own")
     for file in (ROOT / "dvc.yaml", ROOT / ".dvcignore", ROOT / ".gitignore", DEMO / "params.yaml"):
         shutil.copy(file, folder)
@@ -79,9 +78,8 @@ def test_data_is_shared_through_a_remote_and_a_changed_file_is_noticed(clone, tm
     second = tmp_path / "second"
     assert not (second / "data" / "prepared").exists()
     shell(second, "dvc pull ezreader")
-    assert Dataset(second / "data" / "prepared" / "ezreader").checksums() == made.checksums()
+    assert Dataset(second / "data" / "prepared" / "ezreader").digest() == made.digest()
 
-    edit(clone / "lib" / "cli" / "__init__.py", "return 130", "return 131")
     assert "up to date" in shell(clone, "dvc status ezreader")
     edit(news, "the", "a")
     assert "modified" in shell(clone, "dvc status ezreader")
@@ -99,6 +97,12 @@ def test_a_stage_that_fails_says_one_line_and_leaves_the_last_results(clone):
     assert str(clone / "nowhere" / "news") in line
     assert (clone / "notebooks" / "02_ezreader.ipynb").read_bytes() == before
     assert list(old.parent.iterdir()) == [old] and old.read_text() == "the last good one"
+
+
+def test_a_full_disk_gives_one_line(clone):
+    own_stage(clone, "import errno, os\nraise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))")
+    said = shell(clone, "python -m lib.stage 01_corpora", status=1)
+    assert said == "01_corpora: [Errno 28] No space left on device\n"
 
 
 SLEEPERS = """

@@ -5,13 +5,9 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from lib.metrics.comparisons import compare, verdict
+from lib.metrics.comparisons import compare, judged, verdict, worded
 from lib.metrics.intervals import Estimate, bootstrap
-from lib.report.evaluation import EXPERIMENTS, against_controls
-from lib.report.questions import answer
-from lib.report.results import labelled, read_result, write_table
-from lib.report.rivals import against_rivals
-from lib.tasks import compression, multitask, saliency
+from lib.report.tables import labelled, read_result, write_table
 
 SENTENCES = 100
 
@@ -85,11 +81,11 @@ def test_every_seed_is_compared_with_an_untrained_baseline(tmp_path):
     ("corrected", "ninety", "published", "seeds", "expected"),
     [
         ((0.1, 2), (0.5, 1.6), 1.6, 3, "reproduced"),
-        ((1, 2), (1.2, 1.8), np.nan, 1, "reproduced (one seed)"),
+        ((1, 2), (1.2, 1.8), np.nan, 1, "helps (one seed)"),
         ((4, 6), (4.5, 5.5), 19.1, 3, "smaller than published"),
         ((0.1, 0.3), (0.15, 0.25), 1.6, 3, "smaller than published"),
         ((-1, 1), (-0.6, 0.4), 1.6, 3, "smaller than published"),
-        ((-1, 2), (-0.26, 0.33), 1.6, 3, "no effect"),
+        ((-1, 2), (-0.26, 0.33), 1.6, 3, "negligible"),
         ((-1, 2), (-0.26, 0.6), 1.6, 3, "too small to tell"),
         ((-1, 1), (-0.6, 0.6), np.nan, 3, "too small to tell"),
         ((-2, -0.1), (-1.5, -0.5), 1.6, 3, "harms"),
@@ -100,70 +96,54 @@ def test_verdicts(corrected, ninety, published, seeds, expected):
     found, rests_on = verdict(
         dict(zip(names, [*corrected, *ninety, published, seeds], strict=True))
     )
-    low, high = ninety if expected == "no effect" else corrected
+    low, high = ninety if expected == "negligible" else corrected
     assert found == expected and rests_on.startswith(f"{low:+.2f} to {high:+.2f}")
 
 
-def test_a_claim_against_a_rival_is_judged_by_its_published_figure():
-    def scored(corpus, share):
-        """Runs that get a share of their sentences all right, and the others all wrong."""
-        rights = (np.arange(1000) < 1000 * share).astype(int)
-        rows = [
-            {"sentences": 1, "both_keep": 2 * n, "both_delete": 0, "wrong": 4 - 4 * n}
-            | {"string_f1": n, "ratio": 1}
-            for n in rights
-        ]
-        runs = [("keep_all", None), ("ours", 0), ("cascaded_first_pass", 0)]
-        labels = [{"corpus": corpus, "condition": name, "seed": seed} for name, seed in runs]
-        return pd.concat(labelled(run, rows) for run in labels)
-
-    counts = {compression: scored("google_200k", 0.5), multitask: scored("google", 0.8)}
-    counts = {saliency: counts[multitask].head(0)} | counts
-    rho = [("hybrid", 0.95), ("hybrid", 0.951), ("length", 0.9)]
-    metrics = pd.DataFrame(rho, columns=["condition", "value"])
-    metrics = metrics.assign(experiment="tsm", corpus="ucl", metric="pos_rho")
-    table = against_rivals([(task.EXPERIMENT, own) for task, own in counts.items()], metrics, 200)
-    assert table[["corpus", "published", "ours_is"]].to_numpy().tolist() == [
-        ["ucl", 0.85, "above"],
-        ["google_200k", 85.1, "below (one seed)"],
-        ["google_200k", 85.1, "below (one seed)"],
-        ["google", 80, "level (one seed)"],
-    ]
-
-
-def answers(task, corpus, counts, **options):
-    runs = [
-        labelled({"corpus": corpus, "condition": condition, "seed": seed}, [row] * 4)
-        for condition, row in counts.items()
-        for seed in (0, 1)
-    ]
-    estimates = bootstrap(pd.concat(runs), task.EXPERIMENT.scorer, task.EXPERIMENT.metric, 100)
-    return answer(task.EXPERIMENT, estimates, **options)
-
-
-def test_the_published_gain_is_that_of_gaze_over_no_gaze():
-    row = {"sentences": 1, "both_keep": 2, "both_delete": 0, "wrong": 1, "string_f1": 1, "ratio": 1}
-    table = answers(compression, "google", {"ours": row, "no_fixation": row})
-    assert table["published"].tolist() == [pytest.approx(85.0 - 83.4)]
-
-
-def test_only_gaze_against_a_control_counts_towards_crediting_gaze():
-    answers = {
-        (name, metric): pd.DataFrame(e.pairs, columns=["condition", "against"])
-        for name, e in EXPERIMENTS.items()
-        for metric in e.metrics
-    }
-    found = against_controls(answers)
-    assert set(found["condition"]) == {"frozen", "cascaded_first_pass"}  # and never the oracle
-    assert found.groupby("task")["against"].agg(sorted).to_dict() == {
-        "compression": ["length", "shuffled", "uniform"],
-        "paraphrase": ["length", "shuffled", "uniform"],
-        "multitask": ["cascaded_length", "cascaded_no_gaze", "cascaded_shuffled"],
+def known(**scores):
+    """Estimates on two corpora, each with a standard error of 1 from its sentences alone."""
+    noise = {"a": [-(0.5**0.5), 0.5**0.5], "b": [0, 0]}
+    return {
+        (corpus, name): Estimate(pd.Series([score] * 2), pd.DataFrame([noise[name]] * 2).T)
+        for corpus in ("first", "second")
+        for name, score in scores.items()
     }
 
 
-def test_the_tsm_with_the_lower_divergence_is_the_better():
-    counts = {"hybrid": {"sentences": 1, "jsd": 0.01}, "length": {"sentences": 1, "jsd": 0.03}}
-    assert answers(saliency, "provo", counts)["difference"].tolist() == [pytest.approx(20)]
-    assert answers(saliency, "provo", counts)["verdict"].tolist() == ["reproduced"]
-    assert answers(saliency, "provo", counts, sample=True)["verdict"].tolist() == [""]
+def test_the_correction_counts_each_pair_on_each_corpus():
+    table = compare(known(a=1.0, b=1.0), [("a", "b"), ("b", "a")])
+    assert table["high_corrected"].tolist() == pytest.approx([norm.isf(0.025 / 4)] * 4)
+    planned = compare(known(a=1.0, b=1.0), [("a", "b")], family=10)
+    assert planned["high_corrected"].tolist() == pytest.approx([norm.isf(0.025 / 10)] * 2)
+
+
+@pytest.mark.parametrize(
+    ("score", "words"),
+    [
+        (7, "a **loss**"),
+        (9, "**too small to tell**"),
+        (11, "**too small to tell**"),
+        (13, "a **gain**"),
+    ],
+)
+def test_a_gain_or_a_loss_is_said_only_if_the_whole_interval_says_so(score, words):
+    row = judged(compare(known(a=float(score), b=10.0), [("a", "b")])).iloc[0]
+    assert f"That is {words}" in worded(row, "F1")
+
+
+def test_a_worded_gain_agrees_with_the_rounded_scores():
+    row = judged(compare(known(a=79.004, b=78.126), [("a", "b")])).iloc[0]
+    assert worded(row, "F1").startswith("`a` scores 79.00 F1 and `b` 78.13, a difference of +0.87.")
+
+
+def test_scores_are_compared_over_the_seeds_that_both_conditions_have():
+    runs = [("a", 0, 10), ("a", 1, 20), ("a", 2, 90), ("b", 0, 9), ("b", 1, 19)]
+    counts = pd.DataFrame(runs, columns=["condition", "seed", "right"]).assign(corpus="c")
+    table = compare(bootstrap(counts, dict, "right", 100), [("a", "b"), ("b", "a")])
+    assert table[["score", "against_score"]].to_numpy().tolist() == [[15, 14], [14, 15]]
+
+
+def test_runs_on_other_sentences_are_not_paired():
+    counts = pd.DataFrame({"corpus": "c", "condition": ["a", "b", "b"], "seed": 0, "right": 1})
+    with pytest.raises(ValueError, match="not all tested on the same sentences"):
+        bootstrap(counts, dict, "right", 100)

@@ -1,5 +1,6 @@
 """A finished run is never trained twice, and no stale run is taken for a fresh one."""
 
+import errno
 import json
 import os
 import shutil
@@ -12,13 +13,16 @@ import pytest
 from conftest import ROOT
 from toys import task_job, toy_dataset, training, tsm_job
 
-from gazenlp import InputError, study
+from gazenlp import InputError
 from gazenlp.files import version
+from lib import study
 from lib.tasks import compression
 from lib.tasks.guidance import Condition
-from lib.training.jobs import Job
+from lib.training.jobs import Job, seeded
+from lib.training.records import write_record
 from lib.training.settings import Compute, Training
 from lib.training.store import Store
+from lib.training.verify import tolerances
 
 
 @pytest.fixture
@@ -30,6 +34,12 @@ def store(tmp_path):
 @pytest.fixture
 def job(toy):
     return task_job("compression", toy, "no_fixation", epochs=1)
+
+
+def rewrite(run):
+    """As if it had been trained with what its `record` now holds."""
+    about = {name: run.record[name] for name in ("key", "identity", "made")}
+    write_record(run.path, about, dict(run.record["result"]))
 
 
 def files(folder):
@@ -94,7 +104,7 @@ def test_a_record_is_enough_and_a_checkpoint_is_trained_only_when_needed(store, 
 def test_the_time_is_told_only_from_runs_on_the_same_data(store, job, toy, tmp_path):
     (run,) = store.run([job])
     run.record["made"]["cpu_seconds"] = 600
-    run.path.write_text(json.dumps(run.record))
+    rewrite(run)
     jobs = [task_job("compression", toy, "no_fixation", seed=seed) for seed in (1, 2)]
     jobs.append(task_job("compression", toy_dataset(tmp_path / "other", seed=1), seed=3))
     assert "in about 20 min, and more for 1 that" in store.summary(jobs, store.plan(jobs))
@@ -104,7 +114,7 @@ def test_a_record_has_no_word_of_the_corpus(store, job):
     (run,) = store.run([job])
     text = run.path.read_text() + run.sentences.to_csv()
     assert '"history"' in text and not {"giraffe", "elephant", "rabbit"} & set(text.split('"'))
-    assert set(run.record["made"]) == {"commit", "device", "torch", "cpu_seconds"}
+    assert set(run.record["made"]) == {"commit", "editions", "device", "torch", "cpu_seconds"}
 
 
 def test_a_changed_run_says_which_part_differs_and_what_it_replaces(store, job, toy, capsys):
@@ -154,22 +164,68 @@ def test_a_record_of_a_later_release_is_not_replaced(store, job):
         store.run([job])
 
 
-def test_training_anew_and_verifying_put_the_scores_side_by_side(store, job, capsys):
+@pytest.mark.parametrize(
+    "edit", [lambda result: result["scores"].update(f1=99), lambda result: result.pop("history")]
+)
+def test_an_edited_record_is_damaged(store, job, capsys, edit):
+    (run,) = store.run([job])
+    f1 = run["scores"]["f1"]
+    edit(run.record["result"])
+    run.path.write_text(json.dumps(run.record))
+    shutil.rmtree(store.cache)
+    with pytest.raises(InputError, match=r"no_fixation-0\.json: it is damaged"):
+        study.verify(store, [job])
+    assert store.run([job])[0]["scores"]["f1"] == f1
+    assert "1 whose record is damaged" in capsys.readouterr().out
+
+
+def test_verifying_compares_every_score_and_can_fail(store, job, capsys):
+    (run,) = store.run([job])
+    study.verify(store, [job])
+    said = capsys.readouterr().out
+    assert "agrees with its record" in said and all(f"\n{name} " in said for name in run.scores())
+
+    run.record["result"]["scores"]["compression_ratio"] += 0.1  # which is not among the first
+    rewrite(run)
+    before = files(store.committed)
+    with pytest.raises(InputError, match=r"NOT agree with its record in compression_ratio\.$"):
+        study.verify(store, [job])
+    assert files(store.committed) == before
+    with pytest.raises(InputError, match="none of these runs has committed scores"):
+        study.verify(store, [replace(job, experiment="other")])
+
+
+def test_the_tolerance_follows_the_spread_of_the_seeds(store):
+    @version(1)
+    def score(workspace, seed, spread):
+        return {"scores": {"f1": 80 + spread * seed, "size": 50}}
+
+    cells = [Job(score, {"spread": n}, {"condition": f"c{n}"}, "made_up") for n in (1, 7)]
+    runs = store.run(job for cell in cells for job in seeded(cell, range(3)))
+    narrow, wide = tolerances(runs[0]), tolerances(runs[-1])
+    assert narrow["f1"] == pytest.approx(4 * 2**0.5 * 5)  # the mean of the variances 1 and 49
+    assert wide["f1"] == pytest.approx(4 * 2**0.5 * 7) and wide["size"] == 1
+
+
+def test_training_anew_puts_the_scores_side_by_side(store, job, capsys):
     (run,) = store.run([job])
     f1 = run["scores"]["f1"]
     run.record["result"]["scores"]["f1"] = 12.5
-    run.path.write_text(json.dumps(run.record))
-    before = files(store.committed)
-    study.verify(store, [job])
-    assert f"f1 {f1:.4g} (recorded: 12.5)" in capsys.readouterr().out
-    assert files(store.committed) == before
-
+    rewrite(run)
     (anew,) = replace(store, cache=store.cache / "anew", anew=True).run([job])
     said = capsys.readouterr().out
     assert "1 anew, as asked" in said and f"f1 {f1:.4g} (recorded: 12.5)" in said
     assert store.named(job)["scores"] == anew["scores"]
-    with pytest.raises(InputError, match="none of these runs has a committed record"):
-        study.verify(store, [replace(job, experiment="other")])
+
+
+@pytest.mark.parametrize("cause", [errno.ENOSPC, errno.EROFS])
+def test_a_disk_that_cannot_be_written_to_gives_one_line(pipeline, monkeypatch, cause):
+    def fail(*arguments):
+        raise OSError(cause, os.strerror(cause))
+
+    monkeypatch.chdir(pipeline().folder)
+    monkeypatch.setattr(os, "fsync", fail)
+    assert study.main(["train", "compression/small/length-0"]).endswith(os.strerror(cause))
 
 
 EDITS = [
@@ -177,7 +233,6 @@ EDITS = [
     ("lib/training/loop.py", "def fit(", "# a comment\ndef fit("),
     ("lib/report/plots.py", '"figure.dpi": 100', '"figure.dpi": 200'),
     ("gazenlp/cli/__init__.py", "return 130", "return 131"),
-    ("gazenlp/corpora/supertags.py", "ID=", "Id="),
     (
         "lib/tasks/guidance.py",
         "CONDITIONS = {",
@@ -193,7 +248,8 @@ def test_harmless_edits_to_a_fresh_clone_train_only_what_is_new(pipeline, tmp_pa
     kept = [job for job in compression.jobs(built) if job.labels["condition"] in ("ours", "length")]
     replace(built.store, publishing=True).run(kept)
     shutil.rmtree(tmp_path / "runs")
-    shutil.copytree(ROOT / "lib", tmp_path / "lib", ignore=shutil.ignore_patterns("*.safetensors"))
+    for name in ("lib", "gazenlp"):
+        shutil.copytree(ROOT / name, tmp_path / name, symlinks=True)
     for name, old, new in EDITS:
         text = (tmp_path / name).read_text()
         assert old in text, name

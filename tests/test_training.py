@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -5,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from conftest import ROOT
 from toys import do, task_job, toy_row, training, tsm_job, vectors
 
 from gazenlp.predict.batches import Examples, token_saliency
@@ -23,7 +25,7 @@ DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_tsm_learns_that_long_words_take_longer(toy, tmp_path, device):
     _, checkpoint = do(tsm_job(toy, epochs=6), tmp_path, device)
-    saliency = token_saliency(load_tsm(checkpoint), Examples(toy["test"], toy.vectors()))
+    saliency = token_saliency(load_tsm(checkpoint)[0], Examples(toy["test"], toy.vectors()))
     pairs = list(zip(toy["test"], saliency, strict=True))
     learnt = np.mean([jsd(row["token_ms"], u) for row, u in pairs])
     assert learnt < np.mean([jsd(row["token_ms"], np.ones_like(u)) for row, u in pairs]) / 10
@@ -146,3 +148,12 @@ def test_a_checkpoint_is_as_readable_as_any_other_file(tmp_path):
     save_checkpoint(tmp_path / "model.safetensors", "tsm", {"weight": torch.ones(1)}, {})
     (tmp_path / "other").touch()
     assert (tmp_path / "model.safetensors").stat().st_mode == (tmp_path / "other").stat().st_mode
+
+
+def test_bfloat16_trains_on_a_processor_without_it(tmp_path):
+    code = "import sys, toys; from pathlib import Path; folder = Path(sys.argv[1]); "
+    code += "job = toys.task_job('compression', toys.toy_dataset(folder, train=32), epochs=1); "
+    code += "print(toys.do(job, folder, precision='bfloat16')[0]['history'][1]['loss'])"
+    variables = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "PYTHONPATH": str(ROOT)}
+    command = sys.executable, "-c", code, tmp_path
+    assert 0 < float(subprocess.check_output(command, cwd=ROOT / "tests", env=variables)) < 1

@@ -96,9 +96,12 @@ def tagger_job(data, condition, **changes):
 def reading_time_job(folder, **changes):
     """Its corpus records `ms` and `p_fix`."""
     plain, rows = toy_dataset(folder / "plain", train=48), []
-    for split in ("train", "validation"):
+    for split in ("train", "validation", "test"):
         for row in plain[split]:
-            measures = {"ms": {"ms": row["ms"]}, "p_fix": {"ms": [ms / 400 for ms in row["ms"]]}}
+            measures = {"ms": row["ms"], "p_fix": [ms / 400 for ms in row["ms"]]}
+            measures = {
+                name: {"ms": v, "total": {"ann": v, "bob": v}} for name, v in measures.items()
+            }
             rows.append((split, row | {"words": row["tokens"], "measures": measures}))
     corpora = [(write_dataset(folder, rows, {"wide": vectors}, {}), 1, 1)]
     arguments = {"corpora": corpora, "surprisal": [], "training": training(**changes), "seeds": [0]}
@@ -106,7 +109,7 @@ def reading_time_job(folder, **changes):
 
 
 def toy_backbone(folder, task):
-    """A tiny BERT or T5 with random weights, in a folder. It splits "giraffe" in two."""
+    """A tiny BERT, GPT-2 or T5 with random weights, in a folder. It splits "giraffe" in two."""
     import transformers
     from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
@@ -121,6 +124,9 @@ def toy_backbone(folder, task):
         model = transformers.BertModel(
             transformers.BertConfig(vocab_size=16, hidden_size=16, **sizes)
         )
+    elif task == "surprisal":
+        sizes = {"n_embd": 16, "n_layer": 1, "n_head": 2, "bos_token_id": 1, "eos_token_id": 1}
+        model = transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=16, **sizes))
     else:
         sizes = {"d_model": 32, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 4}
         config = transformers.T5Config(vocab_size=len(pieces), decoder_start_token_id=0, **sizes)
@@ -137,7 +143,10 @@ def toy_backbone(folder, task):
 
 def adapter_job(task, data, backbone, condition="length", trunk=None, **changes):
     head = COMPRESSOR if task == "compression" else None
-    arguments = {"size": backbones.Size(backbone=str(backbone), rank=8, head=head), "seed": 0}
+    arguments = {
+        "size": backbones.AdapterSize(backbone=str(backbone), rank=8, head=head),
+        "seed": 0,
+    }
     arguments["phase"] = backbones.Phase(pairs={data.name: 150}, training=training(**changes))
     arguments["guidance"] = guidance(condition).model_copy(update={"mean_one": True})
     return Job(backbones.train_adapter, arguments | {"corpora": [data], "trunk": trunk})

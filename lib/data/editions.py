@@ -43,11 +43,11 @@ class ListedDataset(Dataset):
     @property
     def edition(self) -> list[str]:
         """The names of the files that it was read from."""
-        return sorted(self.manifest["sources"])
+        return sorted(self.manifest.get("sources", ()))
 
     @property
     def listed_edition(self) -> list[str]:
-        return sorted(self.listed.get("manifest", self.manifest)["sources"])
+        return sorted(self.listed["manifest"]["sources"]) if self.listed else self.edition
 
     def has_its_data(self) -> bool:
         """Whether it is here, in the edition that the list has."""
