@@ -209,3 +209,8 @@ sentiment:
 
 evaluation:
   resamples: 2000
+
+audit:
+  tasks: [cwi, ewt, wnut17, sst2, cola]
+  test_size: 1000
+  design: {encoder: sentence-transformers/all-MiniLM-L6-v2, seeds: 8, train_size: 500}

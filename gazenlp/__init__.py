@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from gazenlp.errors import InputError, extra
 
 if TYPE_CHECKING:
+    from gazenlp.auditing.api import audit
+    from gazenlp.auditing.comparing import compare
     from gazenlp.predict.modules import TSM, GuidedAttention
     from gazenlp.predict.pieces import piece_features
     from gazenlp.predict.predictors import predictors
@@ -24,6 +26,8 @@ __all__ = [
     "GuidedAttention",
     "InputError",
     "Parameters",
+    "audit",
+    "compare",
     "compress",
     "fit",
     "measures",
@@ -42,6 +46,8 @@ _MODULES = {  # imported on first use, so that no call waits for what only anoth
     "GuidedAttention": "predict.modules",
     "Parameters": "reading.parameters",
     "TSM": "predict.modules",
+    "audit": "auditing.api",
+    "compare": "auditing.comparing",
     "compress": "rewrite.compression",
     "fit": "reading.laboratory",
     "measures": "reading.laboratory",
@@ -55,7 +61,7 @@ _MODULES = {  # imported on first use, so that no call waits for what only anoth
     "simulate": "reading.api",
     "trials": "reading.api",
 }
-_EXTRAS = {"TSM": "vectors", "compress": "vectors", "paraphrase": "vectors"}  # else "torch"
+_EXTRAS = {"TSM": "vectors", "compress": "vectors", "paraphrase": "vectors", "audit": "audit"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Sequence
 
 from gazenlp import __version__
-from gazenlp.cli import check, ezreader, reading_time, rewriting
+from gazenlp.cli import audit, check, ezreader, reading_time, rewriting
 from gazenlp.errors import InputError
 
 
@@ -18,7 +18,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gazenlp", description="Gaze-guided NLP.")
     parser.add_argument("--version", action="version", version=f"gazenlp {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (ezreader, reading_time, rewriting, check):
+    for module in (ezreader, reading_time, rewriting, audit, check):
         module.add_commands(commands)
     return parser
 

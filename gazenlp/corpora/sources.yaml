@@ -266,3 +266,115 @@ senna:
       url: https://ronan.collobert.com/senna/senna-v3.0.tgz
       checksum: null
       bytes: 190000000
+
+# The audit's five tasks. Each lists its training files first.
+
+cwi:
+  title: Complex word identification, English
+  licence: none stated
+  citation: "Yimam, Štajner, Riedl and Biemann 2017, CWIG3G2, IJCNLP; Yimam et al. 2018, A report on the complex word identification shared task 2018, BEA"
+  folder: tasks/cwi
+  format: cwi
+  stand_in:
+    format: cwi
+    names: [News_Train.tsv.gz, WikiNews_Train.tsv.gz, Wikipedia_Train.tsv.gz,
+      News_Test.tsv.gz, WikiNews_Test.tsv.gz, Wikipedia_Test.tsv.gz]
+  files:
+    - name: News_Train.tsv
+      url: https://raw.githubusercontent.com/sheffieldnlp/cwisharedtask2018-teaching/74816aec86e899f6f6a24e9a19d5d50607802d8d/datasets/english/original/News_Train.tsv
+      checksum: sha256:0430372b5381af3f1c3815d05441ccadba9db4f093a1d86cce10a77156182e6c
+      bytes: 3344549
+    - name: WikiNews_Train.tsv
+      url: https://raw.githubusercontent.com/sheffieldnlp/cwisharedtask2018-teaching/74816aec86e899f6f6a24e9a19d5d50607802d8d/datasets/english/original/WikiNews_Train.tsv
+      checksum: sha256:9b6425cb5bd09c069dde3c46518bea621e3cfb324afaf96e345062d9c192dddb
+      bytes: 1795706
+    - name: Wikipedia_Train.tsv
+      url: https://raw.githubusercontent.com/sheffieldnlp/cwisharedtask2018-teaching/74816aec86e899f6f6a24e9a19d5d50607802d8d/datasets/english/original/Wikipedia_Train.tsv
+      checksum: sha256:b8f182e9049e203bd2a9b662b2dcde9dc739c9b7b9331b158d00ebb080d9f6f4
+      bytes: 1328710
+    - name: News_Test.tsv
+      url: https://raw.githubusercontent.com/sheffieldnlp/cwisharedtask2018-teaching/74816aec86e899f6f6a24e9a19d5d50607802d8d/datasets/english/original/News_Test.tsv
+      checksum: sha256:3d914c936b1dfd6b63cd0555dfedf8bc8e3314dea1e5e3ea67399061fe7ba156
+      bytes: 454855
+    - name: WikiNews_Test.tsv
+      url: https://raw.githubusercontent.com/sheffieldnlp/cwisharedtask2018-teaching/74816aec86e899f6f6a24e9a19d5d50607802d8d/datasets/english/original/WikiNews_Test.tsv
+      checksum: sha256:ebc367b52cec240db5d12347a28a841bbc267e3b1480c073654f4d416ca2beab
+      bytes: 296149
+    - name: Wikipedia_Test.tsv
+      url: https://raw.githubusercontent.com/sheffieldnlp/cwisharedtask2018-teaching/74816aec86e899f6f6a24e9a19d5d50607802d8d/datasets/english/original/Wikipedia_Test.tsv
+      checksum: sha256:6bbdce9a3acbc74dd366438ef02ce4b83beb561d5093a611ec79b354124bfb3a
+      bytes: 224574
+
+ewt:
+  title: Universal Dependencies, English Web Treebank
+  licence: CC BY-SA 4.0
+  citation: "Silveira et al. 2014, A gold standard dependency corpus for English, LREC"
+  folder: tasks/ewt
+  format: conll
+  stand_in: {format: conll, names: [en_ewt-ud-dev.conllu.gz, en_ewt-ud-test.conllu.gz]}
+  files:
+    - name: en_ewt-ud-dev.conllu
+      url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb/en_ewt-ud-dev.conllu
+      checksum: sha256:531a54ff90d6ab12201c5a50c3e78e6ddac4de69abc4bce5d275d3cd29efe2b6
+      bytes: 1805545
+    - name: en_ewt-ud-test.conllu
+      url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb/en_ewt-ud-test.conllu
+      checksum: sha256:e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd
+      bytes: 1804515
+
+wnut17:
+  title: WNUT 2017, emerging entities
+  licence: CC BY 4.0
+  citation: "Derczynski, Nichols, van Erp and Limsopatham 2017, Results of the WNUT2017 shared task on novel and emerging entity recognition, W-NUT"
+  folder: tasks/wnut17
+  format: conll
+  stand_in: {format: conll, names: [wnut17train.conll.gz, emerging.test.annotated.gz]}
+  files:
+    - name: wnut17train.conll
+      url: https://raw.githubusercontent.com/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603/wnut17train.conll
+      checksum: sha256:731820e13f71af324c6b55a1575ec2ce59fbaa2a0806f8f0400b98d56cd6a7a5
+      bytes: 493781
+    - name: emerging.test.annotated
+      url: https://raw.githubusercontent.com/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603/emerging.test.annotated
+      checksum: sha256:2aa79b764e56ec9264a1b30fdd9b70195bd00ff400b62edd8f399d5f13c178f0
+      bytes: 192425
+
+sst2:
+  title: Stanford Sentiment Treebank, two classes
+  licence: none stated
+  citation: "Socher et al. 2013, Recursive deep models for semantic compositionality over a sentiment treebank, EMNLP"
+  folder: tasks/sst2
+  format: sst2
+  stand_in: {format: sst2, names: [train.tsv.gz, test.tsv.gz]}
+  files:
+    - name: train.tsv
+      url: https://raw.githubusercontent.com/clairett/pytorch-sentiment-classification/457ffd83de90a9d6d472d8ffc31bbffe40a8b236/data/SST2/train.tsv
+      checksum: sha256:ec192f833a64da08f475488a77b0d0b47db47acd0f458bd18433fc793b569920
+      bytes: 720259
+    - name: test.tsv
+      url: https://raw.githubusercontent.com/clairett/pytorch-sentiment-classification/457ffd83de90a9d6d472d8ffc31bbffe40a8b236/data/SST2/test.tsv
+      checksum: sha256:831169c7e2e429d6026e1bdbb542f33b636e3e596caad9602ebc953c205928b7
+      bytes: 188749
+
+cola:
+  title: Corpus of Linguistic Acceptability
+  licence: none stated
+  citation: "Warstadt, Singh and Bowman 2019, Neural network acceptability judgments, TACL 7"
+  folder: tasks/cola
+  format: cola
+  stand_in:
+    format: cola
+    names: [in_domain_train.tsv.gz, in_domain_dev.tsv.gz, out_of_domain_dev.tsv.gz]
+  files:
+    - name: in_domain_train.tsv
+      url: https://raw.githubusercontent.com/nyu-mll/CoLA-baselines/dd095d3646ed05a315280aaa8ed4ec84ba435b3e/acceptability_corpus/cola_public/raw/in_domain_train.tsv
+      checksum: sha256:f320a10f92d3bce6b29152fde322a362eac39238e50d8de0c8815457fdf4fc12
+      bytes: 428578
+    - name: in_domain_dev.tsv
+      url: https://raw.githubusercontent.com/nyu-mll/CoLA-baselines/dd095d3646ed05a315280aaa8ed4ec84ba435b3e/acceptability_corpus/cola_public/raw/in_domain_dev.tsv
+      checksum: sha256:77176f6a03faa5a1c4f23c69971fc1bff565931112fb65af47b2d6e24b7f42f7
+      bytes: 25957
+    - name: out_of_domain_dev.tsv
+      url: https://raw.githubusercontent.com/nyu-mll/CoLA-baselines/dd095d3646ed05a315280aaa8ed4ec84ba435b3e/acceptability_corpus/cola_public/raw/out_of_domain_dev.tsv
+      checksum: sha256:201b9c57b2a20f1282242eec0ed8995729e3be19c29a46c047b3727338836c05
+      bytes: 27754

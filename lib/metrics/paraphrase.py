@@ -12,7 +12,7 @@ import pandas as pd
 ALPHA = 0.8  # iBLEU = ALPHA * BLEU - (1 - ALPHA) * self-BLEU (Sun and Zhou 2012)
 ORDERS = (1, 2, 3, 4)
 
-Rows = Iterable[Mapping[str, Any]]  # with `source_text` and `target_text`
+TextPairs = Iterable[Mapping[str, Any]]  # with `source_text` and `target_text`
 
 
 def _sacrebleu(**options: Any) -> Any:
@@ -27,7 +27,7 @@ def signature() -> str:
     return str(bleu.get_signature())
 
 
-def sentence_counts(rows: Rows, outputs: Iterable[str]) -> list[dict[str, int]]:
+def sentence_counts(rows: TextPairs, outputs: Iterable[str]) -> list[dict[str, int]]:
     """Each output's length, and its matching n-grams against the target and against the source."""
     bleu = _sacrebleu(effective_order=True)
     counts = []
@@ -59,7 +59,7 @@ def paraphrase_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
     return {"bleu": bleu, "self_bleu": self_bleu, "ibleu": ALPHA * bleu - (1 - ALPHA) * self_bleu}
 
 
-def unseen(train: Rows, test: Rows) -> list[bool]:
+def unseen(train: TextPairs, test: TextPairs) -> list[bool]:
     """Whether each test pair shares no question with the training pairs."""
 
     def questions(row: Mapping[str, Any]) -> set[str]:
@@ -69,7 +69,7 @@ def unseen(train: Rows, test: Rows) -> list[bool]:
     return [seen.isdisjoint(questions(row)) for row in test]
 
 
-def pair_counts(train: Rows, rows: Rows, outputs: Iterable[str]) -> pd.DataFrame:
+def pair_counts(train: TextPairs, rows: TextPairs, outputs: Iterable[str]) -> pd.DataFrame:
     """The counts of each pair, and whether it is `unseen`."""
     counts = pd.DataFrame(sentence_counts(rows, outputs))
     return counts.assign(unseen=np.array(unseen(train, rows), int))

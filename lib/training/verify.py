@@ -19,14 +19,17 @@ def tolerances(run: Run) -> pd.Series:
     """A rerun differs as another seed would. Few seeds measure that badly, so take the larger of
     two standard deviations: that of the run's condition, and the mean of all on its corpus.
     """
+    recorded = pd.Series(run.scores(), dtype=float)
+    without_spread = (WITHOUT_SPREAD * recorded.abs()).clip(lower=LEAST)
+    if "seed" not in run.labels:
+        return without_spread
     records = [r for r in map(Record, run.path.parent.glob("*.json")) if r.is_whole()]
     alike = [r for r in records if r.path.suffixes == run.path.suffixes]  # of the same step
     scores = pd.DataFrame([r.scores() for r in alike], [_condition(r) for r in alike])
     variances = scores.groupby(level=0).var().round(12)
     own = np.fmax(variances.loc[_condition(run)], variances.mean())
-    recorded = pd.Series(run.scores(), dtype=float)
     spread = DEVIATIONS * np.sqrt(2 * own[recorded.index])
-    return spread.where(spread > 0, (WITHOUT_SPREAD * recorded.abs()).clip(lower=LEAST))
+    return spread.where(spread > 0, without_spread)
 
 
 def _condition(record: Record) -> str:
