@@ -1,6 +1,7 @@
 """A task on the bench: its splits, what is known of each sentence, and every condition's run."""
 
 from collections import Counter
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -21,10 +22,10 @@ from gazenlp.progress import progress_bar
 from gazenlp.settings import Settings
 from gazenlp.text.features import text_features
 from gazenlp.text.hub import load_pretrained
-from gazenlp.text.sentences import in_chunks
 from gazenlp.text.vectors import Row
 
 WINDOW = 128  # tokens that the encoder reads at once; a longer text is read in parts
+CHARACTERS = 2000  # in a batch for the encoder
 RATES, DECAYS = (5e-4, 3e-3, 1.5e-2), (2, 30)  # of learning, and of the first layer's weights
 BALANCES = (0, 0.5, 1)  # how much of a class's log frequency is taken off its logit
 
@@ -33,6 +34,7 @@ class Design(Settings):
     encoder: str  # a name on the hub, or a folder
     seeds: PositiveInt  # each draws its own training sentences
     train_size: PositiveInt
+    steps: PositiveInt = 300  # a head takes about so many, unless its epochs have more
 
 
 @torch.no_grad()
@@ -40,13 +42,16 @@ def encoded(sentences: list[list[str]], name: str, device: str) -> np.ndarray:
     """The frozen encoder's state for each token."""
     tokenizer, encoder = load_pretrained(name, "AutoModel")
     parts = [tokens[n : n + WINDOW] for tokens in sentences for n in range(0, len(tokens), WINDOW)]
-    encoder, states = encoder.to(device), []
-    for chunk in progress_bar(list(in_chunks(parts, heads.BATCH_TOKENS)), desc="encoding"):
-        lengths = torch.tensor([len(tokens) for tokens in chunk])
+    # A batch is of about one length in characters, since one token may be hundreds of pieces.
+    sizes = pd.Series([len(" ".join(tokens)) for tokens in parts]).sort_values(kind="stable")
+    encoder, states = encoder.to(device), {}
+    for _, batch in progress_bar(sizes.groupby(sizes.cumsum() // CHARACTERS), desc="encoding"):
+        tokens = [parts[number] for number in batch.index]
+        lengths = torch.tensor([len(own) for own in tokens])
         mask = (torch.arange(int(lengths.max())) < lengths[:, None]).to(device)
-        words = Words(torch.empty(0), mask, lengths, tokens=chunk)
-        states.append(token_states(encoder, tokenizer, words)[mask].float().cpu().numpy())
-    return np.vstack(states)
+        found = token_states(encoder, tokenizer, Words(torch.empty(0), mask, lengths, None, tokens))
+        states |= dict(zip(batch.index, found[mask].cpu().split(lengths.tolist()), strict=True))
+    return torch.cat([states[number] for number in range(len(parts))]).float().numpy()
 
 
 class Bench:
@@ -64,6 +69,7 @@ class Bench:
         self.counts.update({label: 0 for row in rows.values() for label in labels_of(row)})
         self.labels = [label for label, _ in self.counts.most_common() if label != UNSCORED]
         numbers = {label: n for n, label in enumerate(self.labels)} | {UNSCORED: -1}
+        self.train = partial(heads.train, classes=len(self.labels), fewest=design.steps)
         self.sentences = {}
         for key, known in zip(keys, self._known(design.encoder), strict=True):
             classes = np.array([numbers[label] for label in labels_of(rows[key])])
@@ -95,8 +101,7 @@ class Bench:
         chosen, predicted = self._tuned(way), {}
         for seed in progress_bar(range(len(self.draws)), desc=way, unit="seed"):
             for condition, train, test in self._conditions(way, seed, "test"):
-                how = chosen["rate"], chosen["decay"]
-                logits = heads.train(way, train, len(self.labels), seed, *how).logits(test)
+                logits = self.train(way, train, seed, chosen["rate"], chosen["decay"]).logits(test)
                 predicted[f"{condition}-{seed}"] = self._decided(logits, chosen["balance"])
         return self._gold("test").assign(**predicted), chosen
 
@@ -105,7 +110,7 @@ class Bench:
         _, train, validation = next(self._conditions(way, 0, "validation"))
         gold, tried = self._gold("validation"), []
         for rate, decay in progress_bar(list(product(RATES, DECAYS)), desc=f"tuning {way}"):
-            logits = heads.train(way, train, len(self.labels), 0, rate, decay).logits(validation)
+            logits = self.train(way, train, 0, rate, decay).logits(validation)
             for balance in BALANCES:
                 counts = label_counts(gold, self._decided(logits, balance))
                 score = float(macro_f1(counts.sum())["score"])

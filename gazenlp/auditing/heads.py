@@ -12,8 +12,7 @@ from gazenlp.models.attention import guided_softmax
 
 HIDDEN = 64
 LOUDNESS = 4.0  # of a feature, so that it is heard beside a state's hundreds of numbers
-BATCH_TOKENS = 400
-EPOCHS, FEWEST_STEPS = 10, 300
+BATCH_TOKENS, EPOCHS = 400, 10
 
 
 class Batch(NamedTuple):
@@ -113,12 +112,14 @@ class Head(nn.Module):
         return torch.cat([self(batch)[batch.classes >= 0] for batch in data]).cpu().numpy()
 
 
-def train(way: str, data: list[Batch], classes: int, seed: int, rate: float, decay: float) -> Head:
+def train(
+    way: str, data: list[Batch], seed: int, rate: float, decay: float, classes: int, fewest: int
+) -> Head:
     """A seed gives every condition the same first weights, and the same order of batches."""
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)
         head = Head(way, data[0].inputs.size(-1), classes).to(data[0].inputs.device)
-    random, epochs = np.random.default_rng(seed), max(EPOCHS, FEWEST_STEPS // len(data))
+    random, epochs = np.random.default_rng(seed), max(EPOCHS, fewest // len(data))
     steps = [data[number] for _ in range(epochs) for number in random.permutation(len(data))]
     others = [weight for weight in head.parameters() if weight is not head.narrow.weight]
     groups = [{"params": [head.narrow.weight], "weight_decay": decay}, {"params": others}]

@@ -56,14 +56,14 @@ def task_rows(file: Path, layout: str) -> Iterator[Row]:
 
 
 def prepare(preparation: Preparation) -> None:
-    settings = preparation.pipeline.section(Section)
+    """A pipeline without settings for the map gets an empty folder, which DVC wants."""
+    preparation.pipeline.data("audit").mkdir(parents=True, exist_ok=True)
+    if not (settings := preparation.pipeline.optional(Section)):
+        return
     no_vectors = {"wide": lambda _: Vectors([], np.zeros((0, 1), np.float32), {})}
     for task in settings.tasks:
-        library, left_out, first = (
-            preparation.library(),
-            Counter[str](),
-            TRAINING_FILES.get(task, 1),
-        )
+        library, left_out = preparation.library(), Counter[str]()
+        first = TRAINING_FILES.get(task, 1)
         with library.open(task, Origin(source=task), "conll") as found:
             train, test = (
                 [row for file in files for row in task_rows(file, found.format)]
