@@ -5,6 +5,8 @@ RUN := env  # makes the shell look along the PATH above
 BUILT := .conda/.built
 
 PIPELINE := .
+# environment.lock.yml has the exact builds behind the results.
+ENVIRONMENT := environment.yml
 
 .PHONY: demo test lint lab repro retrain verify class ship docs bench env
 
@@ -59,14 +61,14 @@ bench: $(BUILT)  ## PyPI's ezreader is GPL, so it is installed apart and for thi
 
 env: $(BUILT)
 
-$(BUILT): environment.yml
+$(BUILT): $(ENVIRONMENT)
 	@conda=$$(command -v micromamba || command -v mamba || command -v conda) || { \
 	  echo "This needs micromamba, mamba or conda. The quickest to get is micromamba:"; \
 	  echo "  https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"; \
 	  exit 1; }; \
 	if [ -d .conda/conda-meta ]; then action=update; else action=create; fi; \
 	set -x; CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-	  "$$conda" env $$action --quiet --prefix "$(CURDIR)/.conda" --file environment.yml
+	  "$$conda" env $$action --quiet --prefix "$(CURDIR)/.conda" --file $(ENVIRONMENT)
 	.conda/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable . \
 	  --config-settings editable_mode=compat  # the whole checkout, so that `lib` is found too
 	touch $@
