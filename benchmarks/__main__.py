@@ -41,7 +41,7 @@ ON_REQUEST = {  # these need the corpora, or take long
     "tsm_card": reading_time.tsm_card,
     "compressor_card": rewriting.compressor_card,
     "paraphraser_card": rewriting.paraphraser_card,
-    "everyday_sentences": rewriting.everyday_sentences,
+    "entailment": rewriting.entailment,
     "everyday_questions": rewriting.everyday_questions,
 }
 

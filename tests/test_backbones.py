@@ -16,7 +16,7 @@ from gazenlp.cli import main
 from gazenlp.predict.batches import Examples
 from gazenlp.predict.rules import guided
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
-from lib.tasks import backbones
+from gazenlp.weights.networks import KINDS, build_adapted, load_adapted
 from lib.tasks.compression import predict_keep
 
 
@@ -36,7 +36,7 @@ def trained(toy, tmp_path_factory):
 def test_an_adapter_learns_the_toy_task_and_holds_no_weight_of_the_backbone(trained, toy):
     result, checkpoint, _ = trained["compression"]
     assert result["scores"]["f1"] > 99
-    model, settings = backbones.load_adapted(checkpoint, "compression")
+    model, settings = load_adapted(checkpoint, "compression")
     examples = guided(toy["test"], toy.vectors(), model.guide, settings)
     assert predict_keep(model, examples) == [row["keep"] for row in toy["test"]]
 
@@ -55,12 +55,12 @@ def test_a_last_pass_starts_where_the_trunk_ended(trained, toy, tmp_path):
 def test_the_task_trains_a_tsm_through_t5(trained, toy, tmp_path):
     job = adapter_job("paraphrase", toy, trained["paraphrase"][2], "random_init", epochs=1)
     weights, settings = load_checkpoint(do(job, tmp_path)[1], "paraphraser adapter")
-    first = backbones.build(settings).state_dict()
+    first = build_adapted(settings).state_dict()
     assert not torch.equal(weights["guide.tsm.output.weight"], first["guide.tsm.output.weight"])
 
 
 def test_each_piece_has_the_u_of_its_token(trained, toy):
-    model, _ = backbones.load_adapted(trained["paraphrase"][1], "paraphrase")
+    model, _ = load_adapted(trained["paraphrase"][1], "paraphrase")
     rows = [{"tokens": ["a", "giraffe", ",", "cat"]}, {"tokens": ["dog"]}]
     examples = Examples(rows, toy.vectors(), saliency=[[0.1, 0.2, 0.3, 0.4], [1.0]])
     words = examples.steps(2, 99)[0].load(torch.device("cpu")).words
@@ -71,12 +71,27 @@ def test_each_piece_has_the_u_of_its_token(trained, toy):
     assert u[1].tolist() == pytest.approx([0.4, 0.8, 0.8, 1.2, 1.6, 1]) and u[2].eq(1).all()
 
 
+@torch.no_grad()
+def test_a_long_sentence_is_read_in_windows(trained, toy):
+    model, _ = load_adapted(trained["compression"][1], "compression")
+    tokens = ["cat", "giraffe", "dog", "a"] * 250  # 1,250 pieces
+
+    def states(*sentences):
+        examples = Examples([{"tokens": own} for own in sentences], toy.vectors())
+        return model.eval().embed(examples.steps(2, 9999)[0].load(torch.device("cpu")).words)
+
+    long, short = states(tokens, tokens[:8])
+    assert torch.allclose(short[:8], states(tokens[:8])[0], atol=1e-5)
+    nearest = torch.cdist(long, short[:4]).argmin(1)
+    assert nearest.tolist() == [0, 1, 2, 3] * 250  # each token has the state of its own word
+
+
 def for_real_text(checkpoint, task, target, backbone):
     """The same adapter, with word vectors that the commands can look up."""
-    weights, settings = load_checkpoint(checkpoint, backbones.KINDS[task])
+    weights, settings = load_checkpoint(checkpoint, KINDS[task])
     settings["vectors"] = {"format": "spacy", "dimensions": 300, "length": 8}
     settings["model"]["backbone"] = str(backbone)
-    save_checkpoint(target, backbones.KINDS[task], weights, settings)
+    save_checkpoint(target, KINDS[task], weights, settings)
     return target
 
 

@@ -2,83 +2,67 @@
 
 import warnings
 
+import pandas as pd
 import pytest
 
 import gazenlp
 from gazenlp.cli import main
-from gazenlp.rewrite.faithfulness import doubt, keeps_guarantees, keeps_topic
-from gazenlp.text.sentences import tokens_of
+from gazenlp.rewrite.faithfulness import is_faithful
 
 SOURCE = "How can I get from Leeds to York for £20 if I don't drive?"
 
 
-def tokens(text):
-    return tokens_of(text.split())
+@pytest.mark.parametrize(
+    ("source", "candidate"),
+    [
+        (SOURCE, "How do I get from Leeds to York for £20 if I do not drive?"),
+        ("How can I boil an egg?", "What is the best way to boil an egg?"),
+        ("What's the best way to contact you?", "How do I contact you?"),
+        ("What are the uses of salt?", "What are some of the uses of salt?"),
+        ("Which planet is closest?", "What planet is closest?"),
+        ("Can you help me?", "Could you help me?"),
+    ],
+)
+def test_the_frame_of_a_question_may_change(source, candidate):
+    assert is_faithful(source, candidate) and is_faithful(candidate, source)
 
 
 @pytest.mark.parametrize(
-    ("candidate", "offered"),
+    ("source", "candidate"),
     [
-        ("How do I get from Leeds to York for £20 if I don't drive?", True),
-        ("how can I get from leeds to York, for £20, if I do not drive", False),
-        ("How do I get from Leeds to York for £200 if I don't drive?", False),
-        ("How do I get from Leeds to York for $20 if I don't drive?", False),
-        ("How do I get from York to Leeds for £20 if I don't drive?", False),
-        ("How do I get from Leeds to York in India for £20 if I don't drive?", False),
-        ("How do I get from Leeds to York for £20 if I drive?", False),
-        ("How do I get from Leeds to York for £20 if I get if I don't drive?", False),
-        ("How do I get from leeds to york for £20 if I don't drive?", False),
-        ("How do I get from Leeds to York for £20 if I don't drive drives?", False),
-        ("?", False),
+        (SOURCE, "how can I get from Leeds to York, for £20, if I do not drive"),
+        (SOURCE, "How do I get from Leeds to York for £200 if I don't drive?"),
+        (SOURCE, "How do I get from Leeds to York for $20 if I don't drive?"),
+        (SOURCE, "How do I get from York to Leeds for £20 if I don't drive?"),
+        (SOURCE, "How do I get from Leeds to York for £20 if I drive?"),
+        (SOURCE, "How do I get from leeds to york for £20 if I don't drive?"),
+        (SOURCE, "?"),
+        ("How can I boil an egg?", "How do I fry an egg?"),
+        ("How can I boil an egg?", "Why can I boil an egg?"),
+        ("Do cats chase dogs?", "Do dogs chase cats?"),
+        ("Why do cats purr?", "Why do some cats purr?"),
+        ("Where is a good dentist?", "Where is a best dentist?"),
+        ("Can you help me?", "Can I help me?"),
+        ("How do you feel today?", "How do I feel today?"),
+        ("How do you know John?", "What is the best way to know John?"),
+        ("What should you do if I am late?", "What should I do if I am late?"),
+        ("Should I rent a flat?", "Should we rent a flat?"),
+        ("How do I look?", "How can I look?"),
+        ("What is the best way to improve your English?", "How do I improve your English?"),
+        ("How do I improve my English?", "How does one improve my English?"),
     ],
 )
-def test_the_guarantees(candidate, offered):
-    assert keeps_guarantees(tokens(SOURCE), tokens(candidate)) == offered
+def test_nothing_else_may_change(source, candidate):
+    assert not is_faithful(source, candidate)
 
 
-@pytest.mark.parametrize(
-    ("source", "candidate", "offered"),
-    [
-        ("How can I boil an egg?", "What is the best way to boil an egg?", True),
-        ("How can I boil an egg?", "How do I fry an egg?", False),
-        ("How can I boil an egg?", "Why can I boil an egg?", False),
-        ("Can dogs eat grapes?", "How do dogs eat grapes?", False),
-        ("Why is the sky blue?", "Why is the sky red?", False),
-        ("Should I boil or fry eggs?", "Should I boil and fry eggs?", False),
-        ("Why do I burn my eggs?", "Why do you burn my eggs?", False),
-    ],
-)
-def test_a_paraphrase_stays_on_its_topic(source, candidate, offered):
-    assert keeps_topic(tokens(source), tokens(candidate)) == offered
-
-
-@pytest.mark.parametrize(
-    ("candidate", "small", "large"),
-    [
-        ("What is the best way to boil an egg?", 1, 0),
-        ("How do you boil an egg?", 1, 1),
-        ("How can I cook an egg?", None, None),
-        ("How can I boil a eggs?", None, None),
-        ("How can I boil?", None, None),
-        ("How can I cook a potato?", None, None),
-    ],
-)
-def test_each_model_is_trusted_with_other_changes(candidate, small, large):
-    pair = tokens("How can I boil an egg?"), tokens(candidate)
-    assert (doubt(*pair, large=False), doubt(*pair, large=True)) == (small, large)
-
-
-@pytest.mark.parametrize(
-    ("source", "candidate", "offered"),
-    [
-        ("What are the uses of salt?", "What are some of the uses of salt?", True),
-        ("Why do cats purr?", "Why do some cats purr?", False),
-        ("Who built the wall?", "Who built of the wall?", False),
-        ("Should I rent a flat?", "Should we rent a flat?", False),
-    ],
-)
-def test_the_small_model_adds_no_word_that_binds(source, candidate, offered):
-    assert (doubt(tokens(source), tokens(candidate), large=False) is not None) == offered
+def test_a_list_and_a_table_keep_their_order_and_ids():
+    questions = ["How can I learn Spanish quickly?", "How can I lose weight?"]
+    expected = gazenlp.paraphrase(" ".join(questions))
+    rows = [(f"q{9 - k}", word) for k, text in enumerate(questions) for word in text.split()]
+    found = gazenlp.paraphrase(pd.DataFrame(rows, columns=["sentence", "word"]))
+    assert gazenlp.paraphrase(pd.Series(questions)) == found == expected != questions
+    assert found.ids["sentence"].tolist() == ["q9", "q8"]
 
 
 def test_what_cannot_be_reworded_comes_back_with_a_note(write, capsys):

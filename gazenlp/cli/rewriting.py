@@ -4,20 +4,21 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import AddOption, positive, print_csv, sentences, text_command
+from gazenlp.cli.common import AddOption, positive, print_csv, text_command
+from gazenlp.cli.reading_time import text_of
 from gazenlp.errors import extra
 
 
 def compress(options: argparse.Namespace) -> None:
     with extra("vectors"):
-        from gazenlp.rewrite.compression import compressions, score_tables
+        from gazenlp.rewrite.compression import compressions, with_scores
 
-    how = options.ratio, options.max_words, options.unconstrained, options.backbone
-    found = compressions(sentences(options, blanks=True), options.model, *how)
+    text = text_of(options, blanks=not options.scores)
+    how = options.model, options.ratio, options.max_words, options.unconstrained, options.backbone
     if options.scores:
-        print_csv(score_tables(found))
+        print_csv(with_scores(rows, [*compressions(part, *how)]) for part, rows in text.chunks())
     else:
-        for one in found:
+        for one in compressions(text.sentences, *how):
             print(one.text)
 
 
@@ -26,7 +27,7 @@ def paraphrase(options: argparse.Namespace) -> None:
         from gazenlp.rewrite.paraphrase import paraphrases
 
     how = options.beam, options.n, options.unconstrained, options.backbone
-    for texts in paraphrases(sentences(options, blanks=True), options.model, *how):
+    for texts in paraphrases(text_of(options, blanks=True).sentences, options.model, *how):
         print(*texts, sep="\n", end="\n\n" if options.n > 1 else "\n")
 
 
@@ -42,7 +43,7 @@ def add_commands(commands: Any) -> None:
     summary = "shorten each sentence by deleting words; writes a line for each"
     option = _shared(commands, compress, summary)
     option("--ratio", type=float, metavar="R", help="keep about this share of the words, as 0.7")
-    option("--max-words", type=positive, metavar="N", help="keep at most N words")
+    option("--max-words", type=positive, metavar="N", help="keep at most N words, or say why not")
     option("--scores", action="store_true", help="write each word's chance of staying, as CSV")
     option = _shared(commands, paraphrase, "reword each question; writes a line for each")
     option("--beam", type=positive, default=4, metavar="N", help="to start with; default: 4")

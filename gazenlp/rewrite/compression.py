@@ -1,6 +1,5 @@
 """Compressing raw text: the model scores each word, and the grammar says which may go."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from html import escape
 from numbers import Integral, Real
@@ -12,11 +11,12 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 from gazenlp.predict.batches import look_inside
-from gazenlp.rewrite.grammar import Grammar, grammar_of, parse
+from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
-from gazenlp.rewrite.rewriters import in_examples, line_for_line, rewriter
+from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
 from gazenlp.rewrite.selection import best_words
-from gazenlp.text.sentences import sentences_of, tokens_of
+from gazenlp.text.inputs import AnyText, read_text
+from gazenlp.text.sentences import tokens_of
 
 SHOWN = 50  # sentences, in a notebook
 
@@ -29,20 +29,11 @@ class Compression(NamedTuple):
     characters: np.ndarray  # the same for each character, with one space between words
 
 
-BLANK = Compression("", [], np.zeros(0), np.zeros(0, bool), np.zeros(0, bool))
-
-
-class Compressions(list[str]):
+class Compressions(Rewritten):
     """The shortened sentences. A notebook shows them with the deleted words struck out."""
 
-    def __init__(self, found: Iterable[Compression]) -> None:
-        self._found = list(found)
-        super().__init__(one.text for one in self._found)
-
-    @property
-    def scores(self) -> pd.DataFrame:
-        """A row for each word: `sentence`, `position`, `word`, `p_keep` and `kept`."""
-        return pd.concat(score_tables(self._found), ignore_index=True)
+    scores: pd.DataFrame  # a row for each word: its ids, `word`, `p_keep` and `kept`
+    _found: list[Compression]
 
     def _repr_html_(self) -> str:
         def shown(word: str, kept: bool) -> str:
@@ -54,15 +45,13 @@ class Compressions(list[str]):
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'  # $ is no formula here
 
 
-def score_tables(found: Iterable[Compression]) -> Iterator[pd.DataFrame]:
-    """Sentences are numbered as `saliency` numbers them, without the blank lines."""
-    for number, one in enumerate(one for one in found if one.words):
-        place = {"sentence": number, "position": range(len(one.words)), "word": one.words}
-        yield pd.DataFrame(place | {"p_keep": one.chances.round(4), "kept": one.kept.astype(int)})
+def with_scores(rows: pd.DataFrame, found: list[Compression]) -> pd.DataFrame:
+    chances = np.round([chance for one in found for chance in one.chances], 4)
+    return rows.assign(p_keep=chances, kept=[int(kept) for one in found for kept in one.kept])
 
 
 def compress(
-    text: str | Path,
+    text: AnyText,
     *,
     model: str | Path | None = None,
     lines: bool = False,
@@ -71,22 +60,27 @@ def compress(
     unconstrained: bool = False,
     backbone: str | Path | None = None,
 ) -> Compressions:
-    """Shorten each sentence by deleting words.
+    """Shorten each sentence by deleting words, where it stays true without them.
 
     Args:
-        text: Running text, or the `Path` of a UTF-8 file.
+        text: Running text, a `Path`, a list of sentences or a word table, as for `saliency`.
         model: "large" for the shipped adapter on a pretrained backbone, or one's own checkpoint.
         lines: Take each line as one sentence. A blank line gives an empty string.
         ratio: Keep about this share of the words. Without it, the model cuts towards a headline.
-        max_words: Keep at most this many words.
+        max_words: Keep at most this many words, or warn that the sentence needs more.
         unconstrained: Follow the model alone, whatever becomes of the grammar and the meaning.
         backbone: A folder that holds the large model's backbone, so that nothing is downloaded.
 
     Returns:
         A list of strings. Its `scores` are a table of each word's probability of being kept.
     """
-    sentences = sentences_of(text, lines, blanks=True)
-    return Compressions(compressions(sentences, model, ratio, max_words, unconstrained, backbone))
+    read = read_text(text, lines=lines, blanks=True)
+    found = list(compressions(read.sentences, model, ratio, max_words, unconstrained, backbone))
+    listed = isinstance(read.sentences, list)  # an empty item has a number, but a blank line none
+    rows = read.rows([one.words for one in found if one.words or listed])
+    short = Compressions(read, [one.text for one in found])
+    short.scores, short._found = read.ordered_like(text, with_scores(rows, found)), found
+    return short
 
 
 def compressions(
@@ -106,42 +100,39 @@ def compressions(
     def rewrite(filled: Iterable[list[str]]) -> Iterator[Compression]:
         for chunk, examples in in_examples(filled, model, settings):
             whole = list(map(Sentence, chunk))
-            grammars = None if unconstrained else map(grammar_of, whole, parse(whole))
+            if not unconstrained:
+                allow_only_true_cuts(whole)
             for sentence, (chances, _) in zip(whole, look_inside(model, examples), strict=True):
-                grammar = next(grammars) if grammars else Grammar([], [], [])
-                yield shorten(sentence, chances, grammar, ratio, max_words)
+                yield shorten(sentence, chances, ratio, max_words)
 
-    return line_for_line(rewrite, sentences, BLANK)
+    def blank(words: list[str]) -> Compression:
+        return Compression("", words, np.zeros(len(words)), np.zeros(len(words), bool), np.zeros(0))
+
+    return line_for_line(rewrite, sentences, blank)
 
 
 def shorten(
-    sentence: Sentence,
-    token_chances: np.ndarray,
-    grammar: Grammar,
-    ratio: float | None = None,
-    max_words: int | None = None,
+    sentence: Sentence, token_chances: np.ndarray, ratio: float | None, max_words: int | None
 ) -> Compression:
     """A word's chance is the mean over the characters of its core."""
-    places = np.flatnonzero([character != " " for character in sentence.text])
-    word = np.repeat(range(len(sentence.words)), list(map(len, sentence.words)))
+    word, places, size = sentence.word, sentence.places, len(sentence.words)
     each = token_chances.repeat(list(map(len, tokens_of(sentence.words))))
     counted = (sentence.owner[places] == word) | ~np.isin(word, sentence.cores)
-    chances = np.bincount(word, each * counted) / np.bincount(word, counted).clip(min=1)
+    chances = np.bincount(word, each * counted, size) / np.bincount(word, counted, size).clip(min=1)
 
-    keep = np.zeros(len(sentence.words), bool)
+    keep = np.zeros(size, bool)
     if (cores := sentence.cores).size:
-        ties = [pair for a, b in sentence.ties for pair in [(a, b), (b, a)]]
+        cuts = [range(a, b + 1) for a, b in np.searchsorted(cores, sentence.cuts)]
         wanted = max(1, round(ratio * len(cores))) if ratio else None
-        safe = ties + grammar.guarantees
-        for needs in (safe + grammar.style, safe, ties, []):  # only `max_words` can rule one out
-            numbered = np.searchsorted(cores, needs).tolist()
-            if (best := best_words(chances[cores] - 0.5, numbered, wanted, max_words)) is not None:
-                break
-        if len(needs) < len(safe):
-            cause = f"no compression of at most {max_words} words keeps the guarantees"
-            warnings.warn(f"{sentence.text[:60]}: {cause}, so this one does not", stacklevel=2)
-        keep[cores] = best
-    characters = sentence.characters(keep, grammar.firm)
-    shown = np.where(np.isin(range(len(keep)), cores), keep, np.bincount(word, characters[places]))
-    text = sentence.left(keep, grammar.firm)
-    return Compression(text, sentence.words, chances, shown.astype(bool), characters)
+        most = max_words or len(cores)
+        cutting = not ratio and chances[cores].min() < 0.5  # then some phrase goes, if any may
+        keep[cores] = best_words(
+            chances[cores] - 0.5, cuts, wanted, min(most, len(cores) - cutting)
+        )
+        if keep.sum() > (asked := min(wanted or most, most)):
+            note(
+                sentence.text, f"kept {keep.sum()} words, as no cut to {asked} is known to be true"
+            )
+    characters = sentence.characters(keep)
+    shown = np.where(np.isin(range(size), cores), keep, np.bincount(word, characters[places], size))
+    return Compression(sentence.left(characters), sentence.words, chances, shown > 0, characters)

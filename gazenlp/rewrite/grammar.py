@@ -1,200 +1,198 @@
-"""Which words need which, by spaCy's parse, after Clarke and Lapata (2008).
+"""Every word stays, unless natural logic (MacCartney and Manning 2009) says that it `may_go`."""
 
-`GUARANTEES` keep a compression from saying what its source does not. `STYLE` keeps it a sentence.
-Each rule takes a token and gives pairs (a, b): a may stay only if b does.
-"""
-
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
-
-from gazenlp.corpora.vectors import spacy_model
-from gazenlp.rewrite.kept_text import Sentence
-
-Needs = Iterator[tuple[Any, Any]]
+import re
+from typing import Any
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def _one_of(words: str) -> Any:
+    """A test of a token, from a pattern in which a space stands for "or"."""
+    pattern = re.compile("|".join(words.split()))
+    return lambda token: bool(pattern.fullmatch(token.lower_))
 
 
-NEGATIONS = _words("not n't n’t never no neither nor hardly barely scarcely seldom rarely")
-# Only under these does a clause claim the same without its verb. Not so under deny, doubt or hope.
-REPORTING = _words(
-    """say says said tell tells told announce announces announced confirm confirms confirmed report
-    reports reported reveal reveals revealed show shows showed shown find finds found note notes
-    noted add adds added state states stated admit admits admitted know knows knew learned learnt
-    explain explains explained discovered"""
+INFLECTED = "(.?e[ds]?|.?ing|s)?"
+SUBJECTS = ("nsubj", "nsubjpass", "expl")
+_limits = _one_of(
+    """not n['’]t no never none nobody nothing neither nor hardly barely scarcely seldom rarely only
+    few fewer less without except if unless until whether too enough always exactly"""
 )
-HEDGES = _words(
-    """almost nearly only about around approximately roughly over under allegedly reportedly perhaps
-    probably possibly maybe apparently supposedly too so as more most less least longer ago away
-    back no not former ex fake false alleged suspected so-called potential possible future would-be
-    few fewer little many much several such other same last next first second third half"""
+_counts = _one_of("all every.* each any.* first second third same percent cent half majority")
+_refuses = _one_of(
+    f"""(refus declin deny deni reject fail lack avoid prevent ban forbid forbad prohibit stop oppos
+    doubt forgot miss allow requir need cut end abolish suspend discontinu halt rul){INFLECTED}"""
 )
-CONDITIONS = _words("if unless until whether without except provided")
-TIMES = _words(
-    """monday tuesday wednesday thursday friday saturday sunday january february march april may
-    june july august september october november december morning afternoon evening night day days
-    week weeks weekend month months year years spring summer autumn winter"""
+_reports = _one_of(  # or aims at. A clause under any other word stays whole
+    f"""(say said tell told announc confirm report reveal show find found add stat admit claim
+    warn believ suggest declar argu think thought insist indicat explain accus charg agree plan set
+    decid expect go manag begin began start continu try tri want seek aim alleg){INFLECTED}"""
 )
-PLACING = _words("put puts place places placed lay laid set turn turns turned keep keeps kept")
-SUBJECTS = _words("nsubj nsubjpass csubj csubjpass expl")
-COMPLEMENTS = _words("dobj attr acomp oprd xcomp ccomp dative")
-PARTS = _words("aux auxpass prt det predet preconj poss case compound nmod nummod quantmod mark")
+_needs_place = _one_of(f"(put plac kept left nam look spent provid blam mistook){INFLECTED}")
+_takes_back = _one_of(  # an adjective without which its noun says something else
+    """former fake false counterfeit bogus mock artificial virtual imaginary fict.* myth.* dead long
+    hypothetical potential possible probable .*likely apparent future would-be prospective previous
+    past final top m..imum wrong right good bad high low hot other next last such own many much"""
+)
+_adds_nothing = _one_of("already again now really very just still (final recent quick slow)ly")
+_is_time = _one_of(
+    r"""\w+day tomorrow tonight morning afternoon evening night week weekend month year [ap].m. may
+    (1[5-9]|20)\d\d march april june july (jan|feb|aug|sept|oct|nov|dec)(\.|.*(ary|ust|ber))"""
+)
+_is_fiction = _one_of("dream.* imagin.* film movie novel book story theory opinion view mind sense")
+_supposes = _one_of("according assuming supposing providing depending judging barring pending")
+_links = _one_of("and but also however meanwhile moreover actually indeed oh")
+_joins_facts = _one_of("although though despite amid because due and but yet")
+_gives_occasion = _one_of("after before following during while when")
+_gives_place = _one_of("in at on near outside inside across over along through.* with for from")
+is_break = _one_of(r"[][,;:()—–] --")
+
+
+def _children(token: Any, *relations: str) -> list[Any]:
+    return [child for child in token.children if child.dep_ in relations]
 
 
 def _is_verb(token: Any) -> bool:
-    return bool(token.tag_.startswith("VB") or token.tag_ == "MD")
+    return bool(token.tag_.startswith("VB") and token.dep_ not in ("amod", "prep"))
 
 
-def _has(token: Any, relations: Iterable[str]) -> bool:
-    return any(child.dep_ in relations for child in token.children)
-
-
-def _negated(token: Any) -> bool:
-    subjects = [child for child in token.children if child.dep_ in SUBJECTS]
-    near = [*token.children, *(part for subject in subjects for part in subject.children)]
-    return any(part.lower_ in NEGATIONS | {"nobody", "none", "nothing"} for part in near)
+def phrase(token: Any) -> Any:
+    """The token with all that hangs on it and the "and" before it, less the breaks at its ends."""
+    inside = [part.i for part in token.subtree if not is_break(part)] or [token.i]
+    if token.dep_ == "conj":
+        inside += [word.i for word in _children(token.head, "cc") if token.head < word < token]
+    return token.doc[min(inside) : max(inside) + 1]
 
 
 def _set_off(token: Any) -> bool:
-    """Whether its phrase starts with or after a comma, a dash or a bracket."""
-    first = token.left_edge.i
-    return any(near.text in set(",;:(—–-") for near in token.doc[max(first - 1, 0) : first + 1])
+    span, doc = phrase(token), token.doc
+    closed = all(after.is_punct for after in doc[span.end :]) or is_break(doc[span.end])
+    return bool(span.start and is_break(doc[span.start - 1]) and closed)
 
 
-def stands_alone(token: Any) -> bool:
-    """The main verb, or that of a statement which the main verb only reports."""
-    verb = token.head
-    if verb == token or token.dep_ != "ccomp" or not _has(token, SUBJECTS):
-        return bool(verb == token)
-    hedged = any(
-        c.tag_ == "MD" or c.lower_ in HEDGES - {"last"} or c.dep_ == "advcl" for c in verb.children
-    )
-    asks = token.left_edge.tag_.startswith("W") or token.left_edge.lower_ in CONDITIONS
-    plain = verb.lower_ in REPORTING and not (hedged or asks or _negated(verb))
-    return plain and stands_alone(verb) and token.doc[-1].text != "?"
+def _has_operator(token: Any, reach: int = 2) -> bool:
+    """In its clause. One that counts, ranks or refuses has only a short `reach`."""
+    modal = token.tag_ == "MD" and token.lower_ not in ("will", "'ll", "’ll")
+    bound = "most" if token.head.like_num else "than"  # "more than ten" sets no upper one
+    near = token.tag_ in ("JJS", "RBS") or _counts(token) or _refuses(token)
+    if _limits(token) or modal or token.lower_ == bound or (near and reach > 0):
+        return True
+    own = [child for child in token.children if not (_is_verb(child) or _is_aside(child))]
+    return any(_has_operator(child, reach - (child.dep_ != "dobj")) for child in own)
 
 
-def negation_and_subject(token: Any) -> Needs:
-    if token.dep_ == "neg" or token.lower_ in NEGATIONS or token.dep_ in SUBJECTS:
-        yield token.head, token
-    if _is_verb(token) and not stands_alone(token):  # whose subject or negation it may share
-        yield token, token.head
+def _is_event(token: Any) -> bool:
+    """Its clause tells what happened or will happen, and not how things generally are."""
+    verb = next(filter(_is_verb, [token, *token.ancestors]), token)
+    helped = _children(verb, "aux") or any(c.tag_ == "VBD" for c in _children(verb, "auxpass"))
+    state = verb.lower_ in ("was", "were", "be", "been", "stayed") or verb.head.lower_ == "used"
+    return not state and bool(verb.tag_ in ("VBD", "VBG") or helped or _reports(verb))
 
 
-def embedded_clause(token: Any) -> Needs:
-    if token.dep_ in ("ccomp", "xcomp", "pcomp", "acl") and not stands_alone(token):
-        yield from ((part, token.head) for part in token.subtree)
+def _is_particular(noun: Any) -> bool:
+    """False of a noun for a whole kind or group: "dogs barked", "the dogs", "a dog will bark"."""
+    if noun.tag_ not in ("NN", "NNS") or _children(noun, "nummod"):
+        return True
+    helpers = [c.tag_ for c in _children(next(filter(_is_verb, noun.ancestors), noun), "aux")]
+    if _children(noun, "det", "poss"):
+        general = noun.dep_ in SUBJECTS and "MD" in helpers and noun.left_edge.lower_ in ("a", "an")
+        return noun.tag_ == "NN" and not general
+    return _is_event(noun) and "MD" not in helpers and (bool(helpers) or noun.dep_ not in SUBJECTS)
 
 
-def preposition(token: Any) -> Needs:
-    if token.dep_ in ("pobj", "pcomp"):
-        yield from [(token.head, token), (token, token.head)]
+def _is_upward(token: Any, inside: bool = True) -> bool:
+    """Whether the sentence stays true if a phrase `inside` this one is made more general."""
+    head, relation = token.head, token.dep_
+    if relation == "dep" or _supposes(token) or (inside and _has_operator(token)):
+        return False  # `dep` is the parser's label for what it does not understand
+    if head == token:  # a statement, and so no question, order or fragment
+        asks = "?" in token.doc.text or token.doc[0].tag_ in ("VB", "VBP", "VBZ", "VBD", "MD")
+        return _is_verb(token) and bool(_children(token, *SUBJECTS)) and not asks
+    if relation in ("ccomp", "xcomp", "pcomp"):
+        return _reports(head.head if relation == "pcomp" else head) and _is_upward(head)
+    if relation in SUBJECTS:  # it stands outside its verb's negation; but a speaker stays whole
+        acts = _is_event(head) and not _children(head, "ccomp")
+        return (acts or token.tag_ == "NNP") and _is_upward(head, False)
+    if relation in ("advcl", "relcl", "acl"):
+        return may_go(token) and phrase(token)[0].lower_ not in ("because", "before", "when")
+    return _is_upward(head)
 
 
-def head(token: Any) -> Needs:
-    if not stands_alone(token):
-        yield token, token.head
-    elif token.head != token:  # "that" goes with the verb that reports
-        yield from ((child, token.head) for child in token.children if child.dep_ == "mark")
+def _is_aside(token: Any) -> bool:
+    """It only links, or says more of a thing that is known without it, and so may go anywhere."""
+    head, relation = token.head, token.dep_
+    if relation in ("cc", "advmod", "intj"):
+        return _links(token) and token < head and (token.i == 0 or relation == "advmod")
+    if relation == "mark":
+        return token.lower_ == "that" and _reports(token.doc[token.i - 1])
+    describes = relation in ("relcl", "acl") or token.lower_ == "including"
+    if relation == "appos":  # but not an item of a list, nor the Texas of "Paris, Texas"
+        listed = head.dep_ in ("appos", "conj") or token.ent_type_ == "GPE"
+        describes = "NNP" in (token.tag_, head.tag_) and not listed
+    return describes and "NN" in head.tag_ and _set_off(token) and not _reports(phrase(token)[-1])
 
 
-def complements(token: Any) -> Needs:
-    """And the small words without which a phrase is not whole."""
-    if token.dep_ == "mark" and stands_alone(token.head):
-        return
-    if token.dep_ in COMPLEMENTS | PARTS or token.lower_ in ("of", "than"):
-        yield token.head, token
-    if token.tag_ in ("WDT", "WP", "WP$", "WRB"):  # as in: the house in which
-        for above in token.ancestors:
-            yield above, token
-            if _is_verb(above):
-                break
+def _is_another_fact(token: Any) -> bool:
+    """Both "A and B" and "A, although B" say A, whatever A is."""
+    first, head = phrase(token)[0], token.head
+    follows = first.i > head.i + 1 and token.n_rights > 0  # not "bought and sold", or "as he says"
+    trails = _set_off(token) and (first.tag_ == "VBG" or first.lower_ == "after")
+    joined = _joins_facts(first) or (follows and (trails or first.lower_ == "as"))
+    if token.dep_ == "conj":
+        return joined and follows and _is_verb(token) and _is_verb(head) and head.dep_ != "conj"
+    fact = _is_verb(token) if token.dep_ == "advcl" else token.dep_ == "prep" and first.text != "as"
+    return joined and fact and _is_verb(head) and not (_supposes(first) or _has_operator(token, 0))
 
 
-def oblique(token: Any) -> Needs:
-    """A verb without an object keeps the phrase that follows it: rely on, is in, was stored at."""
-    verb = token.head
-    placing = verb.head if verb.dep_ == "dobj" else verb  # the parser may hang it on the object
-    if placing.lower_ in PLACING and token.dep_ == "prep":  # these need it after an object too
-        yield verb, token
-    if token.dep_ not in ("prep", "advmod", "agent") or token.i != verb.i + 1:
-        return
-    bare = (_is_verb(verb) and not _has(verb, COMPLEMENTS)) or verb.tag_.startswith(("JJ", "RB"))
-    when = any(child.lower_ in TIMES for child in token.children)
-    if bare and not when:
-        yield verb, token
+def _only_adds(token: Any) -> bool:
+    """Whether its head is whole and true without it: a small gun is a gun, but a toy gun is not."""
+    head, first, article = token.head, phrase(token)[0], token.head.left_edge.lower_
+    occasion = _gives_occasion(first) and "MD" not in [c.tag_ for c in head.lefts]  # no condition
+    match token.dep_:
+        case "amod" | "compound" if head.tag_ == "NNS" or _children(head, "det", "poss"):
+            later = [other.left_edge for other in head.lefts if other > token] + [head]
+            sounds = {"an" if other.lower_[0] in "aeiou" else "a" for other in later}
+            fits = article not in ("a", "an") or sounds == {article}  # not "an mill"
+            plain = token.tag_ in ("JJ", "NNP") and (head.tag_ in ("NN", "NNS") or token.is_lower)
+            listed = any(c < head for c in _children(head, "punct"))
+            return plain and fits and not (_takes_back(token) or _is_time(head) or listed)
+        case "advmod":
+            return _adds_nothing(token) and len(phrase(token)) == 1 and not _takes_back(head)
+        case "relcl" | "acl" if article in ("a", "an") or (_is_event(head) and not _is_time(head)):
+            return first.tag_[:2] in ("WP", "WD", "VB") and head.left_edge.tag_ in ("DT", "CD")
+        case "npadvmod" if _is_verb(head) and _is_event(head):
+            return _is_time(token) and first.lower_ != "a" and not token.conjuncts
+        case "advcl" if _is_event(head):
+            purpose = first.tag_ == "TO" and not _is_verb(token.doc[first.i - 1])
+            return occasion or purpose or (first.lower_ == "with" and _set_off(token))
+        case "prep" if _is_event(head) and (nouns := _children(token, "pobj", "pcomp")):
+            adjoins = "NN" not in head.tag_ and token.i - head.i == 1 + len(_children(head, "prt"))
+            noun, verb = nouns[0], head.head if head.dep_ == "dobj" else head
+            needed = adjoins or _needs_place(verb) or _is_fiction(noun) or token < head
+            definite = noun.tag_[:3] in ("NNP", "PRP", "VBG") or _children(noun, "det", "poss")
+            placed = _gives_place(token) and (_is_time(noun) or (definite and not needed))
+            return bool(placed or (occasion and definite))
+    return False
 
 
-def hedges(token: Any) -> Needs:
-    """Words that take back part of what their head says."""
-    modifies = token.dep_ in ("advmod", "amod", "npadvmod")
-    graded = token.tag_ in ("JJS", "JJR", "RBS", "RBR")
-    measures = token.head.dep_ == "npadvmod" or token.head.lower_ in HEDGES
-    if modifies and (token.lower_ in HEDGES or graded or measures):
-        yield token.head, token
-    if token.lower_ in CONDITIONS:
-        yield (token.head.head if token.dep_ == "mark" else token.head), token
+def may_go(token: Any) -> bool:
+    if _is_aside(token):
+        return True
+    # The parser often hangs a phrase on the wrong word, so all that it could modify must agree.
+    head, before = token.head, token.doc[phrase(token).start - 1]
+    sure = token < head or _set_off(token)
+    others = [] if sure else [word for word in [before, *before.ancestors] if word in head.subtree]
+    if _is_another_fact(token):
+        return _is_upward(head, False) and not any(_has_operator(word, 0) for word in others)
+    placed = _gives_place(token) and not any(map(_is_time, token.children))
+    doubted = (_has_operator(w) or (placed and not _is_particular(w)) for w in [token, *others])
+    return _only_adds(token) and _is_particular(head) and _is_upward(head) and not any(doubted)
 
 
-def restrictions(token: Any) -> Needs:
-    """To deny something of fewer words, or to claim it of a wider subject, is to claim more."""
-    if _is_verb(token) and _negated(token):
-        for child in token.rights:
-            if not (_set_off(child) or child.dep_ in ("conj", "cc")):
-                yield from ((token, part) for part in child.subtree)
-    noun = token.head
-    if token.dep_ in ("relcl", "acl") and not _set_off(token):
-        named = noun.tag_.startswith("NNP") or any(c.lower_ in ("a", "an") for c in noun.children)
-        if not named or token.dep_ == "acl":
-            yield noun, token
-
-
-def coordination(token: Any) -> Needs:
-    if token.dep_ != "conj":
-        return
-    joining = [c for c in token.head.children if c.dep_ == "cc" and c.i < token.i][-1:]
-    yield from (pair for word in joining for pair in [(token, word), (word, token)])
-    if not (_is_verb(token) and joining and joining[0].lower_ in ("and", "but", "so")):
-        yield token.head, token
-
-
-def article(token: Any) -> Needs:
-    """So that "an old mill" does not become "an mill"."""
-    if token.lower_ in ("a", "an") and token.dep_ == "det":
-        following = token.doc[token.i + 1 : token.head.i + 1]
-        if len({word.lower_[0] in "aeiou" for word in following if word.is_alpha}) > 1:
-            yield token, following[0]
-
-
-GUARANTEES = [negation_and_subject, embedded_clause, preposition]
-STYLE = [head, complements, oblique, hedges, restrictions, coordination, article]
-
-
-class Grammar(NamedTuple):
-    """Words are named by their places in the sentence."""
-
-    guarantees: list[tuple[int, int]]
-    style: list[tuple[int, int]]
-    firm: list[int]  # the words before which a comma is needed
-
-
-def parse(sentences: list[Sentence]) -> Iterator[Any]:
-    parser = spacy_model(("tok2vec", "tagger", "parser"))
-    documents = [parser.make_doc(sentence.text) for sentence in sentences]
-    for token in (token for document in documents for token in document):
-        token.is_sent_start = token.i == 0
-    return iter(parser.pipe(documents, batch_size=64))
-
-
-def grammar_of(sentence: Sentence, document: Any) -> Grammar:
-    word = [int(sentence.owner[token.idx : token.idx + len(token)].max()) for token in document]
-
-    def needs(rules: Iterable[Callable[[Any], Needs]]) -> list[tuple[int, int]]:
-        pairs = {(word[a.i], word[b.i]) for rule in rules for t in document for a, b in rule(t)}
-        return sorted((a, b) for a, b in pairs if a != b and min(a, b) >= 0)
-
-    ahead = [t for t in document if t.dep_ in ("ccomp", "advcl") and t.i < t.head.i]
-    following = ([w for w in word[t.right_edge.i + 1 :] if w >= 0] for t in ahead)
-    return Grammar(needs(GUARANTEES), needs(STYLE), [words[0] for words in following if words])
+def title_of(name: Any) -> Any:
+    """What stands before a name only to describe it, as "the young singer" does. It may go."""
+    noun, before = name.root, name.doc[name.start - 1]
+    noun = before if noun.dep_ == "appos" and noun.head == before else noun
+    title = name.doc[noun.left_edge.i : name.start]
+    tags = ("NN", "NNP") if name.label_ == "PERSON" and len(name) > 1 else ("NN",)  # not Mrs Obama
+    titled = before.tag_ in tags and name.label_ in ("PERSON", "ORG")
+    plain = not any(is_break(part) or part.lower_ in ("a", "an") for part in title)
+    return title if titled and plain and noun.dep_ != "compound" else None

@@ -22,14 +22,17 @@ class Sentence:
     """
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.words, self.text = list(words), " ".join(words)
+        self.words, self.text = list(words), " ".join(" ".join(words).split())
         plain = straighten(self.text)
         self.owner = np.full(len(plain), -1)  # the word of each character of a core
         self.stop = range(*found.span()) if (found := _FULL_STOP.search(plain)) else range(0)
         self.pairs = _pairs(plain)
         opening, closing = ({pair[side] for pair in self.pairs} for side in (0, 1))
-        for number, word in enumerate(re.finditer(r"\S+", plain)):
-            start, end = word.span()
+        # The word of each character but the spaces. A user's own token may be empty or hold one.
+        self.word = np.repeat(range(len(words)), [len("".join(word.split())) for word in words])
+        self.places = np.flatnonzero([character != " " for character in plain])
+        for number in np.unique(self.word):
+            start, end = self.places[self.word == number][[0, -1]] + [0, 1]
             while start < end and start in opening:
                 start += 1
             while start < end and (
@@ -43,6 +46,11 @@ class Sentence:
         loose = [n for n in np.flatnonzero(self.owner < 0) if plain[n] != " " and n not in marks]
         self.breaks = np.array(loose, int)
         self.cores = np.unique(self.owner[self.owner >= 0])  # the words that have one
+        # Until the grammar says more, any word may go; but the halves of a pair go together.
+        ties = [(self.owner[a], self.owner[b]) for a, b in self.pairs if self.owner[a] >= 0]
+        free = set(self.cores).difference(*ties)
+        self.cuts = [(word, word) for word in free] + ties  # the first word and the last of each
+        self.commas: list[tuple[int, int]] | None = None  # a word, and a break that it needs
 
     def _hold_marks_of_cores(self) -> None:
         """A mark whose partner is inside a core joins the nearest core on that side."""
@@ -52,13 +60,17 @@ class Sentence:
             self.owner[start : inside[0]] = self.owner[inside[0]]
             self.owner[inside[-1] : end + 1] = self.owner[inside[-1]]
 
-    @property
-    def ties(self) -> list[tuple[int, int]]:
-        """The words that stay or go together, since each holds one mark of a pair."""
-        return [(self.owner[a], self.owner[b]) for a, b in self.pairs if self.owner[a] >= 0]
+    def cut(self, start: int, end: int) -> tuple[int, int] | None:
+        """The first and last word of these characters, unless they are part of a word or a pair."""
+        inside = set(self.owner[start:end]) - {-1}
+        enclosed = [set(self.owner[a : b + 1]) - {-1} for a, b in self.pairs]
+        parts_pair = any(set() < inside & words < words for words in enclosed)
+        parts_pair |= self.text[:start].endswith(('"', "“"))  # what somebody said
+        parts_word = inside & {*self.owner[:start][-1:], *self.owner[end:][:1]}
+        return (min(inside), max(inside)) if inside and not (parts_pair or parts_word) else None
 
-    def characters(self, keep: np.ndarray, firm: Sequence[int] = ()) -> np.ndarray:
-        """Which characters stay with these words. A break before a word in `firm` always does."""
+    def characters(self, keep: np.ndarray) -> np.ndarray:
+        """Which stay with these words. Without `commas`, two breaks in a gap were an aside's."""
         in_word = np.append(keep, False)[self.owner]
         if in_word.sum() == (self.owner >= 0).sum():
             return np.ones(len(self.text), bool)
@@ -66,29 +78,18 @@ class Sentence:
         for start, end in self.pairs:
             kept[[start, end]] = in_word[start : end + 1].any()
         kept[self.stop] = in_word.any()
-        places = np.flatnonzero(in_word).tolist()
-        gaps = [(a, b) for a, b in pairwise(places) if self.owner[a] != self.owner[b]]
-        between = [self._breaks_between(a, b) for a, b in gaps]
-        crossed = [(gap, runs) for gap, runs in zip(gaps, between, strict=True) if runs]
-        for number, ((a, b), runs) in enumerate(crossed):
-            # Where a whole aside has gone, so do its commas, unless it stood beside another.
-            beside = crossed[max(number - 1, 0) : number] + crossed[number + 1 : number + 2]
-            after = a + 1 + np.flatnonzero(self.owner[a + 1 : b + 1] >= 0)
-            strong = [
-                run
-                for run in runs
-                if self.text[run[0]] in ";:" or self.owner[after[after > run[0]][0]] in firm
-            ]
-            if strong or len(runs) == 1 or any(len(other) == 1 for _, other in beside):
-                kept[(strong or runs)[-1]] = True
+        commas = [place for word, place in self.commas or () if keep[word]]
+        for a, b in pairwise(np.flatnonzero(in_word)):
+            if b > a + 1 and (found := self.breaks[(a < self.breaks) & (self.breaks < b)]).size:
+                runs = np.split(found, np.flatnonzero(np.diff(found) > 1) + 1)
+                needed = [r for r in runs if self.text[r[0]] in ";:" or r[0] in commas]
+                untouched = self.owner[a + 1 : b].max() < 0
+                if needed or untouched or (len(runs) == 1 and self.commas is None):
+                    kept[(needed or runs)[-1]] = True
         return kept
 
-    def _breaks_between(self, start: int, end: int) -> list[np.ndarray]:
-        found = self.breaks[(start < self.breaks) & (self.breaks < end)]
-        return np.split(found, np.flatnonzero(np.diff(found) > 1) + 1) if found.size else []
-
-    def left(self, keep: np.ndarray, firm: Sequence[int] = ()) -> str:
-        kept = self.characters(keep, firm)
+    def left(self, kept: np.ndarray) -> str:
+        """The text of these `characters`."""
         if kept.all():
             return self.text
         opening = {start for start, _ in self.pairs if self.owner[start] < 0}

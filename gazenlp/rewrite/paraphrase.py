@@ -1,10 +1,8 @@
 """Paraphrasing raw text: the model proposes candidates, and only faithful ones are offered."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +10,10 @@ from gazenlp.errors import InputError
 from gazenlp.models.pretrained import PretrainedParaphraser
 from gazenlp.predict.batches import Examples
 from gazenlp.rewrite.decoding import candidates, write
-from gazenlp.rewrite.faithfulness import doubt, wording
-from gazenlp.rewrite.rewriters import in_examples, is_large, line_for_line, rewriter
+from gazenlp.rewrite.faithfulness import is_faithful, wording
+from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
 from gazenlp.text.detokenize import capitalize
-from gazenlp.text.sentences import sentences_of, tokens_of
+from gazenlp.text.inputs import AnyText, read_text
 
 WIDEST_BEAM = 64
 WIDENED = {False: 64, True: 16}  # how far the search goes for a faithful one; a backbone is slower
@@ -26,7 +24,7 @@ _ASKS = re.compile(
 
 
 def paraphrase(
-    text: str | Path,
+    text: AnyText,
     *,
     model: str | Path | None = None,
     lines: bool = False,
@@ -34,7 +32,7 @@ def paraphrase(
     n: int | None = None,
     unconstrained: bool = False,
     backbone: str | Path | None = None,
-) -> list[Any]:
+) -> Rewritten:
     """Reword each question. A statement, or a question with no faithful rewording, comes back as
     it is, with a warning.
 
@@ -44,9 +42,9 @@ def paraphrase(
         n: Give a list of up to this many different paraphrases for each sentence, not one string.
         unconstrained: Give the model's likeliest outputs, unchecked.
     """
-    sentences = sentences_of(text, lines, blanks=True)
-    found = paraphrases(sentences, model, beam, 1 if n is None else n, unconstrained, backbone)
-    return [texts[0] if n is None else texts for texts in found]
+    read = read_text(text, lines=lines, blanks=True)
+    found = paraphrases(read.sentences, model, beam, 1 if n is None else n, unconstrained, backbone)
+    return Rewritten(read, (texts[0] if n is None else texts for texts in found))
 
 
 def paraphrases(
@@ -62,27 +60,22 @@ def paraphrases(
             cause = f"must be a whole number from 1 to {WIDEST_BEAM}, not {value!r}"
             raise InputError(f"{name} {cause}")
     model, settings = rewriter("paraphrase", checkpoint, backbone)
-    questions_only = not unconstrained and (not checkpoint or is_large(checkpoint))
 
     def rewrite(filled: Iterable[list[str]]) -> Iterator[list[str]]:
         for chunk, examples in in_examples(filled, model, settings):
             texts = [" ".join(words) for words in chunk]
-            asked = [k for k, t in enumerate(texts) if not questions_only or _ASKS.fullmatch(t)]
+            asked = [k for k, t in enumerate(texts) if unconstrained or _ASKS.fullmatch(t)]
             found = _search(model, settings, examples, asked, max(beam, n), n, unconstrained)
             for number, text in enumerate(texts):
                 if number not in found:
-                    _note(text, "the model knows only questions, so this is left as it is")
+                    note(text, "only questions are reworded, so this is left as it is")
                 elif not found[number]:
-                    _note(text, "no faithful paraphrase was found, so this is left as it is")
+                    note(text, "no faithful paraphrase was found, so this is left as it is")
                 elif len(found[number]) < n:
-                    _note(text, f"only {len(found[number])} of {n} paraphrases were found")
+                    note(text, f"only {len(found[number])} of {n} paraphrases were found")
                 yield found.get(number) or [text]
 
-    return line_for_line(rewrite, sentences, [""])
-
-
-def _note(text: str, cause: str) -> None:
-    warnings.warn(f"{text[:60]}{'…' * (len(text) > 60)}: {cause}", stacklevel=2)
+    return line_for_line(rewrite, sentences, lambda words: [""])
 
 
 def _search(
@@ -96,7 +89,7 @@ def _search(
 ) -> dict[int, list[str]]:
     """Up to `n` paraphrases of those rows. The beam widens for those that have too few."""
     large = isinstance(model, PretrainedParaphraser)
-    found: dict[int, dict[str, tuple[int, str]]] = {k: {} for k in numbers}  # by their wording
+    found: dict[int, dict[str, str]] = {k: {} for k in numbers}  # by their wording
     widest = beam if unconstrained else min(max(WIDENED[large], 4 * n, beam), WIDEST_BEAM)
     while numbers:
         saliency = examples.saliency and [examples.saliency[number] for number in numbers]
@@ -106,12 +99,9 @@ def _search(
         else:
             beams = [[c.text for c in row] for row in candidates(model, settings, some, beam, beam)]
         for number, texts in zip(numbers, beams, strict=True):
-            source = examples.rows[number]["tokens"]
             for text in texts:
-                tokens = tokens_of(text.split())
-                if (rank := 0 if unconstrained else doubt(source, tokens, large)) is not None:
-                    found[number].setdefault(" ".join(wording(tokens)), (rank, capitalize(text)))
+                if unconstrained or is_faithful(examples.rows[number]["source_text"], text):
+                    found[number].setdefault(wording(text), capitalize(text))
         numbers = [number for number in numbers if len(found[number]) < n and beam < widest]
         beam = min(4 * beam, widest)
-    ranked = {k: sorted(own.values(), key=itemgetter(0)) for k, own in found.items()}
-    return {number: [text for _, text in own[:n]] for number, own in ranked.items()}
+    return {number: list(own.values())[:n] for number, own in found.items()}

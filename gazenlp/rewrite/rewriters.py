@@ -1,16 +1,18 @@
 """What `compress` and `paraphrase` share: loading a model once, and feeding it sentences."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import tee
+from itertools import accumulate, tee
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gazenlp.corpora.settings import VectorOrigin
 from gazenlp.errors import InputError
 from gazenlp.predict.batches import Examples
 from gazenlp.predict.modules import word_vectors
 from gazenlp.predict.rules import guided
+from gazenlp.text.inputs import Text
 from gazenlp.text.sentences import in_chunks, straighten, tokens_of
 from gazenlp.weights.checkpoint import kind_of, load, shipped
 from gazenlp.weights.networks import KINDS, load_adapted, load_compressor, load_paraphraser
@@ -20,19 +22,24 @@ SMALL = {
     "paraphrase": ("paraphraser", load_paraphraser),
 }
 
-T = TypeVar("T")
 
+class Rewritten(list[Any]):
+    """A result for each sentence. For a word table, `ids` has those of each one's first word."""
 
-def is_large(checkpoint: str | Path | None) -> bool:
-    return str(checkpoint) == "large" and not Path("large").is_file()
+    def __init__(self, text: Text, results: Iterable[Any]) -> None:
+        super().__init__(results)
+        if text.table is not None:
+            *firsts, _ = accumulate(map(len, text.sentences), initial=0)
+            self.ids = text.rows(list(text.sentences)).iloc[firsts].reset_index(drop=True)
 
 
 def rewriter(
     task: str, checkpoint: str | Path | None, backbone: str | Path | None
 ) -> tuple[Any, dict[str, Any]]:
     """The model and its settings. It is read again only if its file has changed."""
-    name = SMALL[task][0] + "_large" * is_large(checkpoint)
-    path = Path(checkpoint) if checkpoint and not is_large(checkpoint) else shipped(name)
+    large = str(checkpoint) == "large" and not Path("large").is_file()
+    name = SMALL[task][0] + "_large" * large
+    path = Path(checkpoint) if checkpoint and not large else shipped(name)
     adapted = kind_of(path) == KINDS[task]
     if backbone and not (adapted and Path(backbone).is_dir()):
         cause = "it is no folder" if adapted else "only the large model has a backbone"
@@ -48,16 +55,17 @@ def _loaded(task: str, path: Path, adapted: bool, backbone: str | None, *stamp: 
     return load(loader, path, name)
 
 
+def note(text: str, cause: str) -> None:
+    warnings.warn(f"{text[:60]}{'…' * (len(text) > 60)}: {cause}", stacklevel=2)
+
+
 def line_for_line(
-    rewrite: Callable[[Iterable[list[str]]], Iterator[T]], sentences: Iterable[list[str]], blank: T
-) -> Iterator[T]:
-    """A sentence of no words, which is a blank line, passes the model by."""
+    rewrite: Callable[..., Iterator[Any]], sentences: Iterable[list[str]], blank: Callable[..., Any]
+) -> Iterator[Any]:
+    """A sentence of no characters, such as a blank line, passes the model by."""
     ahead, behind = tee(sentences)
-    for output in rewrite(filter(None, ahead)):
-        while not next(behind):
-            yield blank
-        yield output
-    yield from (blank for _ in behind)
+    outputs = rewrite(filter(tokens_of, ahead))
+    return (next(outputs) if tokens_of(words) else blank(words) for words in behind)
 
 
 def in_examples(

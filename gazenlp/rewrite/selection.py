@@ -1,35 +1,36 @@
-"""Choosing the best-scoring words under constraints, as an integer linear program."""
+"""Choosing the best-scoring words, where only some runs of them may go."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import coo_array
 
 
 def best_words(
-    gains: np.ndarray, needs: Sequence[tuple[int, int]], wanted: int | None, most: int | None
-) -> np.ndarray | None:
-    """Which to keep for the largest sum of `gains`, or None if no choice is allowed.
+    gains: np.ndarray, cuts: Iterable[range], wanted: int | None, most: int | None
+) -> np.ndarray:
+    """Which to keep for the largest sum of `gains`, by dynamic programming.
 
-    At least one word stays, and at `most` so many. Of each pair in `needs`, the first stays only
-    with the second. The count comes as near to `wanted` as those allow.
+    At least one word stays, and at `most` so many if the `cuts` can do that; else as few as they
+    can. Within that, the count comes as near to `wanted` as they allow.
     """
-    size, pairs = len(gains), np.array(needs, int).reshape(-1, 2)
-    # The variables are the words, and how many too few and too many there are.
-    rows = np.arange(len(pairs)).repeat(2)
-    needing = coo_array(([1, -1] * len(pairs), (rows, pairs.ravel())), (len(pairs), size + 2))
-    constraints = [
-        LinearConstraint(needing, ub=0),
-        LinearConstraint([1] * size + [0, 0], 1, most or size),
-        LinearConstraint([1] * size + [1, -1], wanted or 0, wanted or size),
-    ]
-    miss = 1 + np.abs(gains).sum()
-    found = milp(
-        np.append(-gains, [miss, miss]),
-        integrality=[1] * size + [0, 0],
-        bounds=Bounds(0, [1] * size + [size, size]),
-        constraints=constraints,
-        options={"mip_rel_gap": 0},
-    )
-    return found.x[:size] > 0.5 if found.success else None
+    size, starts = len(gains), defaultdict(list)
+    for cut in cuts:
+        starts[cut.stop].append(cut.start)
+    best = np.full((size + 1, size + 1), -np.inf)  # (words read, words kept)
+    best[0, 0] = 0
+    for end in range(1, size + 1):
+        best[end, 1:] = best[end - 1, :-1] + gains[end - 1]
+        best[end] = best[[end, *starts[end]]].max(axis=0)
+
+    counts = [n for n in range(1, size + 1) if best[size, n] > -np.inf]
+    counts = [n for n in counts if n <= (most or size)] or counts[:1]
+    count = min(counts, key=lambda n: (abs(n - (wanted or n)), -best[size, n]))
+    keep, end = np.zeros(size, bool), size
+    while end:
+        if cut_from := [start for start in starts[end] if best[start, count] == best[end, count]]:
+            end = cut_from[0]
+        else:
+            end, count = end - 1, count - 1
+            keep[end] = True
+    return keep

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,21 +14,30 @@ from .layers import Words
 from .tsm import Guide
 
 AS_A_BATCH = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
+OVERLAP = 128  # pieces that two windows share
 
 
 def token_states(encoder: Any, tokenizer: Any, words: Words) -> Tensor:
-    """The encoder's state for each token's first piece. One that has none gets the sentence's."""
+    """The encoder's state for each token's first piece. One that has none gets the sentence's.
+
+    A long sentence is read in windows, and each gives the nearer half of what two of them share.
+    """
     unknown = {"<unk>": tokenizer.unk_token}  # as the lossy copy of google_200k writes it
     tokens = [[unknown.get(token, token) for token in row] for row in words.tokens]
-    pieces = tokenizer(tokens, is_split_into_words=True, **AS_A_BATCH)
-    firsts = np.zeros(words.mask.shape, np.int64)
-    for row, encoding in zip(firsts, pieces.encodings, strict=True):
-        for place, token in reversed(list(enumerate(encoding.word_ids))):
-            if token is not None:
-                row[token] = place
+    windows = {"return_overflowing_tokens": True, "stride": OVERLAP}
+    pieces = tokenizer(tokens, is_split_into_words=True, **AS_A_BATCH, **windows)
+    rows, width = pieces.pop("overflow_to_sample_mapping").tolist(), pieces.input_ids.size(1)
+    firsts = np.zeros(words.mask.shape, np.int64)  # among the pieces of all windows
+    for window, row in enumerate(rows):
+        is_first = window == 0 or rows[window - 1] != row
+        if is_first:
+            firsts[row] = window * width
+        for place, (last, token) in enumerate(pairwise([None, *pieces.word_ids(window)])):
+            if token not in (None, last) and (is_first or place > OVERLAP // 2):
+                firsts[row, token] = window * width + place
     device = words.mask.device
-    states = encoder(**pieces.to(device)).last_hidden_state  # (batch, pieces, width)
-    return states.take_along_dim(torch.from_numpy(firsts).to(device)[..., None], dim=1)
+    states = encoder(**pieces.to(device)).last_hidden_state  # (windows, pieces, width)
+    return states.flatten(0, 1)[torch.from_numpy(firsts).to(device)]
 
 
 class PretrainedCompressor(Compressor):
