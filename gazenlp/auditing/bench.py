@@ -13,7 +13,7 @@ from pydantic import PositiveInt
 from gazenlp.auditing import heads
 from gazenlp.auditing.comparing import label_counts, macro_f1
 from gazenlp.auditing.examples import UNSCORED, labels_of
-from gazenlp.auditing.signals import WAYS, Sentence
+from gazenlp.auditing.signals import WAYS, Encoded
 from gazenlp.models.layers import Words
 from gazenlp.models.pretrained import token_states
 from gazenlp.models.reading_time import MEASURES
@@ -74,7 +74,7 @@ class Bench:
         for key, known in zip(keys, self._known(design.encoder), strict=True):
             classes = np.array([numbers[label] for label in labels_of(rows[key])])
             shape = -1 if "labels" in rows[key] else ()
-            self.sentences[key] = Sentence(*known, classes.reshape(shape))
+            self.sentences[key] = Encoded(*known, classes.reshape(shape))
 
     def _known(self, encoder: str) -> Any:
         """Each sentence's states, gaze, lexical features and weights."""
@@ -140,7 +140,7 @@ class Bench:
         return np.where(counts, logits - balance * np.log1p(counts), -np.inf).argmax(axis=1)
 
 
-def _with_paths(sentences: list[Sentence], tokens: list[list[str]], seed: int) -> list[Sentence]:
+def _with_paths(sentences: list[Encoded], tokens: list[list[str]], seed: int) -> list[Encoded]:
     """The sentences are in order of length, and each borrows its neighbour's path as a control."""
     from gazenlp.reading.learned import word_orders  # only this way waits for the simulator
 

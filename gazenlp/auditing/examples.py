@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gazenlp.corpora.splits import separate
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import Table
 from gazenlp.tables.columns import Layout, Source, whole_table
@@ -23,7 +22,7 @@ NAMES = {name: [name] for name in ("text", "label", "tokens", "labels")}
 _TABLE = re.compile(r"^-$|\.([ct]sv|xlsx)(\.gz)?$", re.IGNORECASE)
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 
-Examples = Iterator[tuple[object, Row]]  # each with its line
+NumberedRows = Iterator[tuple[object, Row]]  # each with its line
 
 
 def read_examples(source: Source, layout: Layout, what: str = "the table") -> list[Row]:
@@ -48,6 +47,7 @@ def split_examples(
     train: list[Row], test: list[Row] | None, left_out: Counter[str], most_tested: int = 5000
 ) -> dict[str, list[Row]]:
     """A fifth of `train` is held out as the test if there is none, then a fifth for validation."""
+    from gazenlp.corpora.splits import separate  # it brings every corpus's reader along
 
     def shuffled(rows: list[Row]) -> list[Row]:
         scored = [row for row in rows if set(labels_of(row)) != {UNSCORED}]
@@ -86,7 +86,7 @@ def _joined(source: Source) -> Source:
     return source.map(lambda cell: " ".join(map(str, cell)) if is_list(cell) else cell)
 
 
-def _table_examples(table: Table) -> Examples:
+def _table_examples(table: Table) -> NumberedRows:
     if {"tokens", "labels"} <= set(table.cells):
         for line, text in table.labels("tokens").items():
             tokens, labels = text.split(), str(table["labels"][line]).split()
@@ -103,7 +103,7 @@ def _table_examples(table: Table) -> Examples:
         raise InputError.at(table.file, None, f"{cause}; name others with --column text=HEADER")
 
 
-def conll_examples(file: Path, encoding: str) -> Examples:
+def conll_examples(file: Path, encoding: str) -> NumberedRows:
     """The first and the last column; of CoNLL-U, the word and its universal part of speech."""
     width = None
     for block in blocks(file, encoding):

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gazenlp.auditing.signals import FEATURES, HEADS, Sentence, Signal
+from gazenlp.auditing.signals import FEATURES, HEADS, Encoded, Signal
 from gazenlp.models.attention import guided_softmax
 
 HIDDEN = 64
@@ -15,7 +15,7 @@ LOUDNESS = 4.0  # of a feature, so that it is heard beside a state's hundreds of
 BATCH_TOKENS, EPOCHS = 400, 10
 
 
-class Batch(NamedTuple):
+class Padded(NamedTuple):
     inputs: Tensor  # (batch, tokens, width + FEATURES)
     mask: Tensor  # (batch, tokens), False on padding
     saliency: Tensor  # (batch, tokens, HEADS)
@@ -23,7 +23,7 @@ class Batch(NamedTuple):
     classes: Tensor  # (batch,) or (batch, tokens), -1 where nothing is scored
 
 
-def _arrays(sentence: Sentence, signal: Signal) -> list[np.ndarray]:
+def _arrays(sentence: Encoded, signal: Signal) -> list[np.ndarray]:
     """A sentence's part in each field of a batch."""
     size, features = len(sentence.states), np.zeros((len(sentence.states), FEATURES), np.float32)
     if signal.features is not None:
@@ -35,7 +35,7 @@ def _arrays(sentence: Sentence, signal: Signal) -> list[np.ndarray]:
     return [inputs, np.ones(size, bool), saliency, path, sentence.classes]
 
 
-def batches(sentences: Sequence[Sentence], signals: Sequence[Signal], device: str) -> list[Batch]:
+def batches(sentences: Sequence[Encoded], signals: Sequence[Signal], device: str) -> list[Padded]:
     """In the given order, which should be by length, so that there is little padding."""
 
     def padded(arrays: Sequence[np.ndarray], padding: int) -> Tensor:
@@ -51,7 +51,7 @@ def batches(sentences: Sequence[Sentence], signals: Sequence[Signal], device: st
     for end, sentence, signal in zip(ends, sentences, signals, strict=True):
         groups.setdefault(end // BATCH_TOKENS, []).append(_arrays(sentence, signal))
     fields = (zip(*group, strict=True) for group in groups.values())
-    return [Batch(*map(padded, arrays, (0, 0, 0, -1, -1))) for arrays in fields]
+    return [Padded(*map(padded, arrays, (0, 0, 0, -1, -1))) for arrays in fields]
 
 
 class Attend(nn.Module):
@@ -63,7 +63,7 @@ class Attend(nn.Module):
         self.floor = nn.Parameter(torch.full((HEADS, 1, 1), 0.5))  # u cannot scale a score of 0
         self.own = nn.Parameter(torch.ones(HEADS, 1, 1))  # added to a token's score for itself
 
-    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+    def forward(self, states: Tensor, batch: Padded) -> Tensor:
         def by_head(values: Tensor) -> Tensor:
             return values.unflatten(-1, (HEADS, -1)).transpose(1, 2)  # (batch, head, tokens, part)
 
@@ -81,7 +81,7 @@ class Follow(nn.Module):
         super().__init__()
         self.lstm = nn.LSTM(HIDDEN, HIDDEN, batch_first=True)
 
-    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+    def forward(self, states: Tensor, batch: Padded) -> Tensor:
         tokens = torch.arange(states.size(1), device=states.device)
         on = (batch.path[..., None] == tokens).float()  # (batch, fixations, tokens)
         return on.mT @ self.lstm(on @ states)[0]
@@ -97,7 +97,7 @@ class Head(nn.Module):
         self.context = Attend() if way == "attention" else Follow() if way == "order" else None
         self.mix, self.out = nn.Linear(2 * HIDDEN, HIDDEN), nn.Linear(2 * HIDDEN, classes)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: Padded) -> Tensor:
         own = self.narrow(batch.inputs)
         seen = self.context(own, batch) if self.context else own
         mixed = self.mix(torch.cat([own, seen], dim=-1)).relu()
@@ -107,13 +107,13 @@ class Head(nn.Module):
         return self.out((shares[..., None] * torch.cat([seen, mixed], dim=-1)).sum(dim=1))
 
     @torch.no_grad()
-    def logits(self, data: list[Batch]) -> np.ndarray:
+    def logits(self, data: list[Padded]) -> np.ndarray:
         """A row for each label that is scored."""
         return torch.cat([self(batch)[batch.classes >= 0] for batch in data]).cpu().numpy()
 
 
 def train(
-    way: str, data: list[Batch], seed: int, rate: float, decay: float, classes: int, fewest: int
+    way: str, data: list[Padded], seed: int, rate: float, decay: float, classes: int, fewest: int
 ) -> Head:
     """A seed gives every condition the same first weights, and the same order of batches."""
     with torch.random.fork_rng([]):
