@@ -113,6 +113,16 @@ stages:
     cmd: ls results/few_shot
     deps: [results/few_shot]
 
+  audit:
+    cmd: python -m lib.stage 17_audit
+    deps: [notebooks/17_audit.ipynb, lib, gazenlp]
+    params: [sample, audit]
+    outs:
+      - data/prepared/audit
+      - data/links_safe_to_delete/audit: {cache: false}
+      - results/runs/audit: *kept
+      - results/audit: *kept
+
   sentiment:
     cmd: python -m lib.stage 18_sentiment
     deps: [notebooks/18_sentiment.ipynb, lib, gazenlp, data/own, results/runs/saliency]

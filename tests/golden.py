@@ -19,6 +19,7 @@ from gazenlp.weights.networks import load_compressor
 from lib.data.datasets import write_dataset
 from lib.tasks import (
     adaptation,
+    audit,
     compression,
     dose,
     guidance,
@@ -67,7 +68,20 @@ def cases(folder):
     for name, condition in sentiment.CONDITIONS.items():
         own = {"guidance": toys.guidance(condition), "start": tsm if condition.tsm else None}
         found[f"sentiment {name}"] = Job(sentiment.cross_validate, shared | own)
-    return found | baseline_cases(data) | reading_time_cases(folder)
+    return found | baseline_cases(data) | reading_time_cases(folder) | audit_cases(data, folder)
+
+
+def audit_cases(data, folder):
+    """These also notice a change in the shipped reading-time model or learned reader."""
+    tagged = [
+        (split, row | {"labels": [str((n + len(t)) % 2) for n, t in enumerate(row["tokens"])]})
+        for split in ("train", "validation", "test")
+        for row in data[split]
+    ]
+    encoder = str(folder / "backbone for compression")
+    shared = {"design": audit.Design(encoder=encoder, seeds=1, train_size=48, steps=1)}
+    shared["data"] = write_dataset(folder / "tagged", tagged, {"wide": vectors}, {})
+    return {f"audit by {way}": Job(audit.audit_way, shared | {"way": way}) for way in audit.WAYS}
 
 
 def baseline_cases(data):

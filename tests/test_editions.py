@@ -202,3 +202,10 @@ def test_an_own_file_other_settings_and_another_preparation_train_anew(clone, mo
     shutil.rmtree(folder / "downloads")
     write_copies(folder / "downloads", last_label=0)  # under the name of the study's copy
     assert waiting(prepared(folder)) == 5
+
+
+def test_runs_of_two_editions_are_not_compared(clone):
+    pipeline = prepared(clone[0])
+    pipeline.results("runs", "multitask", "google", "baseline-1.json").unlink()
+    with pytest.raises(InputError, match="trained on two editions of compression/google"):
+        Findings(pipeline, multitask.experiment(pipeline)).compared()

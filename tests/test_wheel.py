@@ -8,6 +8,8 @@ import zipfile
 
 import pytest
 from conftest import ROOT
+from test_audit import coin_tosses
+from toys import toy_backbone
 
 import gazenlp
 from gazenlp.cli import _parser
@@ -24,6 +26,7 @@ WITHOUT_TORCH = [
     "fit gaze.csv --free alpha1",
 ]
 WITH_EXTRAS = ["compress text.txt", "paraphrase question.txt", "saliency text.txt --model tsm"]
+AUDIT = "audit task.csv --encoder encoder --seeds 1 --way feature"
 RUN = """
 import sys
 from gazenlp.cli import main
@@ -110,8 +113,12 @@ def test_the_plain_commands_need_no_torch_and_no_place_to_write(site, python, wr
     assert 'needs torch; install it with pip install ".[torch]"' in python("-c", code).stdout
 
 
-def test_the_other_commands_run_with_their_extras(python):
-    done = python("-c", RUN, *WITH_EXTRAS)
-    assert done.stdout.count("status 0") == len(WITH_EXTRAS) and "approved" in done.stdout
+def test_the_other_commands_run_with_their_extras(python, tmp_path):
+    toy_backbone(tmp_path / "encoder", "compression")
+    coin_tosses(80).to_csv(tmp_path / "task.csv", index=False)
+    done = python("-c", RUN, *WITH_EXTRAS, AUDIT)
+    assert done.stdout.count("status 0") == len(WITH_EXTRAS) + 1 and "approved" in done.stdout
     commands = _parser()._subparsers._group_actions[0].choices
-    assert {command.split()[0] for command in WITHOUT_TORCH + WITH_EXTRAS} == set(commands)
+    assert {command.split()[0] for command in [*WITHOUT_TORCH, *WITH_EXTRAS, AUDIT]} == set(
+        commands
+    )

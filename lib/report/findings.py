@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gazenlp.errors import InputError
 from lib.metrics.comparisons import Pairs, compare, judged, worded
 from lib.metrics.intervals import LABELS, Estimate, bootstrap
 from lib.params import wanted_tasks
@@ -45,6 +46,12 @@ class Findings:
     def counts(self) -> pd.DataFrame:
         """A row for each compared run and test sentence."""
         runs = [run for run in self.runs if run.job in self.experiment.jobs]
+        editions: dict[str, list[str]] = {}
+        for label, files in (corpus for run in runs for corpus in run.editions.items()):
+            if editions.setdefault(label, files) != files:
+                cause = f"its runs were trained on two editions of {label}, and so do not compare"
+                remedy = "delete its older records in results/runs/, or run `make retrain`"
+                raise InputError(f"{self.experiment.name}: {cause}; {remedy}")
         tables = [labelled(run.labels, run.sentences.select_dtypes("number")) for run in runs]
         return pd.concat(tables, join="inner", ignore_index=True)
 

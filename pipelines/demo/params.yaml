@@ -109,6 +109,8 @@ multitask:
 follow_ups:
   no_bypass: {task: compression, corpus: sample, conditions: [no_fixation, ours], seeds: [0, 1], bypass: false}
 
+audit: null  # its encoder and tasks would be downloaded
+
 sentiment:
   corpus: {files: [data/own/sentiment.csv, data/own/sentiment_simulated_fixations.csv]}
   seeds: [0, 1]
