@@ -17,7 +17,7 @@ from gazenlp import InputError
 from gazenlp.auditing import api, bench, heads
 from gazenlp.auditing.examples import read_examples, split_examples
 from gazenlp.auditing.report import PAIRS, Audit
-from gazenlp.auditing.signals import WAYS, Encoded, Signal
+from gazenlp.auditing.signals import WAYS, KnownSentence, Signal
 from gazenlp.cli import main
 from gazenlp.tables.columns import Layout
 from lib.tasks.audit import task_rows
@@ -98,7 +98,7 @@ def test_the_test_labels_change_no_setting_and_no_prediction_but_the_oracles(enc
 def test_a_sentence_gets_the_same_logits_alone_and_beside_a_longer_one(way):
     random = np.random.default_rng(0)
     states = [random.normal(size=(size, 8)).astype(np.float32) for size in (3, 9)]
-    sentences = [Encoded(own, None, None, None, np.array(0)) for own in states]
+    sentences = [KnownSentence(np.array(0), own, None, None, None) for own in states]
     signals = [Signal(path=np.array([0, 2, 0])), Signal()]
     head = heads.Head(way, 8 + heads.FEATURES, 2)
     alone, both = (head.logits(heads.batches(sentences[:n], signals[:n], "cpu")) for n in (1, 2))

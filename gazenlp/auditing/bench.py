@@ -13,7 +13,7 @@ from pydantic import PositiveInt
 from gazenlp.auditing import heads
 from gazenlp.auditing.comparing import label_counts, macro_f1
 from gazenlp.auditing.examples import UNSCORED, labels_of
-from gazenlp.auditing.signals import WAYS, Encoded
+from gazenlp.auditing.signals import WAYS, KnownSentence
 from gazenlp.models.layers import Words
 from gazenlp.models.pretrained import token_states
 from gazenlp.models.reading_time import MEASURES
@@ -44,7 +44,7 @@ def encoded(sentences: list[list[str]], name: str, device: str) -> np.ndarray:
     parts = [tokens[n : n + WINDOW] for tokens in sentences for n in range(0, len(tokens), WINDOW)]
     # A batch is of about one length in characters, since one token may be hundreds of pieces.
     sizes = pd.Series([len(" ".join(tokens)) for tokens in parts]).sort_values(kind="stable")
-    encoder, states = encoder.to(device), {}
+    encoder, states = encoder.to(device), dict[int, torch.Tensor]()
     for _, batch in progress_bar(sizes.groupby(sizes.cumsum() // CHARACTERS), desc="encoding"):
         tokens = [parts[number] for number in batch.index]
         lengths = torch.tensor([len(own) for own in tokens])
@@ -62,8 +62,8 @@ class Bench:
         draws = [np.random.default_rng(seed).permutation(size) for seed in range(design.seeds)]
         self.draws = [{("train", n) for n in draw[: design.train_size]} for draw in draws]
         rows = {(split, n): row for split, own in splits.items() for n, row in enumerate(own)}
-        keys = set().union(*self.draws, (key for key in rows if key[0] != "train"))
-        keys = sorted(keys, key=lambda key: (len(rows[key]["tokens"]), key))
+        used = set().union(*self.draws, (key for key in rows if key[0] != "train"))
+        keys = sorted(used, key=lambda key: (len(rows[key]["tokens"]), key))
         self.tokens = {key: rows[key]["tokens"] for key in keys}
         self.counts = Counter(label for row in splits["train"] for label in labels_of(row))
         self.counts.update({label: 0 for row in rows.values() for label in labels_of(row)})
@@ -74,7 +74,7 @@ class Bench:
         for key, known in zip(keys, self._known(design.encoder), strict=True):
             classes = np.array([numbers[label] for label in labels_of(rows[key])])
             shape = -1 if "labels" in rows[key] else ()
-            self.sentences[key] = Encoded(*known, classes.reshape(shape))
+            self.sentences[key] = KnownSentence(classes.reshape(shape), *known)
 
     def _known(self, encoder: str) -> Any:
         """Each sentence's states, gaze, lexical features and weights."""
@@ -140,7 +140,9 @@ class Bench:
         return np.where(counts, logits - balance * np.log1p(counts), -np.inf).argmax(axis=1)
 
 
-def _with_paths(sentences: list[Encoded], tokens: list[list[str]], seed: int) -> list[Encoded]:
+def _with_paths(
+    sentences: list[KnownSentence], tokens: list[list[str]], seed: int
+) -> list[KnownSentence]:
     """The sentences are in order of length, and each borrows its neighbour's path as a control."""
     from gazenlp.reading.learned import word_orders  # only this way waits for the simulator
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gazenlp.auditing.signals import FEATURES, HEADS, Encoded, Signal
+from gazenlp.auditing.signals import FEATURES, HEADS, KnownSentence, Signal
 from gazenlp.models.attention import guided_softmax
 
 HIDDEN = 64
@@ -23,7 +23,7 @@ class Padded(NamedTuple):
     classes: Tensor  # (batch,) or (batch, tokens), -1 where nothing is scored
 
 
-def _arrays(sentence: Encoded, signal: Signal) -> list[np.ndarray]:
+def _arrays(sentence: KnownSentence, signal: Signal) -> list[np.ndarray]:
     """A sentence's part in each field of a batch."""
     size, features = len(sentence.states), np.zeros((len(sentence.states), FEATURES), np.float32)
     if signal.features is not None:
@@ -35,7 +35,9 @@ def _arrays(sentence: Encoded, signal: Signal) -> list[np.ndarray]:
     return [inputs, np.ones(size, bool), saliency, path, sentence.classes]
 
 
-def batches(sentences: Sequence[Encoded], signals: Sequence[Signal], device: str) -> list[Padded]:
+def batches(
+    sentences: Sequence[KnownSentence], signals: Sequence[Signal], device: str
+) -> list[Padded]:
     """In the given order, which should be by length, so that there is little padding."""
 
     def padded(arrays: Sequence[np.ndarray], padding: int) -> Tensor:
@@ -122,8 +124,8 @@ def train(
     random, epochs = np.random.default_rng(seed), max(EPOCHS, fewest // len(data))
     steps = [data[number] for _ in range(epochs) for number in random.permutation(len(data))]
     others = [weight for weight in head.parameters() if weight is not head.narrow.weight]
-    groups = [{"params": [head.narrow.weight], "weight_decay": decay}, {"params": others}]
-    optimiser = torch.optim.AdamW(groups, rate, fused=True)
+    optimiser = torch.optim.AdamW([head.narrow.weight], rate, weight_decay=decay, fused=True)
+    optimiser.add_param_group({"params": others, "weight_decay": 0.01})
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(steps))
     for batch in steps:
         logits, gold = head(batch).flatten(0, -2), batch.classes.ravel()

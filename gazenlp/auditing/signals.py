@@ -8,14 +8,14 @@ from numpy.random import Generator
 FEATURES, HEADS = 7, 4  # the room for a signal, which is the same in every condition
 
 
-class Encoded(NamedTuple):
-    """A sentence, with all that is known of it. The first four have a row for each token."""
+class KnownSentence(NamedTuple):
+    """A sentence, with all that is known of it."""
 
-    states: np.ndarray  # from the frozen encoder
+    classes: np.ndarray  # one number, or one for each token; 0 is the commonest, -1 is not scored
+    states: np.ndarray  # from the frozen encoder; like the next three, with a row for each token
     gaze: np.ndarray  # the five predicted measures, standardised
     lexical: np.ndarray  # length and frequency, standardised
     weights: np.ndarray  # predicted time, length and rarity, each with a mean of 1
-    classes: np.ndarray  # one number, or one for each token; 0 is the commonest, -1 is not scored
     path: np.ndarray | None = None  # the tokens that a simulated reader fixates, in order
     other_path: np.ndarray | None = None  # that of another sentence, of about the same length
 
@@ -33,7 +33,7 @@ class Signal(NamedTuple):
     path: np.ndarray | None = None
 
 
-def attention(sentence: Encoded, random: Generator) -> dict[str, Signal]:
+def attention(sentence: KnownSentence, random: Generator) -> dict[str, Signal]:
     """A sentence's oracle favours its short words for one class, and its long ones for another."""
     time, length, rarity = np.hsplit(sentence.weights, 3)
     favoured = sentence.code() if sentence.classes.ndim else sentence.code() == (length > 1)
@@ -47,7 +47,7 @@ def attention(sentence: Encoded, random: Generator) -> dict[str, Signal]:
     }
 
 
-def feature(sentence: Encoded, random: Generator) -> dict[str, Signal]:
+def feature(sentence: KnownSentence, random: Generator) -> dict[str, Signal]:
     return {
         "none": Signal(),
         "gaze": Signal(sentence.gaze),
@@ -58,7 +58,7 @@ def feature(sentence: Encoded, random: Generator) -> dict[str, Signal]:
     }
 
 
-def order(sentence: Encoded, random: Generator) -> dict[str, Signal]:
+def order(sentence: KnownSentence, random: Generator) -> dict[str, Signal]:
     """Length and frequency make no path, so they stand beside the states."""
     looks = 1 + sentence.code().any(axis=1) + sentence.code()[:, 0]  # from 1 to 3, by the class
     return {
