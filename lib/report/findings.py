@@ -46,12 +46,7 @@ class Findings:
     def counts(self) -> pd.DataFrame:
         """A row for each compared run and test sentence."""
         runs = [run for run in self.runs if run.job in self.experiment.jobs]
-        editions: dict[str, list[str]] = {}
-        for label, files in (corpus for run in runs for corpus in run.editions.items()):
-            if editions.setdefault(label, files) != files:
-                cause = f"its runs were trained on two editions of {label}, and so do not compare"
-                remedy = "delete its older records in results/runs/, or run `make retrain`"
-                raise InputError(f"{self.experiment.name}: {cause}; {remedy}")
+        self._refuse_mixed_editions(runs)
         tables = [labelled(run.labels, run.sentences.select_dtypes("number")) for run in runs]
         return pd.concat(tables, join="inner", ignore_index=True)
 
@@ -95,6 +90,15 @@ class Findings:
             + ("" if planned else " This comparison was not planned.")
             for row in self.compared(metric, [(first, second)]).to_dict("records")
         ]
+
+    def _refuse_mixed_editions(self, runs: list[Run]) -> None:
+        first: dict[tuple[str, str], list[str]] = {}
+        for run in runs:
+            for label, files in run.editions.items():
+                if first.setdefault((run.labels["corpus"], label), files) != files:
+                    cause = f"its runs were trained on two editions of {label}, and do not compare"
+                    remedy = "delete its older records in results/runs/, or run `make retrain`"
+                    raise InputError(f"{self.experiment.name}: {cause}; {remedy}")
 
     def _scores(self, run: Run) -> dict[str, float]:
         """A run that only tests another takes that one's size and validation score."""
