@@ -8,13 +8,13 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from gazenlp import fit, measures, trials
+from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.origins import DOWNLOADS
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import SOURCES
 from gazenlp.reading.fitting import FREE, Fit
 from gazenlp.reading.parameters import PRESETS
 from gazenlp.reading.simulator import VARIATION
-from gazenlp.tables.gaze import read_gaze
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 
@@ -22,7 +22,7 @@ from lib.preparation import Preparation
 def _gaze(name: str) -> pd.DataFrame:
     origin = Origin(source=name)
     with Preparation(Pipeline()).library().open(name, origin, "table") as found:
-        return read_gaze(found, origin, Counter())
+        return corpus_gaze(found, origin, Counter())
 
 
 def _timed(name: str, gaze: pd.DataFrame, **options: Any) -> tuple[Fit, pd.DataFrame]:

@@ -118,24 +118,14 @@ def test_every_sheet_with_the_header_is_read(check, read):
     notes = pd.DataFrame({"made by": ["Ann"]})
     book = workbook(notes=notes, a=gaze(), b=gaze("bob", total=400).iloc[:, ::-1])
     assert read("gaze", {"a.xlsx": book})["total"].tolist() == [200] * 5 + [400] * 5
-    assert "are not read: notes" in check("gaze", {"a.xlsx": book})[2]
+    assert "sheet notes: it is not read" in check("gaze", {"a.xlsx": book})[2]
 
 
 def test_a_fault_names_its_sheet(refusal):
     book = workbook(a=gaze(), b=gaze("bob", total=-1))
-    assert "line 3 of sheet b: total is '-1'" in refusal("gaze", {"a.xlsx": book})
+    assert "sheet b, line 3: total is '-1'" in refusal("gaze", {"a.xlsx": book})
     book = workbook(a=gaze(), b=gaze("bob").rename(columns={"total": "TRT"}))
     assert "sheet b, line 2: no column total" in refusal("gaze", {"a.xlsx": book})
-
-
-def test_a_sheet_reads_the_same_in_pieces(check, refusal, monkeypatch):
-    frame = pd.concat([gaze(text=str(n)).assign(note="x" if n < 2 else None) for n in range(9)])
-    whole = check("gaze", {"a.xlsx": workbook(a=frame)}, "--csv")
-    monkeypatch.setattr("gazenlp.tables.workbooks.PIECE", 150)
-    assert check("gaze", {"a.xlsx": workbook(a=frame)}, "--csv") == whole
-    assert whole[1].count("\n") == 46
-    frame.iloc[-1, 4] = -1
-    assert "line 47: total" in refusal("gaze", {"a.xlsx": workbook(a=frame)})
 
 
 # Quotation marks
@@ -184,8 +174,12 @@ FIXATED = [gaze(f"r{n}").drop(n) for n in (1, 2, 3)]
 @pytest.mark.parametrize(
     ("frames", "options", "cause"),
     [
-        ([gaze(total=[0, 1, 200, 200, 200]).drop(1)], "", "text 1 has no row for position 2"),
-        ([pd.concat(FIXATED)], "", "reader r1, text 1 has no row for position 2"),
+        (
+            [gaze(total=[0, 1, 200, 200, 200]).drop(1)],
+            "",
+            "text 1 lacks the word before position 3",
+        ),
+        ([pd.concat(FIXATED)], "", "reader r1, text 1 lacks the word before position 3"),
         ([gaze(), gaze("bob", total=0.25)], "", "these are not ms"),
         ([gaze(total=250_000)], "", "these are not ms"),
         ([gaze().assign(first_pass=0.2)], "", "first_pass is '0.2', and its median"),
@@ -195,7 +189,7 @@ FIXATED = [gaze(f"r{n}").drop(n) for n in (1, 2, 3)]
         ([gaze(), gaze("ANN")], "", "reader is 'ANN', but an earlier row"),
         ([gaze(), gaze("bob", "01")], "", "text is '01', but an earlier row"),
         ([gaze()], "--column first_pass=GD", "no column GD"),
-        ([gaze()], "--column trt=total", "trt is not a column to name"),
+        ([gaze()], "--column trt=total", "trt is not one of our columns"),
     ],
 )
 def test_gaze_that_cannot_be_right(refusal, frames, options, cause):

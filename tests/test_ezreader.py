@@ -117,8 +117,8 @@ def test_impossible_parameters(parameters, cause):
 
 
 def test_the_three_kinds_of_file_agree(write):
-    csv = "sentence,position,word,length,frequency,predictability\n"
-    csv += "0,0,None,4,120,0\n0,1,came.,5,30,0.5\n1,0,Go,2,900,0.1\n"
+    csv = "sentence,position,word,frequency,length,predictability\n"
+    csv += "0,0,None,120,4,0\n0,1,came.,30,5,0.5\n1,0,Go,900,2,0.1\n"
     corpus = "120 4 0 None\n30 5 0.5 came.@\n900 2 0.1 Go @\n"
     tables = [simulate(write(name, text)) for name, text in [("a.txt", csv), ("b.txt", corpus)]]
     assert tables[0].astype({"sentence": int}).equals(tables[1])
@@ -132,7 +132,7 @@ def test_a_long_text_comes_in_bounded_passages(write):
 
 
 def test_a_language_model_makes_an_expected_word_easier():
-    from gazenlp.text.predictability import word_probabilities
+    from gazenlp.text.surprisal import word_probabilities
 
     name, text = "distilbert/distilgpt2", "He is the president of the United States, they say."
     try:

@@ -55,6 +55,8 @@ def test_the_means_are_those_of_the_trials():
     rows = trials(WORDS, 200, 5, parameters={"p_fail": 0.3})
     ours = rows.groupby(["text", "position"])[["ffd", "sfd", "gd", "skip", "n_fix"]].mean()
     np.testing.assert_allclose(ours, means[["ffd", "sfd", "gd", "p_skip", "n_fix"]])
+    ours = rows.groupby(["text", "position"])[["go_past", "regression_out", "regression_in"]].mean()
+    np.testing.assert_allclose(ours, means[["go_past", "p_regression_out", "p_regression_in"]])
 
 
 def test_the_commands_carry_columns_and_agree(write, command):
@@ -67,7 +69,7 @@ def test_the_commands_carry_columns_and_agree(write, command):
     rows, measured = (table.sort_values(KEY)[MEASURES] for table in (rows, measured))
     np.testing.assert_allclose(rows, measured, rtol=1e-6)
     assert len(csv(command("simulate", words, "--regions", "--readers", 3))) == 3 * 2 * 3
-    assert "condition" not in csv(command("simulate", words))
+    assert csv(command("simulate", words))["condition"].equals(DESIGN["condition"])
 
 
 def test_a_column_that_looks_meant_for_the_model_is_noted_or_named(write, command):
@@ -144,7 +146,7 @@ def quick(monkeypatch):
 
 def gaze_table(parameters):
     rows = trials(TEXTS, 60, 9, parameters=parameters)
-    return rows[[*KEY, "word"]].assign(total=rows["tt"], first_pass=rows["gd"].fillna(0))
+    return rows[[*KEY, "word", "first_pass"]].assign(total=rows["tt"])
 
 
 def test_a_fit_finds_the_parameters_behind_fixations(quick):
@@ -189,11 +191,16 @@ def test_a_parameter_on_a_bound_gets_a_warning(quick):
         (lambda g: g, {"free": ["alpha3"]}, "cannot be fitted without predictability"),
         (lambda g: g.query("text == 0"), {}, "at least two texts"),
         (lambda g: g.query("position != 4"), {}, "lacks the word before position 5"),
-        (lambda g: g.query("total > 0"), {}, "is never 0"),
+        (lambda g: g.query("total > 0"), {}, "give every displayed word a row"),
+        (lambda g: g.assign(total=g["total"] + 9, first_pass=9), {}, "is never 0"),
         (lambda g: g.assign(total=g["total"] / 1000), {}, "milliseconds"),
         (lambda g: g.assign(first_pass=g["total"] + 1), {}, "above the total"),
         (lambda g: pd.concat([g, g.tail(1)]), {}, "a second row for reader 59"),
-        (lambda g: g.drop(columns="word"), {}, "no column word; give a table of the words"),
+        (
+            lambda g: g.drop(columns="word"),
+            {},
+            "no column word; add it, or give a table of the words",
+        ),
     ],
 )
 def test_what_cannot_be_fitted(change, options, cause):

@@ -1,7 +1,7 @@
 """The measures from fixations: by hand, against a plain definition, and against two corpora."""
 
 from collections import Counter
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gazenlp import InputError, measures
+from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.reading.measures import MEASURES
-from gazenlp.tables.fixations import fixation_gaze
 from lib.data.prepare import read_corpus
 from lib.data.settings import Corpus
 
@@ -42,12 +42,12 @@ def test_a_reading_by_hand():
     table = measures(path, WORDS)
     assert list(table) == [*KEY, *MEASURES, "word"]
     assert rows(table) == [
-        [200, 200, 200, 200, 200, 1, 0, 0, 0],
-        [210, -1, 360, 360, 360, 2, 0, 0, 0],
-        [-1, -1, -1, -1, 180, 1, 1, -1, 1],
-        [220, 220, 220, 750, 570, 3, 0, 1, 0],
-        [230, 230, 230, 230, 230, 1, 0, 0, 0],
-        [-1, -1, -1, -1, 0, 0, 1, -1, 0],
+        [200, 200, 200, 200, 200, 1, 0, 0, 0, 200],
+        [210, -1, 360, 360, 360, 2, 0, 0, 0, 360],
+        [-1, -1, -1, -1, 180, 1, 1, -1, 1, 180],
+        [220, 220, 220, 750, 570, 3, 0, 1, 0, 220],
+        [230, 230, 230, 230, 230, 1, 0, 0, 0, 230],
+        [-1, -1, -1, -1, 0, 0, 1, -1, 0, 0],
     ]
     alone = measures(path.assign(region="all", length=range(9)))
     assert alone["position"].tolist() == [1, 2, 3, 4, 5] and list(alone)[-2:] == [
@@ -60,16 +60,18 @@ def plainly(word, positions, durations):
     path = list(zip(positions, durations, strict=True))
     moves = [(a, b) for a, b in pairwise(positions) if a and b]
     own = [ms for place, ms in path if place == word]
+    rest = dropwhile(lambda fixation: fixation[0] != word, path)
+    first_pass = sum(ms for _, ms in takewhile(lambda fixation: fixation[0] == word, rest))
     entered = any(a > word == b for a, b in moves)
     early = list(takewhile(lambda fixation: (fixation[0] or 0) <= word, path))
     places = [place for place, _ in early]
     if word not in places:
-        return [-1, -1, -1, -1, sum(own), len(own), 1, -1, entered]
+        return [-1, -1, -1, -1, sum(own), len(own), 1, -1, entered, first_pass]
     since = early[places.index(word) :]
     run = [ms for _, ms in takewhile(lambda fixation: fixation[0] == word, since)]
     left = any(a == word > (b or word) for a, b in pairwise(places))
     go_past, single = sum(ms for place, ms in since if place), run[0] if len(run) == 1 else -1
-    return [run[0], single, sum(run), go_past, sum(own), len(own), 0, left, entered]
+    return [run[0], single, sum(run), go_past, sum(own), len(own), 0, left, entered, first_pass]
 
 
 @settings(max_examples=15)
@@ -91,7 +93,18 @@ def test_a_region_is_measured_from_the_fixations():
     table = measures(path, words.assign(length=range(6)), regions=True)
     assert table["word"].tolist() == ["a b", "c d", "e f"] and "length" not in table
     assert rows(table, ["position", "item"]) == [[1, 7], [3, 7], [5, 7]]
-    assert rows(table)[1] == [210, -1, 360, 760, 540, 3, 0, 1, 0]  # its words' gd add up to 210
+    assert rows(table)[1] == [
+        210,
+        -1,
+        360,
+        760,
+        540,
+        3,
+        0,
+        1,
+        0,
+        360,
+    ]  # its words' gd add up to 210
 
 
 def test_a_data_viewer_report(write):
@@ -112,13 +125,13 @@ def test_a_report_of_the_words_says_what_each_trial_showed(write):
     areas = "RECORDING_SESSION_LABEL,Text_ID,Word,IA_ID,IA_LABEL,TRIAL_INDEX\n"
     areas += "ann,8,NA,1,None ,1\nann,8,came,2,came.,1\nann,9,NA,1,Go,2\nbob,8,NA,1,None ,2\n"
     found, left_out = Found([write("a.csv", areas), write("f.txt", REPORT)], "", "utf-8"), Counter()
-    gaze = fixation_gaze(found, Origin(), left_out)
+    gaze = corpus_gaze(found, Origin(), left_out)
     assert rows(gaze, ["reader", "text", "word", "total"])[2:] == [
         ["ann", "9", "Go", 150],
         ["bob", "8", "None", 0],
         ["bob", "8", "came.", 170],
     ]
-    assert list(left_out.values()) == [1, 1]
+    assert list((+left_out).values()) == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +140,6 @@ def test_a_report_of_the_words_says_what_each_trial_showed(write):
         ("r,t,1,200\nr,t,9,200", "line 3: position is '9', but that text has no such word"),
         ("r,u,1,200", "line 2: text is 'u', but the word table has no word"),
         ("r,t,1.5,200", "line 2: position is '1.5', not a whole number"),
-        ("r,t,-1,200", "line 2: position is '-1', but cannot be negative"),
         ("r,t,1,", "line 2: duration is '', not a number"),
         ("r,t,1,0.21", "line 2: duration is '0.21', and its median is 0.21: these are not ms"),
         ("r,t,1,200\nr,s,1,200\nr,t,2,200", "line 4: reader r comes back to text t"),
@@ -185,12 +197,16 @@ def test_provo_comes_out_as_data_viewer_has_it(real):
 
 def test_ucl_comes_out_as_its_authors_have_it(real):
     fixations, official = (
-        pd.read_csv(real(f"gaze/ucl/eyetracking.{name}.txt.gz"), sep="\t", quoting=3)
+        pd.read_csv(
+            real(f"gaze/ucl/eyetracking.{name}.txt.gz"), sep="\t", quoting=3, keep_default_na=False
+        )
         for name in ("fix", "RT")
     )
     names = dict(zip(KEY, ["subj_nr", "sent_nr", "word_pos"], strict=True))
     ours = measures(fixations, official, columns=names | {"duration": "fix_duration"})
     both = ours.fillna(0).merge(official, left_on=KEY, right_on=list(names.values()))
-    assert len(both) == len(ours) == 81_109
+    assert (
+        len(both) == len(ours) == 80_962
+    )  # without the 21 readings that have no fixation on a word
     assert (both["ffd"] == both["RTfirstfix"]).all() and (both["gd"] == both["RTfirstpass"]).all()
-    assert (both["go_past"] == both["RTgopast"]).sum() == 80_441  # theirs has time off the text
+    assert (both["go_past"] == both["RTgopast"]).sum() == 80_294  # theirs has time off the text

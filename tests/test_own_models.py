@@ -319,7 +319,7 @@ def test_a_table_of_predictions_is_matched_by_text_and_position(gaze):
             gazenlp.score_gaze(predictions, table)
 
 
-def test_a_word_read_after_a_skip_has_no_first_pass():
+def test_a_word_read_after_a_skip_has_a_first_pass_but_no_first_fixation():
     words = pd.DataFrame({"text": 1, "position": [1, 2, 3], "word": ["We", "saw", "gulls."]})
     fixations = pd.DataFrame(
         {"reader": "a", "text": 1, "position": [1, 3, 2], "duration": [100, 200, 300]}
@@ -327,7 +327,7 @@ def test_a_word_read_after_a_skip_has_no_first_pass():
     table = gazenlp.measures(fixations, words)
     for measure, times in {
         "ms": [100, 300, 200],
-        "first_pass": [100, 0, 200],
+        "first_pass": [100, 300, 200],
         "ffd": [100, 0, 200],
     }.items():
         scores = gazenlp.score_gaze(words.assign(prediction=times), table, measure=measure)

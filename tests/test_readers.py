@@ -17,12 +17,12 @@ from hypothesis import strategies as st
 from gazenlp import InputError
 from gazenlp.corpora.compression import align
 from gazenlp.corpora.gaze import timed_tokens, word_sums
+from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin, VectorOrigin
 from gazenlp.corpora.sources import Found
 from gazenlp.corpora.splits import READERS
 from gazenlp.corpora.vectors import WordVectors
-from gazenlp.tables.gaze import read_gaze
 from lib.data.news import read_articles
 
 
@@ -34,7 +34,7 @@ def rows(kind, layout, *files, left_out=None, **options):
 
 
 def gaze(layout, *files, encoding="utf-8", **options):
-    return read_gaze(Found(list(files), layout, encoding), Origin(**options), Counter())
+    return corpus_gaze(Found(list(files), layout, encoding), Origin(**options), Counter())
 
 
 def times(table):
@@ -117,13 +117,22 @@ def test_provos_own_layout_agrees_with_the_gaze_table(real):
     assert len(own) == 4788 and sorted(times(own)) == sorted(times(table))
 
 
+def test_provos_four_lost_marks_are_repaired(write):
+    table = "RECORDING_SESSION_LABEL,Text_ID,IA_ID,IA_LABEL,IA_DWELL_TIME\n"
+    table += "s,27,44,doesn?t ,200\ns,36,23,why? ,0\ns,36,24,? ,90\ns,54,27,bonds? ,90\n"
+    words = gaze("provo", write("a.csv", table))["word"]
+    assert words.tolist() == ["doesn’t", "why?", "—", "bonds’"]
+
+
 def test_onestop(real):
     table = gaze("onestop", real("gaze/samples/onestop_ia.csv.gz"))
     assert len(table) == 2614 and round(table["total"][table["total"] > 0].mean()) == 360
 
 
 def test_sentences_of_unknown_time_are_counted(write):
-    table = "reader,text,position,word,total\na,1,1,Go.,\na,1,2,Stop.,9\nb,1,1,Go.,\nb,1,2,Stop.,\n"
+    table = (
+        "reader,text,position,word,total\na,1,1,Go.,\na,1,2,Stop.,9\nb,1,1,Go.,\nb,1,2,Stop.,0\n"
+    )
     left_out = Counter()
     (row,) = rows("gaze", "table", write("a.csv", table), left_out=left_out)
     assert (row["ms"], row["total"], left_out.total()) == ([9], {"a": [9]}, 2)

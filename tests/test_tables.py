@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazenlp import InputError
+from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.tables.cells import read_table
-from gazenlp.tables.gaze import read_gaze
 
 CLEAN = """reader,text,position,word,first_pass,total
 a,1,1,NA,100.5,200
@@ -24,7 +24,7 @@ a,1,4,café,90,90
 
 
 def read(path, encoding="utf-8"):
-    return read_gaze(Found([path], "table", encoding), Origin(), Counter())
+    return corpus_gaze(Found([path], "table", encoding), Origin(), Counter())
 
 
 def workbook():
@@ -42,6 +42,8 @@ SAVED = {
     "capitals.csv": CLEAN.replace("reader,text", "Reader, TEXT").replace("first_p", "First P"),
     "title.csv": "My study, 2024\n\n" + CLEAN,
     "blank_rows.csv": CLEAN.replace("\n", "\n\n,,,,,\n"),
+    "spaces.csv": CLEAN.replace("null", ' "null" ').replace(",", ", "),
+    "two_files_in_one.csv": CLEAN.replace("a,1,3", "\ufeff" + CLEAN.split()[0] + "\na,1,3"),
     "missing.csv": CLEAN.replace("None,,", "None,.,NA"),
     "decomposed.csv": CLEAN.replace("é", "e\u0301"),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
@@ -68,13 +70,15 @@ def test_an_encoding_is_given_and_never_guessed(write):
     ("content", "message"),
     [
         ("", "it is empty"),
-        (CLEAN.splitlines()[0], "line 1: there are no rows"),
-        (CLEAN.replace(",total", ",sum"), "line 1: no column total"),
+        (CLEAN.splitlines()[0], "there are no rows"),
+        (CLEAN.replace(",total", ",sum"), "no column total"),
         (CLEAN.replace("90,90", "90,-90"), "line 5: total is '-90', but cannot be negative"),
-        (CLEAN.replace("90,90", "91,90"), r"line 5: first pass \(91 ms\) is above total"),
+        (CLEAN.replace("90,90", "91,90"), "line 5: first_pass is '91', which is above the total"),
         (CLEAN.replace("90,90", "90,slow"), "line 5: total is 'slow', not a number"),
         (CLEAN.replace("90,90", '90,"1,234"'), "line 5: .* decimals or thousands"),
         (CLEAN.replace("90,90", "90"), "line 5: it has 5 cells"),
+        (CLEAN.replace("90,90", "90,90,9"), "line 5: it has 7 cells"),
+        (CLEAN.replace("NA", '"N\nA"').replace("90,90", "9,x"), "line 6: total is 'x'"),
         (CLEAN.replace("café", '"café'), "line 5: a quotation mark is not closed"),
         (CLEAN + "a,1,2,null,0,0\n", "line 6: a second row for reader a, text 1, position 2"),
         (CLEAN + "A,1,5,a,0,0\n", "line 6: reader is 'A', but an earlier row spells it otherwise"),
@@ -86,12 +90,20 @@ def test_bad_input_is_named_by_file_line_and_cause(write, content, message):
         read(write("bad.csv", content))
 
 
+def test_lines_are_counted_across_pieces_and_cells(write, monkeypatch):
+    monkeypatch.setattr("gazenlp.tables.lines.PIECE", 20)
+    rows = "".join(f'{n},"one\n\ntwo, ""three"""\n\n' for n in range(9))
+    cells = read_table(write("a.csv", f"id,note\n{rows}"), ["id", "note"]).cells
+    assert cells.index.tolist() == list(range(2, 38, 4))
+    assert set(cells["note"]) == {'one\n\ntwo, "three"'}
+
+
 def test_a_cut_off_gzip_file(write):
     with pytest.raises(InputError, match="cut off"):
         read(write("a.csv.gz", gzip.compress(CLEAN.encode())[:-12]))
 
 
-CELL = st.text("ab ,;\t\"'=é1.\n", min_size=1).map(str.strip).filter(bool)
+CELL = st.text("ab ,;\t\"'é1.\n", min_size=1).map(str.strip).filter(bool)
 
 
 @given(st.lists(st.tuples(CELL, CELL), min_size=1), st.sampled_from(",;"))

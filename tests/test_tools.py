@@ -41,7 +41,7 @@ def test_simulate_writes_what_the_call_returns(run, write):
     values = write("p.yaml", "alpha1: 1.04e2\nlambda: 0.1\n")
     options = "--readers", 20, "--seed", 3, "--parameters", values, "--reference"
     _, out, _ = run("simulate", write("a.txt", TEXT), *options)
-    assert out.startswith("sentence,position,word,ffd,sfd,gd,tt,p_skip,p_one,p_multi,p_fix,n_fix\n")
+    assert out.startswith("sentence,position,word,ffd,sfd,gd,tt,p_skip,p_one,p_multi,p_fix,n_fix,")
     parameters = gazenlp.Parameters(alpha1=104, lambda_=0.1)
     expected = gazenlp.simulate(TEXT, 20, 3, parameters=parameters, reference=True)
     pd.testing.assert_frame_equal(csv(out), expected, check_dtype=False)

@@ -12,13 +12,12 @@ from gazenlp.auditing.report import Audit, judged_ways
 from gazenlp.auditing.signals import WAYS
 from gazenlp.errors import InputError
 from gazenlp.settings import first_problem
-from gazenlp.tables.cells import Quotes
-from gazenlp.tables.columns import Layout, Source
+from gazenlp.tables.columns import Layout, Quotes, TableSource
 
 
 def audit(
-    train: Source,
-    test: Source | None = None,
+    train: TableSource,
+    test: TableSource | None = None,
     *,
     way: str | Sequence[str] = tuple(WAYS),
     encoder: str | Path = "sentence-transformers/all-MiniLM-L6-v2",

@@ -9,14 +9,15 @@ import pandas as pd
 from gazenlp.errors import InputError
 from gazenlp.metrics import comparisons
 from gazenlp.metrics.intervals import Scorer, bootstrap
-from gazenlp.tables.columns import Layout, Source, whole_table
+from gazenlp.tables.cells import read_columns
+from gazenlp.tables.columns import Layout, TableSource
 
 RESAMPLES = 1000
 RUN = ["condition", "seed"]
 NAMES = {name: [name] for name in (*RUN, "example", "score", "label", "prediction")}
 
 
-def compare(results: Source, pairs: comparisons.Pairs | None = None) -> pd.DataFrame:
+def compare(results: TableSource, pairs: comparisons.Pairs | None = None) -> pd.DataFrame:
     """Judge the differences between conditions, over both test examples and seeds.
 
     Args:
@@ -29,7 +30,7 @@ def compare(results: Source, pairs: comparisons.Pairs | None = None) -> pd.DataF
         A row for each pair: its `difference` in points out of 100; the 95% interval from `low` to
         `high`; the same, corrected for the number of pairs; and the `verdict`.
     """
-    table = whole_table(results, "the results", NAMES, [*RUN, "example"], Layout(), others=False)
+    table = read_columns(results, "the results", NAMES, [*RUN, "example"], Layout())
     rows = pd.DataFrame({name: table.labels(name) for name in ("condition", "example")})
     rows["seed"], labelled = table.integers("seed"), {"label", "prediction"} <= set(table.cells)
     if labelled:

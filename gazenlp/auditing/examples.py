@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.tables.cells import Table
-from gazenlp.tables.columns import Layout, Source, whole_table
+from gazenlp.tables.cells import read_columns
+from gazenlp.tables.columns import Layout, TableSource
 from gazenlp.tables.lines import blocks, name_of
+from gazenlp.tables.table import Table
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.sentences import check_limits, split_words
 from gazenlp.text.vectors import Row
@@ -25,11 +26,11 @@ _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 NumberedRows = Iterator[tuple[object, Row]]  # each with its line
 
 
-def read_examples(source: Source, layout: Layout, what: str = "the table") -> list[Row]:
+def read_examples(source: TableSource, layout: Layout, what: str = "the table") -> list[Row]:
     """From a DataFrame or a table; a file that is not named like a table is CoNLL or CoNLL-U."""
     source = Path(source) if isinstance(source, str) else source
     if isinstance(source, pd.DataFrame) or _TABLE.search(source.name):
-        table = whole_table(_joined(source), what, NAMES, [], layout, others=False)
+        table = read_columns(_joined(source), what, NAMES, [], layout)
         name, examples = table.file, _table_examples(table)
     else:
         name, examples = name_of(source), conll_examples(source, layout.encoding)
@@ -78,7 +79,7 @@ def labels_of(row: Row) -> list[str]:
     return row["labels"] if "labels" in row else [row["label"]]
 
 
-def _joined(source: Source) -> Source:
+def _joined(source: TableSource) -> TableSource:
     """A DataFrame may hold tokens and their labels as lists."""
     if not isinstance(source, pd.DataFrame):
         return source

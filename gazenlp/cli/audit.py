@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import column_option, command, positive, print_csv, quotes_option
+from gazenlp.cli.common import command, positive, print_csv, table_options
 from gazenlp.errors import InputError, extra
 
 PASSED_ON = "test", "way", "encoder", "seeds", "train_size", "device", "encoding", "quotes"
@@ -43,5 +43,4 @@ def add_commands(commands: Any) -> None:
     option("--device", help="cuda for a GPU")
     option("--csv", action="store_true", help="write every comparison as CSV")
     option("--figure", type=Path, metavar="FILE", help="default: TRAIN-audit.png, in this folder")
-    column_option(option)
-    quotes_option(option)
+    table_options(option)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import column_option, command, print_csv, quotes_option
+from gazenlp.cli.common import command, print_csv, table_options
 
 SHOWN = 5  # rows
 
@@ -38,7 +38,6 @@ def add_commands(commands: Any) -> None:
     option("kind", choices=kinds, metavar="KIND", help=", ".join(kinds))
     option("files", type=Path, nargs="+", metavar="FILE")
     option("--format", metavar="F", help="default: table; conll for supertags, glove for vectors")
-    column_option(option)
-    quotes_option(option)
+    table_options(option)
     option("--annotator", type=int, choices=(1, 2, 3), default=1, help="of Broadcast (default: 1)")
     option("--csv", action="store_true", help="write every row, in the plain format of its kind")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,10 @@ from gazenlp.tables.lines import FORMULA
 if TYPE_CHECKING:
     import pandas as pd
 
-Run = Callable[[argparse.Namespace], None]
+    from gazenlp.tables.columns import Layout
+    from gazenlp.text.inputs import Text
+
+Action = Callable[[argparse.Namespace], None]
 AddOption = Callable[..., Any]
 
 
@@ -23,15 +26,34 @@ def as_text(cell: object) -> object:
 
 
 def print_csv(tables: Iterable[pd.DataFrame]) -> None:
-    for number, table in enumerate(tables):
-        texts = table.select_dtypes(exclude=["number", "bool"])
-        safe = table.assign(**{name: texts[name].map(as_text) for name in texts})
-        safe.rename(columns=as_text).to_csv(
-            sys.stdout, header=not number, index=False, float_format="%.7g", lineterminator="\n"
-        )
+    """Fractions get seven digits, and whole numbers no point."""
+    import numpy as np
+    import pandas as pd
+    import polars as pl
+
+    def written(column: pd.Series) -> pl.Series:
+        values = np.asarray(column)
+        if values.dtype.kind in "iu":
+            return pl.Series(values)
+        if values.dtype.kind == "f":
+            numbers = pl.Series(values, dtype=pl.Float64, nan_to_null=True)
+            whole = not ((np.floor(values) < values) | (np.abs(values) > 2**53)).any()
+            return numbers.cast(pl.Int64) if whole else numbers.round_sig_figs(7)
+        codes, cells = pd.factorize(values)  # a missing cell has -1, and so takes the last text
+        texts = [str(as_text(cell)) or None for cell in cells]
+        return pl.Series([*texts, None], dtype=pl.String).gather(codes)
+
+    header = True
+    for table in tables:
+        step = 4_000_000 // len(table.columns)  # rows at a time, which spares memory
+        for first in range(0, max(len(table), 1), step):
+            part = table.iloc[first : first + step]
+            columns = {str(as_text(name)): written(column) for name, column in part.items()}
+            sys.stdout.write(pl.DataFrame(columns).write_csv(include_header=header))
+            header = False
 
 
-def command(commands: Any, run: Run, summary: str) -> AddOption:
+def command(commands: Any, run: Action, summary: str) -> AddOption:
     """Add the command that is named like the function `run`."""
     parser = commands.add_parser(
         run.__name__, help=summary, description=summary, conflict_handler="resolve"
@@ -41,43 +63,54 @@ def command(commands: Any, run: Run, summary: str) -> AddOption:
     return parser.add_argument
 
 
-def text_command(commands: Any, run: Run, summary: str) -> AddOption:
+def text_command(commands: Any, run: Action, summary: str) -> AddOption:
     """A command that reads more formats than these adds its own `--format`."""
     option = command(commands, run, summary)
     option("file", type=Path, metavar="FILE", help="prose or a word table; - is standard input")
     option("--format", choices=("text", "table"), help="default: by its name and top lines")
     option("--lines", action="store_true", help="take each line as one sentence")
-    quotes_option(option)
+    table_options(option)
     return option
 
 
-def column_option(option: AddOption) -> None:
-    """`dict(options.column)` is then what the file calls each of our columns."""
-
+def table_options(option: AddOption) -> None:
     def pair(text: str) -> tuple[str, str]:
         ours, _, theirs = text.partition("=")
         if not (ours and theirs):
             raise argparse.ArgumentTypeError(f"{text!r} is not of the form OURS=THEIRS")
         return ours, theirs
 
-    about = "what the file calls one of our columns; may be given several times"
+    about = "what the file calls one of our columns, such as text=item+condition; may be repeated"
     option("--column", type=pair, action="append", default=[], metavar="OURS=THEIRS", help=about)
-
-
-def quotes_option(option: AddOption) -> None:
     about = "what a table's quotation marks are (default: by its format)"
     option("--quotes", choices=("text", "doubled", "escaped", "outer"), help=about)
 
 
-def sentences(options: argparse.Namespace, blanks: bool = False) -> Iterator[list[str]]:
-    """Those of a `text_command`'s file."""
-    from gazenlp.text.sentences import file_sentences
+def layout(options: argparse.Namespace) -> Layout:
+    from gazenlp.tables.columns import Layout
 
-    how = options.format, options.encoding, options.lines
-    return file_sentences(options.file, *how, blanks, options.quotes)
+    return Layout(dict(options.column), options.encoding, options.quotes)
+
+
+def text_of(options: argparse.Namespace, blanks: bool = False) -> Text:
+    """That of a `text_command`'s file."""
+    from gazenlp.text.inputs import read_text
+
+    return read_text(
+        options.file,
+        lines=options.lines,
+        blanks=blanks,
+        kind=options.format,
+        layout=layout(options),
+        language=getattr(options, "language", "en"),
+    )
 
 
 def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
     return int(text)
+
+
+def sentences(options: argparse.Namespace, blanks: bool = False) -> Iterable[list[str]]:
+    return text_of(options, blanks).sentences

@@ -7,11 +7,11 @@ from typing import Any
 
 from gazenlp.cli.common import (
     AddOption,
-    column_option,
     command,
+    layout,
     positive,
     print_csv,
-    quotes_option,
+    table_options,
     text_command,
 )
 from gazenlp.errors import InputError
@@ -20,21 +20,22 @@ from gazenlp.errors import InputError
 def simulate(options: argparse.Namespace) -> None:
     from gazenlp.reading import api
     from gazenlp.reading.inputs import file_passages
-    from gazenlp.tables.columns import Layout
 
     if options.fixations and (options.trials or options.regions):
         raise InputError("--fixations writes other rows than --trials and --regions; choose one")
-    how = options.parameters, options.reference, not options.no_regressions, options.variation
-    simulator = api.simulator_of(options.readers, options.seed, *how)
-    carry, layout = (
-        options.trials or options.regions or options.fixations,
-        Layout(**_layout(options)),
+    simulator = api.simulator_of(
+        options.readers,
+        options.seed,
+        options.parameters,
+        options.reference,
+        not options.no_regressions,
+        options.variation,
     )
-    read = file_passages(options.file, options.format, layout, options.lines, carry)
+    read = file_passages(options.file, options.format, layout(options), options.lines)
     passages = api.predicted(read, options.language_model)
     if options.fixations:
-        print_csv(api.fixation_tables(simulator, passages, carry))
-    elif carry:
+        print_csv(api.fixation_tables(simulator, passages, carry=True))
+    elif options.trials or options.regions:
         print_csv(api.trial_tables(simulator, passages, options.regions))
     else:
         print_csv(api.mean_tables(simulator, passages, options.threads))
@@ -43,23 +44,19 @@ def simulate(options: argparse.Namespace) -> None:
 def measures(options: argparse.Namespace) -> None:
     from gazenlp.reading import laboratory
 
-    tables = options.file, options.words
-    print_csv([laboratory.measures(*tables, regions=options.regions, **_layout(options))])
+    recording = laboratory.prepared(options.file, options.words, layout(options), options.regions)
+    print_csv(part.measures() for part in recording.parts())
 
 
 def fit(options: argparse.Namespace) -> None:
     from gazenlp.reading import laboratory
 
     names = "free parameters intervals hold_out language_model seed threads".split()
-    settings = {name: getattr(options, name) for name in names} | _layout(options)
+    settings = {name: getattr(options, name) for name in names} | layout(options)._asdict()
     result = laboratory.fit(options.file, options.words, **settings)
     print(result, end="")
     if not sys.stdout.isatty():  # else the comments have just shown it
         print(result.report(), end="", file=sys.stderr)
-
-
-def _layout(options: argparse.Namespace) -> dict[str, Any]:
-    return {"columns": dict(options.column), "encoding": options.encoding, "quotes": options.quotes}
 
 
 def _model_options(option: AddOption) -> None:
@@ -73,8 +70,7 @@ def _gaze_command(commands: Any, run: Any, summary: str, file: str) -> AddOption
     option = command(commands, run, summary)
     option("file", type=Path, metavar="FILE", help=f"{file}; - is standard input")
     option("--words", type=Path, metavar="FILE", help="text, position, word and any other columns")
-    column_option(option)
-    quotes_option(option)
+    table_options(option)
     return option
 
 
@@ -90,7 +86,6 @@ def add_commands(commands: Any) -> None:
     option("--reference", action="store_true", help="do as Reichle's program does in every detail")
     option("--no-regressions", action="store_true", help="discard trials with a regression")
     option("--format", choices=("text", "table", "ezreader"), help="default: by name and top lines")
-    column_option(option)
     _model_options(option)
 
     summary = "compute reading measures from fixations; writes a CSV row for each reader and word"

@@ -71,10 +71,11 @@ def _aligned(source: str, compression: str, file: object, line: int) -> Row:
 
 
 def _table(file: Path, encoding: str, origin: Origin, lines: Lines | None = None) -> Iterator[Row]:
-    table = origin_table(file, encoding, origin, ["tokens", "keep"], lines=lines)
+    names = {"tokens": ["tokens"], "keep": ["keep"]}
+    table = origin_table(file, encoding, origin, names, lines=lines)
     valid = table["keep"].map(lambda cell: set(cell.split()) <= {"0", "1"})
     table.refuse_value("keep", ~valid, "but should hold a 1 or 0 for each token")
-    for line, tokens, keep in table.cells.itertuples():
+    for line, tokens, keep in table.cells[list(names)].itertuples():
         yield _row(tokens.split(), [int(label) for label in keep.split()], file, line)
 
 

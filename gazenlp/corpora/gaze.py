@@ -37,46 +37,43 @@ def _reading_order(text: str) -> list[int | str]:
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
 
 
+def gaze_sentences(
+    gaze: pd.DataFrame, measures: Sequence[str]
+) -> Iterator[tuple[Row, dict[str, pd.DataFrame]]]:
+    """Each sentence, and each measure of it as a table of its readers by its words."""
+    for text, rows in gaze[gaze["word"] != ""].groupby("text"):
+        positions, firsts, places = np.unique(rows["position"], True, True)
+        numbers, readers = pd.factorize(rows["reader"].astype(str), sort=True)
+        values = np.full((len(measures), len(readers), len(positions)), np.nan)
+        values[:, numbers, places] = rows[measures].to_numpy(float).T
+        end = 0
+        for words in split_sentences(rows["word"].iloc[firsts].tolist()):
+            own, end = slice(end, end + len(words)), end + len(words)
+            sentence = {"document": text, "positions": positions[own].tolist(), "words": words}
+            tables = (pd.DataFrame(each[:, own], readers) for each in values)
+            yield sentence, dict(zip(measures, tables, strict=True))
+
+
+def by_reader(values: pd.DataFrame) -> dict[str, list[float]]:
+    """Of the readers whose value is known for every word."""
+    rows = zip(values.index, values.to_numpy(), strict=True)
+    return {reader: row.tolist() for reader, row in rows if not np.isnan(row).any()}
+
+
 def sentence_rows(gaze: pd.DataFrame, file: object, left_out: Counter[str]) -> Iterator[Row]:
     """Each sentence: its words, the readers' mean total time `ms`, and each reader's measures."""
-    empty = gaze["word"] == ""
-    left_out["rows without a word"] += int(empty.sum())
-    gaze = gaze[~empty]
-    texts = gaze.groupby("text").indices
-    reader, position, word, *measures = (
-        gaze[column].to_numpy() for column in ("reader", "position", "word", "total", "first_pass")
-    )
-    for text in sorted(texts, key=_reading_order):
-        rows = texts[text]
-        _, first, places = np.unique(position[rows], return_index=True, return_inverse=True)
-        columns, readers = pd.factorize(reader[rows], sort=True)
-        total, first_pass = times = np.full((2, len(readers), len(first)), np.nan)
-        times[:, columns, places] = [measure[rows] for measure in measures]
-        means = pd.DataFrame(total.T).mean(axis=1).round(1).tolist()
-        end = 0
-        for sentence in split_sentences(word[rows[first]].tolist()):
-            check_limits(sentence, f"{file}, text {text}", None)
-            start, end = end, end + len(sentence)
-            ms = means[start:end]
-            if not sum(ms) >= 1:  # also where it is NaN
-                left_out["sentences never fixated, or with a word of unknown time"] += 1
-                continue
-            whole = _by_reader(readers, total[:, start:end])
-            left_out[_IN_PART] += len(readers) - len(whole)
-            yield {
-                "document": text,
-                "words": sentence,
-                "ms": ms,
-                **timed_tokens(sentence, ms),
-                "total": whole,
-                "first_pass": _by_reader(readers, first_pass[:, start:end]),
-            }
-
-
-def _by_reader(readers: np.ndarray, times: np.ndarray) -> dict[str, list[float]]:
-    """Of the readers whose time is known for every word."""
-    known = ~np.isnan(times).any(axis=1)
-    return dict(zip(readers[known], times[known].tolist(), strict=True))
+    left_out["rows without a word"] += int((gaze["word"] == "").sum())
+    sentences = gaze_sentences(gaze, ["total", "first_pass"])
+    for sentence, values in sorted(sentences, key=lambda pair: _reading_order(pair[0]["document"])):
+        text, words = sentence["document"], sentence["words"]
+        check_limits(words, f"{file}, text {text}", None)
+        ms = values["total"].mean().round(1).tolist()
+        if not sum(ms) >= 1:  # also where it is NaN
+            left_out["sentences never fixated, or with a word of unknown time"] += 1
+            continue
+        each = {name: by_reader(table) for name, table in values.items()}
+        left_out[_IN_PART] += len(values["total"]) - len(each["total"])
+        yield {"document": text, "words": words, "ms": ms, **timed_tokens(words, ms), **each}
 
 
 def add_tags(rows: list[Row]) -> None:

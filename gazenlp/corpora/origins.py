@@ -5,7 +5,7 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,8 +15,10 @@ from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import SOURCES, Found, MissingCorpusError, Source
 from gazenlp.errors import InputError
 from gazenlp.files import checksum
-from gazenlp.tables.cells import Table, read_table
-from gazenlp.tables.lines import FORMULA, File, Lines, decode
+from gazenlp.tables.cells import read_columns
+from gazenlp.tables.columns import Layout, Names, check_given
+from gazenlp.tables.lines import File, Lines, decode
+from gazenlp.tables.table import Table
 
 DOWNLOADS = Path(__file__).resolve().parents[2] / "downloads"
 
@@ -66,72 +68,47 @@ class Library:
         raise MissingCorpusError(f"there is no file {path}")
 
 
-def origin_table(
-    file: File,
-    encoding: str,
-    origin: Origin,
-    required: Sequence[str],
-    optional: Sequence[str] = (),
-    names: Mapping[str, str] | None = None,  # the format's own, which the origin's replace
-    **options: Any,
-) -> Table:
-    """`read_table` as the origin asks. A column that it names must be ours, and must be there."""
-    ours = [*required, *optional]
-    if unknown := [column for column in origin.columns if column not in ours]:
-        cause = f"{unknown[0]} is not a column to name; those are {', '.join(ours)}"
-        raise InputError.at(file, None, cause)
-    required = [column for column in ours if column in required or column in origin.columns]
-    optional = [column for column in optional if column not in required]
-    options |= {"names": {**(names or {}), **origin.columns}, "quotes": origin.quotes}
-    table = read_table(file, required, optional, encoding=encoding, **options)
-    if not names and ".csv" in file.name.lower():  # a plain table, as `check --csv` writes them
-        for column, cells in table.cells.items():
-            escaped = [
-                cell for cell in cells.unique() if cell[:1] == "'" and FORMULA.match(cell, 1)
-            ]
-            table.cells[column] = cells.replace(escaped, [cell[1:] for cell in escaped])
+def origin_table(file: File, encoding: str, origin: Origin, names: Names, **options: Any) -> Table:
+    """All of these columns, read as the origin asks."""
+    layout = Layout(origin.columns, encoding, origin.quotes)
+    table = read_columns(file, "", names, list(names), layout, **options)
+    check_given(layout, names, table, None)
     return table
+
+
+@contextmanager
+def _unpacking(archive: Path) -> Iterator[None]:
+    try:
+        yield
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError, OSError, zlib.error) as error:
+        cause = f"it is damaged or cut off, or cannot be read ({str(error).splitlines()[0]})"
+        raise InputError.at(archive, None, cause) from None
 
 
 def tar_members(archive: Path, encoding: str) -> Iterator[tuple[str, Lines]]:
     """Each file's name and lines. Nothing is unpacked to disk."""
-    try:
-        with tarfile.open(archive) as tar:
-            while member := tar.next():
-                if member.isfile() and not Path(member.name).name.startswith("."):
-                    name = f"{archive}/{member.name}"
-                    yield name, _guarded(archive, decode(tar.extractfile(member), name, encoding))
-    except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
-        raise _damaged(archive, error) from None
+
+    def lines(member: tarfile.TarInfo, name: str) -> Lines:
+        with _unpacking(archive):
+            yield from decode(tar.extractfile(member), name, encoding)
+
+    with _unpacking(archive), tarfile.open(archive) as tar:
+        while member := tar.next():
+            if member.isfile() and not Path(member.name).name.startswith("."):
+                yield f"{archive}/{member.name}", lines(member, f"{archive}/{member.name}")
 
 
-def _guarded(archive: Path, lines: Lines) -> Lines:
-    try:
-        yield from lines
-    except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
-        raise _damaged(archive, error) from None
-
-
-def unzipped(files: list[Path]) -> list[Path | zipfile.Path]:
+def unzipped(files: list[Path]) -> list[File]:
     """The files, with each zip archive replaced by those in it."""
-    found: list[Path | zipfile.Path] = []
-    for file in files:
-        if file.suffix.lower() != ".zip":
-            found.append(file)
-            continue
-        try:
-            archive = zipfile.ZipFile(file)
-        except zipfile.BadZipFile as error:
-            raise _damaged(file, error) from None
-        except OSError as error:
-            raise InputError.at(file, None, f"it cannot be read ({error.strerror})") from None
-        members = [zipfile.Path(archive, name) for name in archive.namelist()]
-        members = [path for path in members if path.is_file() and not path.name.startswith(".")]
-        if not members:
-            raise InputError.at(file, None, "it is empty")
-        found += members
-    return found
+    return [member for file in files for member in _zip_members(file)]
 
 
-def _damaged(archive: Path, error: Exception) -> InputError:
-    return InputError.at(archive, None, f"it is damaged or cut off ({str(error).splitlines()[0]})")
+def _zip_members(file: Path) -> list[File]:
+    if file.suffix.lower() != ".zip":
+        return [file]
+    with _unpacking(file):
+        archive = zipfile.ZipFile(file)
+    members = (zipfile.Path(archive, name) for name in archive.namelist())
+    if not (files := [path for path in members if path.is_file() and path.name[0] != "."]):
+        raise InputError.at(file, None, "it is empty")
+    return list(files)

@@ -10,17 +10,18 @@ from gazenlp.corpora.origins import origin_table, unzipped
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.tables.cells import Table
+from gazenlp.tables.table import Table
 from gazenlp.text.sentences import check_limits, split_words, straighten, tokens_of
 from gazenlp.text.vectors import Row
 
-_QUORA = {"source": "question1", "target": "question2"}
+_PLAIN = {"source": ["source"], "target": ["target"]}
+_QUORA = {"source": ["question1"], "target": ["question2"], "id": ["id"], "same": ["is_duplicate"]}
 _LISTED_IDS = Path(__file__).with_name("quora_ids.txt.gz")
 
 
 def _duplicates(table: Table, origin: Origin, left_out: Counter[str]) -> None:
     """Keep Quora's duplicates whose row ids are in the range, and on the list if it is used."""
-    duplicate = table.integers("is_duplicate") == 1
+    duplicate = table.integers("same") == 1
     ids, first, end = table.integers("id"), origin.ids[0] or 0, origin.ids[1] or np.inf
     inside = (ids >= first) & (ids < end)
     left_out["pairs that are not duplicates"] += int((~duplicate).sum())
@@ -41,10 +42,8 @@ def paraphrase_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Ite
     if origin.source:  # a listed file is known to be quoted
         origin = origin.model_copy(update={"quotes": "doubled"})
     quora = found.format == "quora"
-    columns = ["source", "target", *(["id", "is_duplicate"] if quora else [])]
     for file in unzipped(found.files):
-        names = _QUORA if quora else {}
-        table = origin_table(file, found.encoding, origin, columns, names=names, quoted=True)
+        table = origin_table(file, found.encoding, origin, _QUORA if quora else _PLAIN, quoted=True)
         if quora:
             _duplicates(table, origin, left_out)
         sides = zip(table.cells.index, table.labels("source"), table.labels("target"), strict=True)

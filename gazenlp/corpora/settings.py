@@ -2,17 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    field_validator,
-)
-from pydantic import model_validator as validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from gazenlp.corpora.sources import SOURCES
 from gazenlp.settings import Settings
-from gazenlp.tables.cells import Quotes
+from gazenlp.tables.columns import Quotes
 
 SPLITS = ("train", "validation", "test")
 FORMATS = {
@@ -45,7 +39,7 @@ class Origin(Settings):
             raise ValueError(f"it should be one of {', '.join(SOURCES)}")
         return source
 
-    @validator(mode="after")
+    @model_validator(mode="after")
     def has_one_origin(self) -> Self:
         if self.source and self.files:
             raise ValueError("give `source` or `files`, not both")
@@ -57,7 +51,7 @@ class VectorOrigin(Origin):
     dimensions: PositiveInt
     length: PositiveFloat
 
-    @validator(mode="after")
+    @model_validator(mode="after")
     def names_its_files(self) -> Self:
         if self.format != "spacy" and not (self.source or (self.files and self.format)):
             raise ValueError("give `format: spacy`, a `source`, or `files` with their `format`")

@@ -5,18 +5,18 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from gazenlp.corpora.compression import compression_rows
 from gazenlp.corpora.gaze import sentence_rows
+from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.paraphrase import paraphrase_rows
 from gazenlp.corpora.settings import SPLITS, Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.corpora.supertags import supertag_rows
 from gazenlp.errors import InputError
-from gazenlp.tables.gaze import read_gaze
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.vectors import Row
 
 
 def gaze_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
-    return sentence_rows(read_gaze(found, origin, left_out), found.files[0], left_out)
+    return sentence_rows(corpus_gaze(found, origin, left_out), found.files[0], left_out)
 
 
 READERS = {

@@ -61,9 +61,10 @@ def _auto(file: Path, encoding: str) -> Sentences:
 
 
 def _table(file: Path, encoding: str, origin: Origin) -> Sentences:
-    table = origin_table(file, encoding, origin, ["tokens", "supertags"])
+    names = {"tokens": ["tokens"], "supertags": ["supertags"]}
+    table = origin_table(file, encoding, origin, names)
     table.labels("tokens")
-    for line, *cells in table.cells.itertuples():
+    for line, *cells in table.cells[list(names)].itertuples():
         tokens, categories = (cell.split() for cell in cells)
         if len(tokens) != len(categories):
             cause = f"{len(tokens)} tokens have {len(categories)} supertags"

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from gazenlp.corpora.gaze import sentence_rows
+from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.settings import FORMATS, SPLITS, Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.corpora.splits import READERS, all_rows, separate, split_rows
 from gazenlp.corpora.vector_files import read_vectors
 from gazenlp.errors import InputError
-from gazenlp.tables.gaze import read_gaze
 from gazenlp.text.vectors import Row
 
 KINDS = FORMATS | {"vectors": ("glove", "senna")}
@@ -32,7 +32,7 @@ def survey(kind: str, found: Found, origin: Origin) -> Survey:
         return _vectors(found)
     left_out: Counter[str] = Counter()
     if kind == "gaze":
-        table = read_gaze(found, origin, left_out)
+        table = corpus_gaze(found, origin, left_out)
         rows = all_rows(sentence_rows(table, found.files[0], left_out), found)
         counts = _gaze_counts(table, rows)
     else:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +11,6 @@ import numpy as np
 
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import VectorOrigin
-from gazenlp.corpora.sources import Found
 from gazenlp.corpora.vector_files import read_vectors
 from gazenlp.errors import InputError
 from gazenlp.text.sentences import straighten
@@ -22,8 +20,6 @@ SPACY_MODEL = "en_core_web_lg"
 COMMON = 20_000  # the commonest words fix the axes along which vectors are narrowed
 AT_A_TIME = 50_000  # rows in double precision, to spare memory
 _TREEBANK = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
-
-Table = tuple[Callable[[str], int | None], np.ndarray, list[int]]  # row of a word, rows, commonest
 
 
 @cache
@@ -60,28 +56,21 @@ def spacy_model(components: tuple[str, ...]) -> Any:
     return model
 
 
-def _spacy_table() -> Table:
-    _, rows, table = _spacy_vectors()  # commonest first
-    from spacy.strings import get_string_id
-
-    return lambda word: rows.get(get_string_id(word)), table, list(islice(rows.values(), COMMON))
-
-
-def _file_table(found: Found) -> Table:
-    rows, table = read_vectors(found, Counter())
-    return rows.get, table, list(range(min(COMMON, len(rows))))
-
-
 class WordVectors:
     """Called with tokens, gives their vectors at the width and length that params.yaml asks for."""
 
     def __init__(self, origin: VectorOrigin, library: Library) -> None:
         self.origin = origin
         if origin.format == "spacy":
-            self._row, self._table, self._common = _spacy_table()
+            _, hashes, self._table = _spacy_vectors()  # commonest first
+            from spacy.strings import get_string_id
+
+            self._row = lambda word: hashes.get(get_string_id(word))
+            self._common = list(islice(hashes.values(), COMMON))
         else:
             with library.open("of word vectors", origin, "glove") as found:
-                self._row, self._table, self._common = _file_table(found)
+                rows, self._table = read_vectors(found, Counter())
+            self._row, self._common = rows.get, list(islice(rows.values(), COMMON))
         self.checksums = library.checksums
         if origin.dimensions > self._table.shape[1]:
             has = f"the word vectors have {self._table.shape[1]} dimensions"

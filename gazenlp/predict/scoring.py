@@ -1,6 +1,7 @@
 """Scoring any predictions against recorded gaze, as the study scores its own."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,15 @@ from gazenlp.errors import InputError
 from gazenlp.metrics.saliency import saliency_scores
 from gazenlp.models.reading_time import MEASURES
 from gazenlp.predict.reading_time import load_model
-from gazenlp.tables.columns import Layout, Source, check_given, whole_table
-from gazenlp.tables.word_measures import PLACE, ceiling, measured_sentences, with_measures
+from gazenlp.tables.cells import read_columns
+from gazenlp.tables.columns import Layout, Quotes, TableSource
+from gazenlp.tables.gaze import noted, read_gaze
+from gazenlp.tables.word_measures import ceiling, measured_sentences
 from gazenlp.text.features import text_features
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.vectors import Row
 
 METRICS = ["word_rho", "jsd", "jsd_readers", "mse", "mse_readers"]
-_KEYS = {name: [name] for name in ("reader", *PLACE, "word")}
-_TIMES = {name: [name] for name in ("total", "first_pass", "tt", "gd", "ffd", "n_fix")}
 
 
 def score_gaze(
@@ -31,6 +32,7 @@ def score_gaze(
     parts_of_speech: bool = False,
     columns: Mapping[str, str] | None = None,
     encoding: str = "utf-8",
+    quotes: Quotes | None = None,
 ) -> pd.DataFrame:
     """How close predictions are to human gaze, beside the study's baselines and the noise ceiling.
 
@@ -39,11 +41,12 @@ def score_gaze(
             or file with `text`, `position` and `prediction`. Any unit will do, if it is the same
             for all sentences. Only the texts that a table has are scored.
         gaze: A table or file with `reader`, `text`, `position`, `word`, `total` and perhaps
-            `first_pass`; or the result of `measures`.
+            `first_pass`; or the result of `measures`, or fixations with their words.
         measure: `ms`, `first_pass`, `ffd`, `p_fix` or `n_fix`.
         parts_of_speech: Add `pos_rho`, the correlation over parts of speech. It needs spaCy.
         columns: What `gaze` calls our columns, such as `{"text": "item"}`.
         encoding: That of the files.
+        quotes: What their quotation marks are: `text`, `doubled`, `escaped` or `outer`.
 
     Returns:
         A row for `yours`, `uniform`, `length`, `frequency`, `trees`, `reading_time` and `ceiling`.
@@ -52,18 +55,16 @@ def score_gaze(
     """
     if measure not in MEASURES:
         raise InputError(f"measure must be one of {', '.join(MEASURES)}, not {measure!r}")
-    table = with_measures(_gaze_table(gaze, Layout(columns, encoding)))
-    rows = [
-        row | row["measures"][measure]
-        for row in measured_sentences(table)
-        if measure in row["measures"]
-    ]
+    with noted() as left_out:
+        table = read_gaze([gaze], None, Layout(columns, encoding, quotes), left_out).rows
+    known = (row for row in measured_sentences(table) if measure in row["measures"])
+    rows = [row | row["measures"][measure] for row in known]
     if not rows:
         raise InputError(f"the gaze table has no sentence whose {measure} is known")
     if callable(predictions):
         yours = [_called(predictions, row["words"]) for row in rows]
     else:
-        rows, yours = _looked_up(predictions, rows, Layout(None, encoding))
+        rows, yours = _looked_up(predictions, rows, Layout(None, encoding, quotes))
 
     sentences = [row["words"] for row in rows]
     model: Any = load_model()
@@ -91,33 +92,6 @@ def score_gaze(
     return pd.DataFrame(scores).T.reindex(columns=shown).rename_axis("predictor")
 
 
-def _gaze_table(source: Source, layout: Layout) -> pd.DataFrame:
-    names = _KEYS | _TIMES
-    table = whole_table(source, "the gaze table", names, list(_KEYS), layout, others=False)
-    check_given(layout, names, table)
-    times = {name: table.numbers(name) for name in _TIMES if name in table.cells}
-    if not times.keys() & {"total", "tt"}:
-        raise InputError.at(table.file, None, "no column total")
-    gaze = _places(table).assign(reader=table.ids("reader").astype(str))
-    table.refuse(
-        gaze.duplicated(), "a second row for reader {reader}, text {text}, position {position}"
-    )
-    if isinstance(source, pd.DataFrame) and (missing := table["word"].isna()).any():
-        table.refuse(missing, "the word is missing; read the file with keep_default_na=False")
-    gaze = gaze.assign(word=table["word"].astype(str), **times)
-    differs = gaze["word"] != gaze.groupby(PLACE)["word"].transform("first")
-    table.refuse(
-        differs, "text {text}, position {position} is {word!r} here but not in an earlier row"
-    )
-    return gaze
-
-
-def _places(table: Any) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"text": table.ids("text").astype(str), "position": table.integers("position")}
-    )
-
-
 def _called(predict: Callable[[list[str]], Any], words: list[str]) -> np.ndarray:
     values = np.asarray(predict(list(words)), float)
     if values.shape != (len(words),) or not np.isfinite(values).all():
@@ -127,26 +101,18 @@ def _called(predict: Callable[[list[str]], Any], words: list[str]) -> np.ndarray
 
 
 def _looked_up(
-    source: Source, rows: Sequence[Row], layout: Layout
+    source: TableSource, rows: Sequence[Row], layout: Layout
 ) -> tuple[list[Row], list[np.ndarray]]:
-    names = {name: [name] for name in (*PLACE, "prediction")}
-    table = whole_table(source, "the predictions", names, list(names), layout, others=False)
-    places = _places(table)
+    names = {name: [name] for name in ("text", "position", "prediction")}
+    table = read_columns(source, "the predictions", names, list(names), layout)
+    places = pd.MultiIndex.from_arrays([table.labels("text"), table.integers("position")])
     table.refuse(places.duplicated(), "a second row for text {text}, position {position}")
-    numbers = table.numbers("prediction", required=True, signed=True)
-    values, texts = (
-        dict(zip(map(tuple, places.to_numpy()), numbers, strict=True)),
-        set(places["text"]),
-    )
-    kept = [row for row in rows if row["document"] in texts]
+    values = dict(zip(places, table.numbers("prediction", required=True, signed=True), strict=True))
+    kept = [row for row in rows if str(row["document"]) in places.levels[0]]
     if not kept:
         raise InputError.at(table.file, None, "none of its texts is in the gaze table")
-    try:
-        return kept, [
-            np.array([values[row["document"], n] for n in row["positions"]]) for row in kept
-        ]
-    except KeyError as error:
-        text, position = error.args[0]
-        raise InputError.at(
-            table.file, None, f"no row for text {text}, position {position}"
-        ) from None
+    wanted = [[(str(row["document"]), n) for n in row["positions"]] for row in kept]
+    for text, position in chain(*wanted):
+        if (text, position) not in values:
+            raise InputError.at(table.file, None, f"no row for text {text}, position {position}")
+    return kept, [np.array([values[place] for place in sentence]) for sentence in wanted]

@@ -1,26 +1,24 @@
 """E-Z Reader for people: text or a word table in, a DataFrame out."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gazenlp.reading.inputs import file_passages, table_passage, text_passages
+from gazenlp.progress import progress_bar
+from gazenlp.reading.inputs import passages_of
 from gazenlp.reading.parameters import Given, parameters_of
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.recording import Recording, carried, regions_of
+from gazenlp.reading.recording import Recording, carried, check_size, regions_of
 from gazenlp.reading.simulator import VARIATION, Simulator, word_measures
 from gazenlp.tables.columns import Layout
-from gazenlp.text.predictability import word_probabilities
-from gazenlp.text.sentences import sentences_of
-
-Text: TypeAlias = str | Path | pd.DataFrame
+from gazenlp.text.inputs import AnyText
+from gazenlp.text.surprisal import word_probabilities
 
 
 def simulate(
-    text: Text,
+    text: AnyText,
     readers: int = 100,
     seed: int = 0,
     *,
@@ -30,14 +28,15 @@ def simulate(
     regressions: bool = True,
     variation: bool | float = False,
     columns: Mapping[str, str] | None = None,
+    lines: bool = False,
     threads: int | None = None,
 ) -> pd.DataFrame:
     """Simulate readers with E-Z Reader 10.2, and return each word's mean measures.
 
     Args:
-        text: Running text, the `Path` of a file, or a table with the columns `sentence`,
-            `position`, `word` and optionally `length`, `frequency`, `predictability`, `p_fail`
-            and `integration_time`.
+        text: Running text, a list of sentences, the `Path` of a file, or a table with the columns
+            `sentence`, `position`, `word` and optionally `length`, `frequency`, `predictability`,
+            `p_fail` and `integration_time`.
         readers: How many times each sentence is read.
         seed: The same seed gives the same result, with any number of threads.
         parameters: Those that differ from the defaults, such as `{"alpha1": 104}`; or the name of
@@ -49,21 +48,22 @@ def simulate(
         variation: Whether readers differ in speed as Provo's do; or the SD of the logarithm of
             their time to recognise a word.
         columns: What the table calls our columns, such as `{"predictability": "cloze"}`.
+        lines: Take each line, or each string of a list, as one sentence.
         threads: By default, one for each core.
 
     Returns:
-        A row for each word: `sentence`, `position`, `word`; first fixation, single fixation, gaze
-        and total durations in ms (`ffd`, `sfd`, `gd`, `tt`); the shares of trials with none, one
-        or more first-pass fixations (`p_skip`, `p_one`, `p_multi`) and with any fixation
-        (`p_fix`); and the mean number of fixations (`n_fix`).
+        A row for each word: `sentence`, `position`, `word`; the mean durations `ffd`, `sfd`, `gd`,
+        `tt` and `go_past` in ms; the shares `p_skip`, `p_one`, `p_multi`, `p_fix`,
+        `p_regression_out` and `p_regression_in`; `n_fix`; and the word table's other columns.
+        `tt` leaves out the readers who never fixated the word, whom `trials` gives a `tt` of 0.
     """
     simulator = simulator_of(readers, seed, parameters, reference, regressions, variation)
-    passages = predicted(_passages(text, columns), language_model)
+    passages = predicted(passages_of(text, Layout(columns), lines), language_model)
     return pd.concat(mean_tables(simulator, passages, threads), ignore_index=True)
 
 
 def trials(
-    text: Text,
+    text: AnyText,
     readers: int = 100,
     seed: int = 0,
     *,
@@ -74,6 +74,7 @@ def trials(
     regressions: bool = True,
     variation: bool | float = False,
     columns: Mapping[str, str] | None = None,
+    lines: bool = False,
 ) -> pd.DataFrame:
     """Each reader's own measures in the trials behind `simulate`, which explains the arguments.
 
@@ -82,12 +83,12 @@ def trials(
         With `regions`, they are of each run of words with one value in the column `region`.
     """
     simulator = simulator_of(readers, seed, parameters, reference, regressions, variation)
-    passages = predicted(_passages(text, columns, carry=True), language_model)
+    passages = predicted(_held(text, columns, lines, readers), language_model)
     return pd.concat(trial_tables(simulator, passages, regions), ignore_index=True)
 
 
 def scan_paths(
-    text: Text,
+    text: AnyText,
     readers: int = 1,
     seed: int = 0,
     *,
@@ -98,6 +99,7 @@ def scan_paths(
     regressions: bool = True,
     variation: bool | float = False,
     columns: Mapping[str, str] | None = None,
+    lines: bool = False,
 ) -> pd.DataFrame:
     """The single fixations behind `simulate`, which explains the arguments.
 
@@ -107,7 +109,7 @@ def scan_paths(
         and with `carry`, the word table's other columns.
     """
     simulator = simulator_of(readers, seed, parameters, reference, regressions, variation)
-    passages = predicted(_passages(text, columns, carry), language_model)
+    passages = predicted(_held(text, columns, lines, readers), language_model)
     return pd.concat(fixation_tables(simulator, passages, carry), ignore_index=True)
 
 
@@ -122,22 +124,22 @@ def mean_tables(
     simulator: Simulator, passages: Iterable[Passage], threads: int | None
 ) -> Iterator[pd.DataFrame]:
     for passage in passages:
-        measures = word_measures(simulator.sums(passage, threads))
+        with _bar(simulator, passage) as bar:
+            measures = word_measures(simulator.sums(passage, threads, bar))
         if simulator.reference:
             for values in measures.values():
                 np.nan_to_num(values, copy=False)
                 values[passage.bounds[:-1]] = values[passage.bounds[1:] - 1] = np.nan
         labels = {"sentence": passage.sentence, "position": passage.position, "word": passage.words}
-        yield pd.DataFrame(labels | measures)
+        yield _with_others(labels | measures, passage, np.arange(len(passage.words)))
 
 
 def trial_tables(
     simulator: Simulator, passages: Iterable[Passage], regions: bool
 ) -> Iterator[pd.DataFrame]:
     for passage in passages:
-        words = passage.table()
-        units = regions_of(words) if regions else None
-        for recording, _ in _recordings(simulator, passage, words):
+        units = regions_of(passage.table()) if regions else None
+        for recording in _recordings(simulator, passage):
             chosen = recording.in_regions(*units) if units else recording
             yield chosen.measures(simulator.reference)
 
@@ -146,29 +148,42 @@ def fixation_tables(
     simulator: Simulator, passages: Iterable[Passage], carry: bool
 ) -> Iterator[pd.DataFrame]:
     for passage in passages:
-        words = passage.table()
-        others = words.drop(columns=["text", "position", "word", "sentence"], errors="ignore")
-        for recording, fixations in _recordings(simulator, passage, words):
+        for recording in _recordings(simulator, passage):
             table = {
                 "sentence": passage.sentence[recording.rows],
                 "reader": recording.readers.repeat(recording.counts),
-                **carried(words[["position", "word"]], recording.rows),
-                **{name: fixations[name] for name in ("x", "start", "duration")},
+                **carried(recording.words[["position", "word"]], recording.rows),
+                **recording.places,
+                "duration": recording.durations,
             }
-            yield pd.DataFrame(table | (carried(others, recording.rows, table) if carry else {}))
+            yield _with_others(table, passage, recording.rows) if carry else pd.DataFrame(table)
 
 
-def _recordings(
-    simulator: Simulator, passage: Passage, words: pd.DataFrame
-) -> Iterator[tuple[Recording, np.ndarray]]:
-    for sentence, reader, starts, ends, fixations in simulator.batches(passage):
-        firsts, counts = passage.bounds[sentence], ends - starts
-        sizes, rows = (
-            passage.bounds[sentence + 1] - firsts,
-            firsts.repeat(counts) + fixations["word"],
-        )
-        durations = fixations["duration"].copy()
-        yield Recording(words, reader, firsts, sizes, counts, rows, durations), fixations
+def _with_others(table: dict[str, Any], passage: Passage, rows: np.ndarray) -> pd.DataFrame:
+    others = pd.DataFrame() if passage.others is None else passage.others
+    if np.array_equal(others.get("sentence"), passage.sentence):
+        others = others.drop(columns="sentence")
+    return pd.DataFrame(table | carried(others, rows, table))
+
+
+def _recordings(simulator: Simulator, passage: Passage) -> Iterator[Recording]:
+    words, sizes = passage.table(), np.diff(passage.bounds)
+    with _bar(simulator, passage) as bar:
+        for sentence, reader, starts, ends, fixations in simulator.batches(passage):
+            firsts, counts = passage.bounds[sentence], ends - starts
+            rows, durations = (
+                firsts.repeat(counts) + fixations["word"],
+                fixations["duration"].copy(),
+            )
+            recording = Recording(words, reader, firsts, sizes[sentence], counts, rows, durations)
+            recording.places = {"x": fixations["x"], "start": fixations["start"]}
+            yield recording
+            bar.update(len(sentence))
+
+
+def _bar(simulator: Simulator, passage: Passage) -> Any:
+    total = simulator.readers * (len(passage.bounds) - 1)
+    return progress_bar(desc="simulating", total=total, unit=" trials", delay=1, disable=None)
 
 
 def predicted(passages: Iterable[Passage], language_model: str | None) -> Iterator[Passage]:
@@ -178,11 +193,10 @@ def predicted(passages: Iterable[Passage], language_model: str | None) -> Iterat
         yield passage
 
 
-def _passages(
-    text: Text, columns: Mapping[str, str] | None, carry: bool = False
-) -> Iterable[Passage]:
-    if isinstance(text, pd.DataFrame):
-        return [table_passage(text, Layout(columns), carry)]
-    if isinstance(text, Path):
-        return file_passages(text, layout=Layout(columns), carry=carry)
-    return text_passages(sentences_of(text))
+def _held(
+    text: AnyText, columns: Mapping[str, str] | None, lines: bool, readers: int
+) -> list[Passage]:
+    """The passages of a result that has a row or so for each reader and word."""
+    passages = list(passages_of(text, Layout(columns), lines))
+    check_size(readers * sum(len(passage.words) for passage in passages))
+    return passages

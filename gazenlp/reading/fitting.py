@@ -28,13 +28,13 @@ BOUNDS = {
 }
 FREE = ["alpha1", "alpha2", "M1", "psi", "lambda"]  # chosen by benchmarks/recovery.py
 TARGETS = {  # each is the ratio of two of the simulator's sums
-    "first_pass": ("first_run", "trials"),
-    "ffd": ("ffd", "first_pass"),
-    "gd": ("gd", "first_pass"),
+    "first_pass": ("first_pass", "trials"),
+    "ffd": ("ffd", "not_skipped"),
+    "gd": ("gd", "not_skipped"),
     "total": ("tt", "trials"),
     "p_fix": ("fixated", "trials"),
-    "p_skip": ("first_pass", "trials"),  # taken from 1
-    "p_regression": ("regression_out", "first_pass"),
+    "p_skip": ("not_skipped", "trials"),  # taken from 1
+    "p_regression": ("regression_out", "not_skipped"),
 }
 GENERATIONS, POPULATION = 50, 10
 WORDS_A_TRIAL = 100_000  # simulated to judge one set of parameters
@@ -53,6 +53,16 @@ class Observations:
     readers: np.ndarray
     rows: np.ndarray
     values: pd.DataFrame  # some of the TARGETS; NaN where one does not apply
+
+    @classmethod
+    def from_gaze(cls, gaze: pd.DataFrame, passage: Passage) -> Observations:
+        if gaze["total"].min() > 0:
+            raise InputError("total is never 0, so the gaze shows no skipping that could be fitted")
+        times = gaze.filter(["ffd", "gd"])
+        values = gaze.filter(["first_pass", "total"]).join(times.where(times > 0))
+        values = values.assign(p_fix=np.sign(gaze["total"]), p_skip=gaze.get("skip"))
+        values = values.assign(p_regression=gaze.get("regression_out")).dropna(axis=1, how="all")
+        return cls(passage, gaze["reader"].factorize()[0], gaze["word_row"].to_numpy(), values)
 
     def of(self, texts: np.ndarray) -> Observations:
         """Those of the texts that this mask picks."""
@@ -73,7 +83,7 @@ class Observations:
 
     def simulated(self, parameters: Parameters, readers: int, seed: int) -> np.ndarray:
         """The same means, of simulated readers."""
-        sums = Simulator(readers, seed, parameters).sums(self.passage, threads=1, whole=True)
+        sums = Simulator(readers, seed, parameters).sums(self.passage, threads=1)
         with np.errstate(invalid="ignore"):
             means = {name: sums[TARGETS[name][0]] / sums[TARGETS[name][1]] for name in self.values}
         return np.array([1 - mean if name == "p_skip" else mean for name, mean in means.items()])

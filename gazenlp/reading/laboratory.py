@@ -1,23 +1,22 @@
 """Recorded eye movements: their measures, and E-Z Reader fitted to them."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
-from gazenlp.reading.fitting import Fit, fitted
-from gazenlp.reading.observations import read_observations
+from gazenlp.reading.fitting import Fit, Observations, fitted
+from gazenlp.reading.inputs import passage_of
 from gazenlp.reading.parameters import Given, parameters_of
-from gazenlp.reading.recording import regions_of
-from gazenlp.tables.cells import Quotes
-from gazenlp.tables.columns import Layout
+from gazenlp.reading.recording import Recording, regions_of
+from gazenlp.tables.columns import Layout, Quotes, TableSource
 from gazenlp.tables.fixations import read_recording
-from gazenlp.text.predictability import word_probabilities
+from gazenlp.tables.gaze import noted, read_gaze
+from gazenlp.text.surprisal import word_probabilities
 
 
 def measures(
-    fixations: pd.DataFrame | str | Path,
-    words: pd.DataFrame | str | Path | None = None,
+    fixations: TableSource,
+    words: TableSource | None = None,
     *,
     regions: bool = False,
     columns: Mapping[str, str] | None = None,
@@ -40,15 +39,22 @@ def measures(
     Returns:
         A row for each reader and word: `reader`, `text`, `position`; `ffd`, `sfd`, `gd` and
         `go_past`, which are NaN for a skipped word; `tt`, `n_fix`, `skip`, `regression_out` (NaN
-        if skipped) and `regression_in`; and the other columns of `words`.
+        if skipped) `regression_in` and `first_pass`; and the words' and trials' other columns.
     """
-    recording = read_recording(fixations, words, columns, encoding, quotes)
-    return (recording.in_regions(*regions_of(recording.words)) if regions else recording).measures()
+    return prepared(fixations, words, Layout(columns, encoding, quotes), regions).measures()
+
+
+def prepared(
+    fixations: TableSource, words: TableSource | None, layout: Layout, regions: bool
+) -> Recording:
+    with noted() as left_out:
+        recording = read_recording(fixations, words, layout, left_out)
+    return recording.in_regions(*regions_of(recording.words)) if regions else recording
 
 
 def fit(
-    gaze: pd.DataFrame | str | Path,
-    words: pd.DataFrame | str | Path | None = None,
+    gaze: TableSource,
+    words: TableSource | None = None,
     *,
     free: Sequence[str] | None = None,
     parameters: Given = None,
@@ -83,10 +89,11 @@ def fit(
         errors are those on the held-out texts `before` and `after` the fit, and of the `mean` of
         the other texts. As a string, it is YAML.
     """
-    start, data = (
-        parameters_of(parameters),
-        read_observations(gaze, words, Layout(columns, encoding, quotes)),
-    )
+    start = parameters_of(parameters)
+    with noted() as left_out:
+        read = read_gaze([gaze], words, Layout(columns, encoding, quotes), left_out)
+    passage = passage_of(read.words)
     if language_model:
-        data.passage.predictability = word_probabilities(data.passage.sentences(), language_model)
+        passage.predictability = word_probabilities(passage.sentences(), language_model)
+    data = Observations.from_gaze(read.rows, passage)
     return fitted(data, start, free, hold_out, intervals, seed, threads)

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from gazenlp.reading import kernel
 from gazenlp.reading.passage import Passage
 from gazenlp.reading.scan_scores import USUAL_MS, Paths, flat, habits, simulated_paths
-from gazenlp.reading.simulator import WORDS_A_BATCH, Batch, Simulator
+from gazenlp.reading.simulator import WORDS_A_BATCH, Simulator, Trials
 from gazenlp.text.features import positions
 from gazenlp.weights.checkpoint import load_arrays, shipped
 
@@ -134,7 +134,7 @@ class LearnedReader(Simulator):
     def _words(self, passage: Passage) -> np.ndarray:
         return word_inputs(passage)
 
-    def _read(self, passage: Passage, words: np.ndarray, sentences: range) -> Iterator[Batch]:
+    def _read(self, passage: Passage, words: np.ndarray, sentences: range) -> Iterator[Trials]:
         size = passage.bounds[sentences.stop] - passage.bounds[sentences.start]
         step, edges = max(1, 2 * WORDS_A_BATCH // size), np.append(0, passage.length + 1).cumsum()
         for first in range(0, self.readers, step):
@@ -147,7 +147,7 @@ class LearnedReader(Simulator):
             x = (edges[firsts + place] + edges[firsts + place + 1] + 1) / 2 - edges[firsts]
             start = before - before[ends - counts][trial]
             fixations = np.rec.fromarrays([place, x, start, duration], kernel.FIXATION)
-            batch = Batch(sentence, reader, ends - counts, ends, np.asarray(fixations))
+            batch = Trials(sentence, reader, ends - counts, ends, np.asarray(fixations))
             yield batch if self.regressions else batch.without_regressions()
 
     def _walk(

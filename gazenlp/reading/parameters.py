@@ -13,7 +13,7 @@ PRESETS = Path(__file__).with_name("presets")
 
 Time = Annotated[float, Field(ge=0, le=10_000)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Size = Annotated[float, Field(ge=0, le=1000)]
+Amount = Annotated[float, Field(ge=0, le=1000)]
 
 
 class Parameters(Settings):
@@ -24,22 +24,22 @@ class Parameters(Settings):
     alpha1: Annotated[Time, Field(gt=0)] = 115  # base time of the familiarity check, L1
     alpha2: Time = 2.2  # saved for each unit of ln frequency
     alpha3: Time = 13  # saved for each unit of predictability
-    delta: Size = 0.22  # lexical access, L2, as a share of the base time
+    delta: Amount = 0.22  # lexical access, L2, as a share of the base time
     I: Time = 25  # integration  # noqa: E741
     p_fail: Share = 0.01  # that a finished integration fails
     M1: Annotated[Time, Field(ge=1)] = 125  # labile programming of a saccade
     M2: Time = 25  # non-labile programming
     S: Time = 25  # the saccade
     xi: Annotated[float, Field(ge=0, lt=1)] = 0.5  # most of M1 that a cancelled program passes on
-    psi: Size = 7  # the saccade length without bias, in characters
-    omega1: Size = 6  # ln of the launch duration at which the bias vanishes
-    omega2: Annotated[Size, Field(gt=0)] = 3  # divides the bias
-    eta1: Size = 0.5  # landing scatter
-    eta2: Size = 0.1  # added scatter for each character of saccade length
+    psi: Amount = 7  # the saccade length without bias, in characters
+    omega1: Amount = 6  # ln of the launch duration at which the bias vanishes
+    omega2: Annotated[Amount, Field(gt=0)] = 3  # divides the bias
+    eta1: Amount = 0.5  # landing scatter
+    eta2: Amount = 0.1  # added scatter for each character of saccade length
     V: Time = 50  # from the eye to the brain
     epsilon: Annotated[float, Field(ge=1, le=2)] = 1.15  # slowing for each character off centre
     A: Time = 25  # a shift of attention
-    lambda_: Annotated[Size, Field(alias="lambda")] = 0.25  # refixation chance a character of miss
+    lambda_: Annotated[Amount, Field(alias="lambda")] = 0.25  # refixations a character of miss
     shape: Annotated[float, Field(ge=1, le=1e6)] = 20  # of every gamma distribution
 
     @model_validator(mode="after")

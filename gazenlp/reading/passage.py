@@ -40,7 +40,7 @@ class Passage:
         return cls(
             words,
             bounds,
-            length=np.fromiter(map(len, words), float).clip(max=LONGEST),
+            length=np.fromiter(map(len, words), float).clip(1, LONGEST),
             frequency=np.fromiter(map(frequency, words), float).clip(min=RAREST),
             predictability=np.zeros(len(words)),
             integration_time=np.full(len(words), np.nan),

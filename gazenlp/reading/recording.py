@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.reading.measures import MEASURES, OFF_TEXT, reading_sums, single_measures
+from gazenlp.reading.measures import OFF_TEXT, reading_sums, single_measures
+from gazenlp.tables.table import constant_within
+
+MOST_ROWS = 50_000_000  # of a result that is held in memory, where a row takes about 120 bytes
 
 
 @dataclass
@@ -24,36 +27,45 @@ class Recording:
     counts: np.ndarray  # and its number of fixations
     rows: np.ndarray  # for each fixation, its row in `words` or OFF_TEXT
     durations: np.ndarray
+    trials: pd.DataFrame = field(default_factory=pd.DataFrame)  # each reading's own columns
+    places: dict[str, np.ndarray] = field(default_factory=dict)  # any `x` and `start` of a fixation
 
     def word_rows(self) -> np.ndarray:
         """For each word of each reading, its row in `words`."""
         before = self.sizes.cumsum() - self.sizes
         return np.arange(self.sizes.sum()) - (before - self.firsts).repeat(self.sizes)
 
-    def sums(self, reference: bool = False) -> Iterator[np.ndarray]:
-        """And its measures' sums, in pieces that fit in the processor's cache."""
-        off = self.rows == OFF_TEXT
-        places = np.where(off, OFF_TEXT, self.rows - self.firsts.repeat(self.counts))
-        cuts = np.flatnonzero(np.diff(self.sizes.cumsum() // 8000)) + 1
-        at = self.counts.cumsum()[cuts - 1]
-        fixations = np.split(places, at), np.split(self.durations, at)
-        for piece in zip(
-            *fixations, np.split(self.counts, cuts), np.split(self.sizes, cuts), strict=True
-        ):
-            yield reading_sums(*piece, reference)
+    def parts(self) -> Iterator[Recording]:
+        """Whole readings, about 200,000 words at a time, which keeps memory flat."""
+        numbers = self.sizes.cumsum() // 200_000
+        return (self.of(numbers == number) for number in np.unique(numbers))
+
+    def of(self, readings: np.ndarray) -> Recording:
+        """The readings that this mask picks."""
+        own = {name: getattr(self, name)[readings] for name in ("readers", "firsts", "sizes")}
+        chosen = self.with_fixations(readings.repeat(self.counts))
+        trials = self.trials[readings] if len(self.trials) else self.trials
+        return replace(chosen, counts=self.counts[readings], trials=trials, **own)
+
+    def with_fixations(self, kept: np.ndarray) -> Recording:
+        """Only the fixations that this mask picks."""
+        counts = np.add.reduceat(kept, self.counts.cumsum() - self.counts, dtype=int)
+        rows, durations = self.rows[kept], self.durations[kept]
+        places = {name: values[kept] for name, values in self.places.items()}
+        return replace(self, counts=counts, rows=rows, durations=durations, places=places)
 
     def measures(self, reference: bool = False) -> pd.DataFrame:
-        """A row for each word of each reading. The words' other columns follow the measures."""
+        """A row for each word of each reading: the measures, and its word's and trial's columns."""
+        check_size(self.sizes.sum())
+        off = self.rows == OFF_TEXT
+        places = np.where(off, OFF_TEXT, self.rows - self.firsts.repeat(self.counts))
+        sums = reading_sums(places, self.durations, self.counts, self.sizes, reference)
         keys, rows = ["text", "position"], self.word_rows()
-        pieces = list(map(single_measures, self.sums(reference)))
         columns = {"reader": self.readers.repeat(self.sizes)} | carried(self.words[keys], rows)
-        columns |= {name: np.concatenate([piece[name] for piece in pieces]) for name in MEASURES}
-        others = carried(self.words.drop(columns=keys), rows, columns)
-        return pd.DataFrame(columns | others, copy=False)
-
-    def first_runs(self) -> np.ndarray:
-        """The gaze table's `first_pass`: as in Provo and GECO, a skipped word can have one."""
-        return np.concatenate([sums["first_run"] for sums in self.sums()])
+        columns |= single_measures(sums)
+        columns |= carried(self.words.drop(columns=keys), rows, columns)
+        columns |= carried(self.trials, np.arange(len(self.sizes)).repeat(self.sizes), columns)
+        return pd.DataFrame(columns, copy=False)
 
     def in_regions(self, region: np.ndarray, regions: pd.DataFrame) -> Recording:
         """The same readings, with `regions_of` the words in their place."""
@@ -73,11 +85,15 @@ def regions_of(words: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     labels = words.groupby(["text", "region"], sort=False, dropna=False).ngroup().to_numpy()
     opens = np.diff(labels, prepend=-1) != 0
     region = opens.cumsum() - 1
-    grouped = words.groupby(region)
-    changing = grouped.nunique(dropna=False).max() > 1
-    kept = [name for name in words if name in ("position", "word") or not changing[name]]
-    regions = words.loc[opens, kept].reset_index(drop=True)
-    return region, regions.assign(word=grouped["word"].agg(" ".join))
+    constant = ["position", "word", *constant_within(words, region)]
+    regions = words.loc[opens, words.columns.isin(constant)].reset_index(drop=True)
+    return region, regions.assign(word=words["word"].groupby(region).agg(" ".join))
+
+
+def check_size(rows: int) -> None:
+    if rows > MOST_ROWS:
+        cause = f"the result would have {rows:,} rows, and at most {MOST_ROWS:,} are held in memory"
+        raise InputError(f"{cause}; take fewer readers at a time")
 
 
 def carried(words: pd.DataFrame, rows: np.ndarray, taken: Container[str] = ()) -> dict[Any, Any]:

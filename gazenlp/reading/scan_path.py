@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,17 +13,17 @@ import pandas as pd
 from gazenlp.errors import InputError
 from gazenlp.reading.measures import OFF_TEXT
 from gazenlp.reading.passage import Passage
-from gazenlp.tables.columns import Layout, check_given, whole_table
-from gazenlp.tables.fixations import FIXATIONS, locate, word_table
-from gazenlp.text.sentences import sentences_of
+from gazenlp.reading.recording import Recording
+from gazenlp.tables.columns import Layout
+from gazenlp.tables.fixations import read_recording
+from gazenlp.text.inputs import read_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_READERS = 5  # unless they are named
+READERS_SHOWN = 5  # unless they are named
 LONGEST_LINE = 110  # characters; a longer text has its words on end
-NAMES = FIXATIONS | {"x": ["x"], "start": ["start"]}
 
 
 def plot_scan_path(
@@ -50,9 +50,13 @@ def plot_scan_path(
         import matplotlib.pyplot as plt
     except ImportError:
         raise InputError("a figure needs matplotlib: pip install matplotlib") from None
-    shown, path = _path(fixations, words, text, Layout(columns))
+    if isinstance(words, str):
+        words = Passage.of(list(read_text(words).sentences)).table()
+    recording = read_recording(fixations, words, Layout(columns), Counter())
+    own, path = _path(recording, text)
+    shown = own.get("word", own["position"]).astype(str).tolist()
     known = path["reader"].unique().tolist()
-    chosen = known[:MOST_READERS] if readers is None else list(map(str, readers))
+    chosen = known[:READERS_SHOWN] if readers is None else list(map(str, readers))
     if absent := [reader for reader in chosen if reader not in known]:
         raise InputError(f"reader {absent[0]} has no fixations on that text")
     edges = np.cumsum([0] + [len(word) + 1 for word in shown])
@@ -62,12 +66,13 @@ def plot_scan_path(
     _draw_words(ax, shown, edges)
     place = path["place"].to_numpy()
     x = np.where(place == OFF_TEXT, np.nan, (edges[place] + edges[place + 1] + 1) / 2)
-    start = path.groupby("reader")["duration"].cumsum() - path["duration"]
+    start = path.groupby("reading")["duration"].cumsum() - path["duration"]
     if "x" in path and path["x"].between(edges[place], edges[place + 1]).all():  # as we simulate it
         x, start = path["x"].to_numpy(), path.get("start", start)
     path = path.assign(x=x, start=start, end=start + path["duration"])
-    for reader in chosen:
-        one = path[path["reader"] == reader]
+    readings = [one for r in chosen for _, one in path[path["reader"] == r].groupby("reading")]
+    chosen = [one["reader"].iloc[0] for one in readings]
+    for reader, one in zip(chosen, readings, strict=True):
         times = one[["start", "end"]].to_numpy().ravel()
         (line,) = ax.plot(one["x"].repeat(2), times, linewidth=0.8, label=reader)
         ax.vlines(one["x"], one["start"], one["end"], color=line.get_color(), linewidth=4)
@@ -79,33 +84,18 @@ def plot_scan_path(
     return ax.get_figure(root=True)  # type: ignore[return-value]
 
 
-def _path(
-    fixations: pd.DataFrame | Path,
-    words: pd.DataFrame | Path | str | None,
-    text: object,
-    layout: Layout,
-) -> tuple[list[str], pd.DataFrame]:
+def _path(recording: Recording, text: object) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The text's words; and its fixations, with the `place` of each one's word among them."""
-    needed = ["reader", "text", "position", "duration"]
-    table = whole_table(fixations, "the fixations", NAMES, needed, layout, others=False)
-    if isinstance(words, str):
-        words = Passage.of(list(sentences_of(words))).table()
-    listed = None if words is None else word_table(words, layout)
-    check_given(layout, NAMES, table, listed)
-    texts = table.labels("text")
-    table = replace(
-        table, cells=table.cells[texts == (texts.iloc[0] if text is None else str(text))]
-    )
-    if table.cells.empty:
-        raise InputError.at(table.file, None, f"there is no fixation on text {text}")
-    shown, _, rows = locate(table, listed)
-    own = np.flatnonzero(shown["text"] == shown["text"].iloc[rows.max()])
-    path = {
-        name: table.numbers(name, signed=True) for name in ("x", "start") if name in table.cells
-    }
-    path |= {"reader": table.labels("reader"), "duration": table.numbers("duration", required=True)}
-    labels = shown.get("word", shown["position"]).iloc[own].astype(str).tolist()
-    return labels, pd.DataFrame(path).assign(place=np.maximum(rows - own[0], OFF_TEXT))
+    texts = recording.words["text"].astype(str).to_numpy()
+    text = texts[recording.firsts[0]] if text is None else str(text)
+    reading = np.arange(len(recording.counts)).repeat(recording.counts)
+    path = pd.DataFrame(recording.places | {"duration": recording.durations, "reading": reading})
+    path["reader"] = np.array(recording.readers, str)[reading]
+    path["place"] = np.maximum(recording.rows - recording.firsts[reading], OFF_TEXT)
+    path = path[(texts[recording.firsts] == text)[reading]]
+    if path.empty:
+        raise InputError(f"there is no fixation on text {text}")
+    return recording.words[texts == text], path
 
 
 def _draw_words(ax: Axes, words: Sequence[str], edges: np.ndarray) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import config
@@ -16,11 +16,12 @@ from scipy.special import gammaincinv, ndtri
 
 from gazenlp.errors import InputError
 from gazenlp.reading import kernel
-from gazenlp.reading.measures import SUMS, Readings
+from gazenlp.reading.measures import SUMS, add_readings
 from gazenlp.reading.parameters import Parameters
 from gazenlp.reading.passage import Passage
 
 WORDS_A_BATCH = 25_000  # simulated words, whose fixations fit in the processor's cache
+MOST_READERS = 10_000_000
 CORES: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 VARIATION = 0.2  # gives first fixations the spread of Provo's readers; see benchmarks/fitting.py
 
@@ -31,7 +32,7 @@ def _tables(shape: float) -> np.ndarray:
     return np.array([gammaincinv(shape, middles) / shape, ndtri(middles)], dtype=np.float32)
 
 
-class Batch(NamedTuple):
+class Trials(NamedTuple):
     """For each trial: its sentence's place in the passage, its reader, and its fixations' range."""
 
     sentence: np.ndarray
@@ -40,16 +41,13 @@ class Batch(NamedTuple):
     ends: np.ndarray
     fixations: np.ndarray
 
-    def readings(self) -> Readings:
-        return Readings(self.fixations["word"], self.fixations["duration"], self.starts, self.ends)
-
-    def without_regressions(self) -> Batch:
+    def without_regressions(self) -> Trials:
         counts = self.ends - self.starts
         trial = np.arange(len(counts)).repeat(counts)
         back = (np.diff(self.fixations["word"]) < 0) & (np.diff(trial) == 0)
         kept = np.bincount(trial[1:][back], minlength=len(counts)) == 0
         ends, fixations = counts[kept].cumsum(), self.fixations[kept[trial]]
-        return Batch(self.sentence[kept], self.reader[kept], ends - counts[kept], ends, fixations)
+        return Trials(self.sentence[kept], self.reader[kept], ends - counts[kept], ends, fixations)
 
 
 @dataclass(frozen=True)
@@ -62,28 +60,34 @@ class Simulator:
     variation: float = 0.0  # the SD between readers of ln(their time for L1 and L2)
 
     def __post_init__(self) -> None:
-        for name, value, least in (("readers", self.readers, 1), ("seed", self.seed, 0)):
-            if not isinstance(value, int | np.integer) or not least <= value < 2**63:
-                raise InputError(f"{name} must be a whole number from {least}, not {value!r}")
+        for name, least, most in (("readers", 1, MOST_READERS), ("seed", 0, 2**63 - 1)):
+            value = getattr(self, name)
+            if not isinstance(value, int | np.integer) or not least <= value <= most:
+                cause = f"must be a whole number from {least} to {most:,}, not {value!r}"
+                raise InputError(f"{name} {cause}")
         if not isinstance(self.variation, Real) or not 0 <= self.variation <= 1:
             raise InputError(f"variation must be a number from 0 to 1, not {self.variation!r}")
 
-    def sums(self, passage: Passage, threads: int | None = None, whole: bool = False) -> np.ndarray:
-        """Each word's measures, summed over the readers. `Readings.add_to` explains `whole`."""
+    def sums(self, passage: Passage, threads: int | None = None, bar: Any = None) -> np.ndarray:
+        """Each word's measures, summed over the readers. A progress `bar` counts the trials."""
         words, sizes = self._words(passage), np.diff(passage.bounds)
         sums, trials = np.zeros(len(words), SUMS), np.zeros(len(sizes))
 
         def add(sentences: range) -> None:
             for batch in self._read(passage, words, sentences):
-                batch.readings().add_to(sums, passage.bounds[batch.sentence], self.reference, whole)
+                places, durations = batch.fixations["word"], batch.fixations["duration"]
+                counts, rows = batch.ends - batch.starts, passage.bounds[batch.sentence]
+                add_readings(places, durations, counts, rows, sums, self.reference)
                 np.add.at(trials, batch.sentence, 1.0)
+                if bar is not None:
+                    bar.update(len(batch.sentence))
 
         with ThreadPoolExecutor(threads or CORES) as pool:
             list(pool.map(add, self._tasks(passage)))  # an error cancels the tasks that wait
         sums["trials"] = trials.repeat(sizes)
         return sums
 
-    def batches(self, passage: Passage) -> Iterator[Batch]:
+    def batches(self, passage: Passage) -> Iterator[Trials]:
         """The very trials that `sums` adds up: by sentence, and then by reader."""
         words = self._words(passage)
         for sentences in self._tasks(passage):
@@ -96,27 +100,30 @@ class Simulator:
         opens = (np.diff(before, prepend=-1) > 0) | (after > before + 1)
         return [range(*pair) for pair in pairwise([*np.flatnonzero(opens), len(opens)])]
 
-    def _read(self, passage: Passage, words: np.ndarray, sentences: range) -> Iterator[Batch]:
+    def _read(self, passage: Passage, words: np.ndarray, sentences: range) -> Iterator[Trials]:
         bounds = passage.bounds[sentences.start : sentences.stop + 1]
         size, longest, room = bounds[-1] - bounds[0], np.diff(bounds).max(), 2
         constants = kernel.Constants(*(float(value) for _, value in self.parameters))
-        model = constants, _tables(self.parameters.shape), self.seed, float(self.variation)
+        tables, variation = _tables(self.parameters.shape), float(self.variation)
+        number = passage.first_number + sentences.start
         step = self.readers if len(sentences) > 1 else max(1, WORDS_A_BATCH // size)
         for first in range(0, self.readers, step):
             readers = np.arange(first, min(first + step, self.readers))
-            which = bounds, passage.first_number + sentences.start, readers
             ends, failed = np.empty(len(sentences) * len(readers), int), np.empty(longest, bool)
             while True:
                 spare = kernel.ROOM + kernel.ROOM_A_WORD * longest
                 fixations = np.empty(room * size * len(readers) + spare, kernel.FIXATION)
-                arguments = *which, *model, self.reference, failed, fixations, ends
-                if (done := kernel.read_sentences(words, *arguments)) != kernel.NO_ROOM:
+                done = kernel.read_sentences(
+                    words, bounds, number, readers, constants, tables, self.seed, variation,
+                    self.reference, failed, fixations, ends,
+                )  # fmt: skip
+                if done != kernel.NO_ROOM:
                     break
                 room *= 2
             if done < len(ends):
                 raise _endless(passage, bounds[done // len(readers)])
             labels = np.repeat(sentences, len(readers)), np.tile(readers, len(sentences))
-            batch = Batch(*labels, np.append(0, ends[:-1]), ends, fixations[: ends[-1]])
+            batch = Trials(*labels, np.append(0, ends[:-1]), ends, fixations[: ends[-1]])
             yield batch if self.regressions else batch.without_regressions()
 
     def _words(self, passage: Passage) -> np.ndarray:
@@ -142,19 +149,22 @@ class Simulator:
 
 def word_measures(sums: np.ndarray) -> dict[str, np.ndarray]:
     """Means over the trials. A mean over none is NaN."""
-    trials, first_pass = sums["trials"], sums["first_pass"]
-    one = first_pass - sums["multi"]
+    trials, not_skipped = sums["trials"], sums["not_skipped"]
+    one = not_skipped - sums["refixated"]
     with np.errstate(invalid="ignore"):
         return {
-            "ffd": sums["ffd"] / first_pass,
+            "ffd": sums["ffd"] / not_skipped,
             "sfd": sums["sfd"] / np.where(one, one, np.nan),
-            "gd": sums["gd"] / first_pass,
-            "tt": sums["tt"] / sums["fixated"],
-            "p_skip": (trials - first_pass) / trials,
+            "gd": sums["gd"] / not_skipped,
+            "tt": sums["tt"] / sums["fixated"],  # without the trials that never fixated it
+            "p_skip": (trials - not_skipped) / trials,
             "p_one": one / trials,
-            "p_multi": sums["multi"] / trials,
+            "p_multi": sums["refixated"] / trials,
             "p_fix": sums["fixated"] / trials,
             "n_fix": sums["n_fix"] / trials,
+            "go_past": sums["go_past"] / not_skipped,
+            "p_regression_out": sums["regression_out"] / not_skipped,
+            "p_regression_in": sums["regression_in"] / trials,
         }
 
 

@@ -1,210 +1,202 @@
-"""Fixation tables and Data Viewer's fixation reports, with the words that they are on."""
+"""The one reader of fixations: whose they are, in what order, and on which words."""
 
 import warnings
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from gazenlp.corpora.origins import unzipped
-from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.reading.inputs import LIMITS
 from gazenlp.reading.measures import OFF_TEXT
 from gazenlp.reading.recording import Recording
-from gazenlp.tables.cells import Quotes, Table
-from gazenlp.tables.columns import Layout, Source, check_given, need, numbered, whole_table
+from gazenlp.tables.cells import read_columns
+from gazenlp.tables.columns import Layout, TableSource, check_given
+from gazenlp.tables.table import Table, changes, constant_within
+from gazenlp.tables.words import LIMITS, WORDS, WordTable, read_words, reading_numbers, which_text
 
-WORDS = {  # of each column's headers, the first that a table has is taken
-    "reader": ["RECORDING_SESSION_LABEL", "reader"],
-    "text": ["text", "Text_ID", "sentence"],
-    "trial": ["TRIAL_INDEX"],
-    "position": ["IA_ID", "position"],
-    "word": ["IA_LABEL", "word"],
-    **{column: [column] for column in ("region", *LIMITS)},
-}
 FIXATIONS = WORDS | {
-    "position": [f"CURRENT_FIX_INTEREST_AREA_{n}" for n in ("INDEX", "ID")] + WORDS["position"],
+    "position": ["CURRENT_FIX_INTEREST_AREA_INDEX", *WORDS["position"]],
+    "area_id": ["CURRENT_FIX_INTEREST_AREA_ID"],
     "word": ["CURRENT_FIX_INTEREST_AREA_LABEL", *WORDS["word"]],
-    "duration": ["CURRENT_FIX_DURATION", "duration"],
-    "order": ["CURRENT_FIX_INDEX"],
+    "duration": ["CURRENT_FIX_DURATION", "duration", "fix_duration"],
+    "order": ["CURRENT_FIX_INDEX", "fixation_index"],
+    "start": ["CURRENT_FIX_START", "start", "onset"],
+    "x": ["x"],
 }
-_OF_A_WORD = ["text", "position", "word", "region", *LIMITS]
-_WHICH_TEXT = "name the column that says which text was read, as in --column text=item"
-_UNLISTED = "fixations of trials that the report of the words lacks"
+UNREAD = "readings without any fixation"
+_AGAIN = "; if the text was read twice, name the column of the trial, as in --column trial=block"
 
 
 def read_recording(
-    fixations: Source,
-    words: Source | None = None,
-    columns: Mapping[str, str] | None = None,
-    encoding: str = "utf-8",
-    quotes: Quotes | None = None,
-) -> Recording:
-    needed, layout = ["reader", "position", "duration"], Layout(columns, encoding, quotes)
-    table = whole_table(fixations, "the fixations", FIXATIONS, needed, layout, others=False)
-    listed = None if words is None else word_table(words, layout)
-    check_given(layout, FIXATIONS, table, listed)
-    return recording(table, listed)
-
-
-def word_table(source: Source, layout: Layout, hints: Mapping[str, str] | None = None) -> Table:
-    needed = ["text", "position", "word"]
-    return whole_table(source, "the word table", WORDS, needed, layout, hints=hints)
-
-
-def fixation_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
-    """The gaze table of files of fixations. One more file, without durations, may have the words.
-
-    Provo's fixation report needs its word table as that file: it does not say which text was read.
-    """
-    layout = Layout(origin.columns, found.encoding, origin.quotes)
-    tables = [
-        whole_table(file, "", FIXATIONS, ["position"], layout, others=False)
-        for file in unzipped(found.files)
-    ]
-    check_given(layout, FIXATIONS, *tables)
-    lists = [table for table in tables if "duration" not in table.cells]
-    if len(lists) > 1 or len(lists) == len(tables):
-        cause = "no column duration; only one file, that of the words, may be without"
-        raise InputError.at(lists[-1].file, None, cause)
-    parts = []
-    for table in (table for table in tables if "duration" in table.cells):
-        source = lists[0] if lists else table
-        need(source, "word", hint="add a table of the words to the files")
-        read = recording(table, source if lists else None, left_out)
-        left_out["fixations on no word"] += int((read.rows == OFF_TEXT).sum())
-        read.words = read.words[["text", "position", "word"]].reset_index(names="line")
-        gaze = read.measures().rename(columns={"tt": "total"})
-        gaze = gaze.assign(first_pass=read.first_runs(), file=source.file)
-        parts.append(gaze["reader text position word first_pass total file line".split()])
-    return pd.concat(parts, ignore_index=True)
-
-
-def recording(
-    fixations: Table, words: Table | None, left_out: Counter[str] | None = None
+    fixations: TableSource, words: TableSource | None, layout: Layout, left_out: Counter[str]
 ) -> Recording:
     """Without `words`, a text's words are those that some reader fixated."""
-    need(fixations, "reader")
-    if "text" not in fixations.cells:
-        fixations = _with_texts(fixations, words, left_out)
-    durations = fixations.milliseconds("duration")
-    fixations.refuse_value("duration", durations.isna(), "not a number")
-    listed, texts, rows = locate(fixations, words)
-    readers, reader_ids = numbered(fixations, "reader")
-    order, starts = _readings(fixations, readers, texts)
-    sizes, text = np.bincount(listed["text"].factorize()[0]), texts[order[starts]]
+    needed = ["reader", "duration"]
+    table = read_columns(fixations, "the fixations", FIXATIONS, needed, layout, others=True)
+    listed = None if words is None else read_words(words, layout, alone=False)
+    check_given(layout, FIXATIONS, table, listed)
+    table = _with_positions(table, listed, layout)
+    table = table.assign(duration=table.milliseconds("duration", required=True))
+    if "text" not in table:
+        table = _with_texts(table, listed, left_out)
+    left_out["fixations on no word"] += int(table["position"].isna().sum())
+    readings = reading_numbers(table)
+    read = np.bincount(readings, table["position"].notna()) > 0
+    if not read.all():
+        left_out[UNREAD] += int((~read).sum())
+        table, readings = table.where(read[readings]), (read.cumsum() - 1)[readings[read[readings]]]
+    shown, texts, rows = locate(table, listed)
+    if "sentence" in table and "text" not in layout.named:  # in which positions may start anew
+        other = (rows != OFF_TEXT) & changes(table.spellings("sentence")[0], rows)
+        advice = f"give --column text={table.headers.get('text', 'trial')}+sentence"
+        table.refuse_value("sentence", other, f"but an earlier row has another there; {advice}")
+    order = _time_order(table, readings, rows)
+
+    starts = np.flatnonzero(np.diff(readings[order], prepend=-1))
+    sizes, text = np.bincount(shown.id_numbers("text")), texts[order[starts]]
+    firsts = (sizes.cumsum() - sizes)[text]
+    trials = _trial_columns(table, readings, order[starts], listed)
+    for name in trials.cells.columns.intersection(shown.cells.columns):
+        if np.array_equal(trials.text(name), shown.text(name).iloc[firsts]):
+            del trials.cells[name]
+        else:
+            shown.cells = shown.cells.rename(columns={name: f"{name}_given"})
+    places = {name: table.numbers(name, signed=True) for name in ("x", "start") if name in table}
     return Recording(
-        listed,
-        reader_ids.array.take(readers[order[starts]]),
-        firsts=(sizes.cumsum() - sizes)[text],
+        shown.cells,
+        readers=table["reader"].array.take(order[starts]),
+        firsts=firsts,
         sizes=sizes[text],
         counts=np.diff(starts, append=len(order)),
         rows=rows[order],
-        durations=durations.to_numpy()[order],
+        durations=table["duration"].to_numpy()[order],
+        trials=trials.cells,
+        places={name: values.to_numpy()[order] for name, values in places.items()},
     )
 
 
-def locate(table: Table, words: Table | None) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """The words in reading order, by line; and for each row of `table`, its text and its word."""
-    texts, text_ids = numbered(table, "text")
-    position = table.numbers("position")
-    table.refuse_value("position", (position % 1 > 0) | (position > 2**31), "not a whole number")
-    on = position.notna()
-    if not on.any():
+def _with_positions(table: Table, words: Table | None, layout: Layout) -> Table:
+    """As numbers, with NaN off the text. Data Viewer's IA_ID goes with its _ID, not its _INDEX."""
+    by_id = words and words.headers.get("position", "").upper() == "IA_ID"
+    column = "position"
+    if "area_id" in table and column not in layout.named and (by_id or column not in table):
+        column = "area_id"
+    table.need(column, advice="it says which word each fixation is on")
+    if words and by_id and table.headers[column].upper().endswith("AREA_INDEX"):
+        counted = words.cells.groupby("text", sort=False).cumcount() + 1
+        cause = f"so it cannot go with {table.headers[column]}; export CURRENT_FIX_INTEREST_AREA_ID"
+        words.refuse_value("position", words["position"] != counted, cause)
+    position = table.numbers(column, signed=True)
+    table.refuse_value(column, (position % 1 > 0) | (position > 2**31), "not a whole number")
+    if not (position >= 0).any():
         raise InputError.at(table.file, None, "no row has a position")
-    if words:
-        listed = _listed_words(words)
-    else:
-        lines = position.index[on][np.unique(_places(texts[on], position[on]), True)[1]]
-        listed = table.cells.loc[lines].filter(_OF_A_WORD)
-        listed["position"] = position[lines].astype(np.int64)
-    if "word" in listed:
-        listed["word"] = listed["word"].astype("string").fillna("").astype(str)
-    listed_texts, listed_ids = listed["text"].factorize()
-    texts = listed_ids.astype(str).get_indexer(text_ids.astype(str))[texts]
-    source = words.file if words else "an earlier row"
-    cause = f"but {source} has no word of that text" if words else "but no row is on a word of it"
-    table.refuse_value("text", pd.Series(texts < 0, on.index), cause)
-    rows, index = np.full(len(on), OFF_TEXT), pd.Index(_places(listed_texts, listed["position"]))
-    rows[on] = index.get_indexer(pd.Index(_places(texts[on], position[on])))
-    table.refuse_value("position", on & (rows < 0), f"but that text has no such word in {source}")
-    for name in () if words else listed.columns.intersection(["region", *LIMITS]):
-        if table[name][on].groupby(rows[on]).nunique(dropna=False).max() > 1:
-            del listed[name]  # it is not of the word, as the length of a saccade is not
-    if "word" in table.cells:
-        cause = (
-            f"but {source} has another word at that text and position; if need be, {_WHICH_TEXT}"
-        )
-        table.refuse_value("word", on & _differs(table["word"], listed["word"], rows), cause)
-    return listed, texts, rows
+    if not words and "word" not in table and (position == 0).any():
+        cause = "position 0 is taken as a word; if it means off the text, write -1 or nothing there"
+        warnings.warn(f"{table.file}: {cause}", stacklevel=2)
+    headers = {**table.headers, "position": table.headers[column]}
+    return replace(table.assign(position=position.where(position >= 0)), headers=headers)
 
 
-def _places(texts: np.ndarray, positions: pd.Series) -> np.ndarray:
-    """One number for each text and position, in reading order."""
-    return texts * 2**32 + positions.to_numpy(np.int64)
-
-
-def _differs(labels: pd.Series, words: pd.Series, rows: np.ndarray) -> np.ndarray:
-    """By ASCII letters and digits, which any encoding keeps. A label without them fits any word."""
-    codes, spellings = pd.concat([words, labels]).fillna("").factorize()
-    plain = spellings.astype(str).str.replace("[^A-Za-z0-9]", "", regex=True).str.lower()
-    codes = np.where(plain == "", -1, plain.factorize()[0])[codes]
-    return (codes[len(words) :] >= 0) & (codes[len(words) :] != codes[: len(words)][rows])
-
-
-def _listed_words(table: Table) -> pd.DataFrame:
-    """A table with a row for each reader and word gives only the columns that are of a word."""
-    need(table, "text", "word")
-    words = table.cells.assign(position=table.integers("position"))
-    table.refuse_value("position", words["position"] > 2**31, "which is too large")
-    places = pd.Series(_places(numbered(table, "text")[0], words["position"]), words.index)
-    if "reader" in words:
-        other = ~words.assign(place=places).duplicated(["place", "word"]) & places.duplicated()
-        table.refuse(other, "text {text}, position {position} is another word in an earlier row")
-        words = words.filter(_OF_A_WORD)
-    else:
-        table.refuse(places.duplicated(), "a second row for text {text}, position {position}")
-        words[table.headers["text"]] = words["text"]  # its own name stays beside ours
-    return words.loc[places.drop_duplicates().sort_values().index]
-
-
-def _with_texts(fixations: Table, words: Table | None, left_out: Counter[str] | None) -> Table:
+def _with_texts(table: Table, words: WordTable | None, left_out: Counter[str]) -> Table:
     """Data Viewer numbers each reader's trials. Its report of words may say what each showed."""
-    keys, cells = ["reader", "trial"], fixations.cells
-    if "trial" in cells and words and {*keys, "text"} <= set(words.cells):
-        shown = words.cells[[*keys, "text"]].drop_duplicates(keys).astype(dict.fromkeys(keys, str))
-        text = cells[keys].astype(str).join(shown.set_index(keys), on=keys, how="inner")["text"]
-        if text.empty:
-            raise InputError.at(fixations.file, None, f"none of its trials is in {words.file}")
-        if left_out is not None:
-            left_out[_UNLISTED] += len(cells) - len(text)
-        elif len(text) < len(cells):
-            cause = f"{len(cells) - len(text)} {_UNLISTED} are left out"
-            warnings.warn(f"{fixations.file}: {cause}", stacklevel=2)
-        cells = cells.loc[text.index].assign(text=text)
-    elif "trial" in cells and "word" in cells:  # then the words show whether this is right
-        cells = cells.assign(text=cells["trial"])
-    else:
-        need(fixations, "text", hint=_WHICH_TEXT)
-    return replace(fixations, cells=cells, headers={**fixations.headers, "text": "its text"})
+    if "trial" in table and words and words.trials and "trial" in words.trials:
+        trial = _matching_rows(table, words.trials, ["reader", "trial"])
+        if (trial < 0).all():
+            raise InputError.at(table.file, None, f"none of its trials is in {words.file}")
+        left_out["fixations of trials that the report of the words lacks"] += int((trial < 0).sum())
+        return table.assign(text=words.trials["text"].array.take(trial)).where(trial >= 0)
+    if "trial" not in table or "word" not in table:
+        raise InputError.at(table.file, None, f"no column text{which_text(table)}")
+    table = table.assign(text=table["trial"])  # `locate` refuses it if readers saw other words
+    labels = table.cells.dropna(subset="position").groupby("position")["word"].nunique()
+    if labels.max() == 1 and min(table["trial"].nunique(), table["reader"].nunique()) > 1:
+        cause = "all trials have the same labels, so readers may have seen different texts in one"
+        raise InputError.at(table.file, None, cause + which_text(table))
+    return table
 
 
-def _readings(
-    fixations: Table, readers: np.ndarray, texts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The fixations' order when sorted by reader, and where each reading then starts."""
-    order = np.argsort(readers, kind="stable")
-    lines, reading = fixations.cells.index[order], (readers * 2**32 + texts)[order]
-    opens = np.diff(reading, prepend=-1) != 0
-    again = pd.Series(reading[opens], lines[opens]).duplicated()
-    cause = "reader {reader} comes back to text {text}; give each reading a text of its own"
-    fixations.refuse(again, cause)
-    if "order" in fixations.cells:
-        early = np.diff(fixations.numbers("order").to_numpy()[order], prepend=0) <= 0
-        cause = "but a reading's fixations must be in the order of time, and each text be read once"
-        fixations.refuse_value("order", pd.Series(early & ~opens, lines), cause)
-    return order, np.flatnonzero(opens)
+def _matching_rows(table: Table, other: Table, keys: list[str]) -> np.ndarray:
+    """For each row, the first in `other` with the same ids, or -1."""
+    ours, theirs = (pd.DataFrame({key: t.text(key).array for key in keys}) for t in (table, other))
+    firsts = theirs.drop_duplicates().reset_index(names="row")
+    return ours.merge(firsts, "left", keys)["row"].fillna(-1).to_numpy(int)
+
+
+def locate(table: Table, words: Table | None) -> tuple[Table, np.ndarray, np.ndarray]:
+    """The words in reading order; and for each row of `table`, its text's number and its word's."""
+    texts, text_ids = table.spellings("text")
+    on = table["position"].notna().to_numpy()
+    positions = table["position"].fillna(0).to_numpy(np.int64)
+    shown = replace(words or table)
+    if not words:
+        places = (texts * 2**32 + positions)[on]
+        # A column that changes on one word is not of the word, as the length of a saccade is not.
+        constant = constant_within(table.cells.filter(["region", *LIMITS])[on], places)
+        cells = table.cells.filter(["text", "position", "word", *constant])
+        firsts = np.flatnonzero(on)[np.unique(places, return_index=True)[1]]
+        shown.cells = cells.iloc[firsts].astype({"position": np.int64})
+        shown = shown.assign(word=shown.text("word")) if "word" in shown else shown
+    source = words.file if words else "an earlier row"
+    shown_texts, shown_ids = shown.spellings("text")
+    texts = pd.Index(shown_ids).get_indexer(text_ids)[texts]
+    table.refuse_value("text", texts < 0, f"but {source} has no word of that text")
+    places = pd.Index(shown_texts * 2**32 + shown["position"].to_numpy())
+    rows = np.where(on, places.get_indexer(texts * 2**32 + positions), OFF_TEXT)
+    cause = f"but that text has no such word in {source}; off the text is -1 or nothing"
+    table.refuse_value("position", on & (rows < 0), cause)
+    if "word" in table:
+        codes, labels = table.spellings("word")
+        known, letters = pd.factorize(pd.concat([shown["word"], labels]).map(_letters))
+        ours, theirs = known[len(places) :][codes], known[rows]
+        cause = f"but {source} has another word at that text and position{which_text(table)}"
+        table.refuse_value("word", on & (letters != "")[ours] & (ours != theirs), cause)
+    return shown, texts, rows
+
+
+def _letters(word: str) -> str:
+    """What two spellings must share: the ASCII letters, which any encoding keeps, or else all."""
+    letters = "".join(filter(str.isalnum, word.lower()))
+    return letters.encode("ascii", "ignore").decode() or letters
+
+
+def _time_order(table: Table, readings: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The rows' order by reader, reading and time. A column that gives the time decides."""
+    readers, numbers = table.spellings("reader")[0], np.arange(len(rows))
+    given, again = np.argsort(readers, kind="stable"), "" if "trial" in table else _AGAIN
+    returns = given[1:][(np.diff(readings[given]) < 0) & (np.diff(readers[given]) == 0)]
+    if "trial" not in table:
+        cause = "reader {reader} comes back to text {text}, so the rows may not be in time order"
+        table.refuse(np.isin(numbers, returns), cause, again)
+    clock = "order" if "order" in table else "start"
+    if clock not in table:
+        order = np.lexsort([readings, readers])
+        on = order[rows[order] != OFF_TEXT]
+        moves = np.diff(rows[on])[np.diff(readings[on]) == 0]
+        if len(moves) > 300 and moves.min() >= 0:
+            cause = "no eye ever goes back, as if the rows were sorted by word; sort them by time"
+            raise InputError.at(table.file, None, f"{cause}, or add a column fixation_index")
+        return order
+    times = table.numbers(clock, required=True, signed=True).to_numpy()
+    order, least = np.lexsort([times, readings, readers]), 0
+    if clock == "start" and (order != given).any():  # no fixation starts well inside another
+        least = table["duration"].to_numpy()[order[:-1]] / 2
+    clashes = order[1:][(np.diff(readings[order]) == 0) & (np.diff(times[order]) <= least)]
+    cause = f"but another fixation of that reading is at that time{again}"
+    table.refuse_value(clock, np.isin(numbers, clashes), cause)
+    return order
+
+
+def _trial_columns(
+    table: Table, readings: np.ndarray, firsts: np.ndarray, words: WordTable | None
+) -> Table:
+    """For the reading that starts at each of these rows, what never changes within a reading."""
+    others = table.cells.drop(columns=FIXATIONS.keys() - {"trial"}, errors="ignore")
+    own, trials = constant_within(others, readings), replace(table, cells=table.cells.iloc[firsts])
+    more = {}
+    if words and words.trials:
+        keys = [key for key in ("reader", "text", "trial") if key in table and key in words.trials]
+        rows = _matching_rows(trials, words.trials, keys)
+        for name in words.trials.cells.columns.difference([*WORDS, *own, *words.cells], sort=False):
+            more[name] = words.trials[name].array.take(rows, allow_fill=True)
+    return replace(trials, cells=trials.cells[own].assign(**more))

@@ -1,244 +1,146 @@
-"""Readers of eye-tracking files. Each gives the gaze table: a row for each reader and word.
+"""The one reader of gaze: a row for each reader and word, from a gaze table or from fixations.
 
-`first_pass` and `total` are in ms; 0 means never fixated and NaN means not known. A reading,
-which is one reader's rows for one text, is missing data if it has no fixation at all.
+Times are in ms. For `total` and `first_pass`, 0 means never fixated and NaN means not known.
 """
 
-import re
+import warnings
 from collections import Counter
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gazenlp.corpora.origins import origin_table, unzipped
-from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.reading.measures import OFF_TEXT, reading_sums
-from gazenlp.tables.cells import Table
-from gazenlp.tables.fixations import fixation_gaze
-from gazenlp.tables.gaze_checks import KEY, READING, check_gaps, check_rows, gaps
-from gazenlp.tables.lines import File, filled_lines
+from gazenlp.tables.cells import read_columns
+from gazenlp.tables.columns import Layout, TableSource, check_given
+from gazenlp.tables.fixations import FIXATIONS, UNREAD, locate, read_recording
+from gazenlp.tables.table import Table, joined
+from gazenlp.tables.words import checked_words, read_words, reading_numbers
 
-_EYELINK = {
-    "reader": "RECORDING_SESSION_LABEL",
-    "position": "IA_ID",
-    "word": "IA_LABEL",
-    "first_pass": "IA_FIRST_RUN_DWELL_TIME",
-    "total": "IA_DWELL_TIME",
-}
-WORD_TABLES: dict[str, dict[str, str]] = {  # what each layout calls the columns
-    "table": {},
-    "eyelink": _EYELINK,
-    "provo": _EYELINK | {"text": "Text_ID"},
-    "onestop": _EYELINK | {"reader": "participant_id", "text": "unique_paragraph_id"},
-    "geco": {
-        "reader": "PP_NR",
-        "text": "WORD_ID",
-        "position": "WORD_ID_WITHIN_TRIAL",
-        "word": "WORD",
-        "first_pass": "WORD_GAZE_DURATION",
-        "total": "WORD_TOTAL_READING_TIME",
-    },
-}
-_ONESTOP_TEXT = ["article_batch", "article_id", "paragraph_id", "difficulty_level"]
-_ONESTOP_TRIALS = {
-    "practice_trial": "practice readings",
-    "repeated_reading_trial": "repeated readings",
-}
+_TIMES = ["total", "first_pass", "ffd", "gd"]
+_FLAGS = ["skip", "regression_out"]
+_MEASURED = [*_TIMES, "n_fix", *_FLAGS]
+GAZE = FIXATIONS | {column: [column] for column in _MEASURED}
+GAZE["total"] = ["IA_DWELL_TIME", "total", "tt"]
+GAZE["first_pass"] = ["IA_FIRST_RUN_DWELL_TIME", "first_pass"]
+_SUMS = r"(grand )?(totals?|sum|mean|average)"
+_SKIPS = "give every displayed word a row, with total 0 if it was not fixated"
 
 
-def read_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
-    gaze = pd.concat(_parts(found, origin, left_out), ignore_index=True)
-    if found.format == "onestop":
-        gaze = _as_most_read_it(_first_readings(gaze, left_out), left_out)
-    check_rows(gaze)
-    if found.format in WORD_TABLES:
-        check_gaps(gaze)
-    left_out["positions that no reader has a word at"] += int(gaps(gaze, ["text"]).sum())
-    unread = ~(gaze.groupby(READING)["total"].transform("max") > 0)
-    gaze = _without(gaze, unread, "readings without any fixation", left_out)
-    return gaze[[*KEY, "word", "first_pass", "total"]].reset_index(drop=True)
+class Gaze(NamedTuple):
+    rows: pd.DataFrame  # `reader`, `text`, `position`, `word`, `word_row` and the measures
+    words: Table  # in reading order, with the columns that are of a word
 
 
-def _parts(found: Found, origin: Origin, left_out: Counter[str]) -> list[pd.DataFrame]:
-    if found.format == "fixations":
-        return [fixation_gaze(found, origin, left_out)]
-    files = unzipped(found.files)
-    if found.format == "ucl":
-        return [_ucl(files, found.encoding, origin, left_out)]
-    if found.format == "dundee":
-        return _dundee(files, found.encoding, left_out)
-    if found.format == "mqa":
-        return [_mqa(files, found.encoding, origin, left_out)]
-    return [_word_table(file, found, origin) for file in files]
+@contextmanager
+def noted() -> Iterator[Counter[str]]:
+    """What a reader counts as left out becomes a warning."""
+    left_out: Counter[str] = Counter()
+    yield left_out
+    for why, count in (+left_out).items():
+        warnings.warn(f"left out, {why}: {count:,}", stacklevel=4)
 
 
-def _without(gaze: pd.DataFrame, rows: pd.Series, why: str, left_out: Counter[str]) -> pd.DataFrame:
-    left_out[why] += len(gaze.loc[rows, READING].drop_duplicates())
-    return gaze[~rows] if rows.any() else gaze
-
-
-def _words(table: Table) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "reader": table.ids("reader"),
-            "text": table.ids("text"),
-            "position": table.integers("position"),
-            "word": table["word"],
-            "file": table.file,
-            "line": table.cells.index,
-        }
-    )
-
-
-def _word_table(file: File, found: Found, origin: Origin) -> pd.DataFrame:
-    if found.format == "onestop":
-        table = _onestop(file, found.encoding, origin)
+def read_gaze(
+    sources: Sequence[TableSource],
+    words: TableSource | None,
+    layout: Layout,
+    left_out: Counter[str],
+    gaps: bool = False,  # whether the words that nobody fixated may be absent
+) -> Gaze:
+    """Each reader's first reading of each text. One without any fixation is missing data."""
+    tables = [read_columns(s, "the gaze table", GAZE, ["reader"], layout) for s in sources]
+    listed = None if words is None else read_words(words, layout, alone=False)
+    for table in tables:
+        check_given(layout, GAZE, table, listed)
+        (listed or table).need("word", advice="add it, or give a table of the words")
+    if "duration" in tables[0] and "total" not in tables[0]:
+        table = joined(tables)
+        recording = read_recording(table, listed, layout, left_out)
+        shown = replace(listed or table, cells=recording.words)
+        rows = recording.measures().rename(columns={"tt": "total"})
+        table = Table(table.file, rows.assign(word_row=recording.word_rows()), {})
     else:
-        columns, names = [*KEY, "word", "total"], WORD_TABLES[found.format]
-        table = origin_table(file, found.encoding, origin, columns, ["first_pass"], names)
-    if found.format == "geco":  # WORD_ID is part-trial-word
-        table.cells["text"] = table["text"].map(cache(lambda word: word.rsplit("-", 1)[0]))
-    gaze = _words(table).assign(total=table.milliseconds("total"), first_pass=float("nan"))
-    if found.format == "geco":  # an unfixated word has no total
-        gaze["total"] = gaze["total"].fillna(0)
-    if "first_pass" in table.cells:
-        gaze["first_pass"] = table.milliseconds("first_pass")
-        if found.format != "table":  # EyeLink leaves it blank for a word that was never fixated
-            gaze["first_pass"] = gaze["first_pass"].fillna(gaze["total"].where(gaze["total"] == 0))
-    flags = [flag for flag in _ONESTOP_TRIALS if flag in table.cells]
-    return gaze.assign(**{flag: table[flag].isin(["True", "TRUE", "true", "1"]) for flag in flags})
+        table, places = checked_words(joined([_parsed(table) for table in tables]))
+        _check_rows(table, places)
+        shown, _, word_rows = locate(table, listed)
+        table = table.assign(word_row=word_rows, word=shown["word"].array.take(word_rows))
+    left_out["positions that no reader has a word at"] += _check_words(shown, gaps)
+    rows = _first_readings(table, left_out)
+    columns = ["reader", "text", "position", "word", "word_row", *_MEASURED]
+    return Gaze(rows.filter(columns).reset_index(drop=True), shown)
 
 
-def _onestop(file: File, encoding: str, origin: Origin) -> Table:
-    """Its official files have no one column for the text, though some extracts do."""
-    optional = ["first_pass", "text", *_ONESTOP_TEXT, *_ONESTOP_TRIALS]
-    required = ["reader", "position", "word", "total"]
-    table = origin_table(file, encoding, origin, required, optional, WORD_TABLES["onestop"])
-    absent = [column for column in _ONESTOP_TEXT if column not in table.cells]
-    if not absent and "text" not in origin.columns:
-        parts = zip(*map(table.ids, _ONESTOP_TEXT), strict=True)
-        table.cells["text"] = list(map(cache("_".join), parts))
-    if "text" not in table.cells:
-        cause = f"no column {', '.join(absent)}; a text is its {', '.join(_ONESTOP_TEXT)}"
-        raise InputError.at(file, None, cause)
+def _parsed(table: Table) -> Table:
+    table.need("text", "position", "total", advice="name its header with --column")
+    total = table.milliseconds("total")
+    for name in filter(table.__contains__, _MEASURED):
+        values = table.milliseconds(name) if name in _TIMES else table.numbers(name)
+        if name != "n_fix":
+            most, what = (1, "1") if name in _FLAGS else (total, "the total")
+            table.refuse_value(name, values > most, f"which is above {what}")
+        if name in ("first_pass", "n_fix"):  # Data Viewer has "." for a word that was not fixated
+            measured = values.notna().groupby(table.id_numbers("reader")).transform("any")
+            values = values.mask(measured & (total == 0), 0)
+        table = table.assign(**{name: values})
     return table
 
 
-def _first_readings(gaze: pd.DataFrame, left_out: Counter[str]) -> pd.DataFrame:
-    """OneStop's whole report also has practice, and texts read again. A file of those is kept."""
-    for flag, why in _ONESTOP_TRIALS.items():
-        if flag in gaze and not (flagged := gaze[flag].eq(True)).all():
-            gaze = _without(gaze, flagged, why, left_out)
-    return gaze
+def _check_rows(table: Table, places: np.ndarray) -> None:
+    readings, total = reading_numbers(table), table["total"]
+    cause = "a second row for reader {reader}, text {text}, position {position}"
+    table.refuse(pd.MultiIndex.from_arrays([readings, places]).duplicated(), cause)
+    if not total.max() > 0:
+        raise InputError.at(table.file, None, "no word in it was fixated")
+
+    readers, names = table.spellings("reader")
+    of_word = total.groupby(places)
+    is_sum = (2 * total == of_word.transform("sum")) & (of_word.transform("size") > 2)
+    named = names.str.lower().str.fullmatch(_SUMS) & (len(names) > 1)
+    sums = named | is_sum.groupby(readers).all()
+    table.refuse_value("reader", sums.to_numpy()[readers], "whose rows sum up others; delete them")
+
+    if total.min() > 0:  # then the words that were not fixated may be blank, or have no rows
+        table.refuse_value("total", total.isna(), f"and is never 0; {_SKIPS}")
+        absent = _absent_before(table["position"], readings)
+        cause = "reader {reader}, text {text} lacks the word before position {position}; "
+        table.refuse((absent > 0) & (absent.sum() > max(2, len(absent) / 10)), cause, _SKIPS)
+    if "first_pass" in table:
+        late = (table["first_pass"] == 0) & (total > 0)
+        cause = "although the word was fixated; if skipped words have 0, that column is our gd: "
+        cause += f"give --column gd={table.headers.get('first_pass', 'first_pass')}"
+        table.refuse_value("first_pass", late & (late.sum() > max(1, len(late) / 100)), cause)
 
 
-def _as_most_read_it(gaze: pd.DataFrame, left_out: Counter[str]) -> pd.DataFrame:
-    """Readers' words can differ, as where a hyphenated word is two interest areas for some."""
-    readings = gaze.groupby(READING, sort=False).ngroup()
-    words = pd.util.hash_pandas_object(gaze[["text", "position", "word"]], index=False)
-    versions = pd.DataFrame({"text": gaze["text"], "words": words}).groupby(readings)
-    versions = versions.agg({"text": "first", "words": "sum"})
-    votes = versions.groupby("words")["text"].transform("size")
-    usual = words[readings.isin(votes.groupby(versions["text"]).idxmax())]
-    distinct = gaze[~words.duplicated()]
-    disputed = gaze["text"].isin(distinct["text"][distinct.duplicated(["text", "position"])])
-    other = disputed & (~words.isin(usual)).groupby(readings).transform("any")
-    return _without(gaze, other, "readings with other words than most readers saw", left_out)
+def _absent_before(positions: pd.Series, groups: np.ndarray) -> np.ndarray:
+    """For each row, how many positions of its group are absent just before it."""
+    ordered = pd.Series(positions.to_numpy()).sort_values()
+    return (ordered.groupby(groups[ordered.index]).diff() - 1).fillna(0).sort_index().to_numpy()
 
 
-def _from_fixations(
-    words: pd.DataFrame, fixations: pd.DataFrame, left_out: Counter[str]
-) -> pd.DataFrame:
-    """Add both measures to `words`, from fixations (the key and `ms`) in the order of time."""
-    numbered = words[KEY].assign(row=range(len(words))).drop_duplicates(KEY)
-    rows = fixations.merge(numbered, "left", KEY)["row"].fillna(OFF_TEXT).to_numpy(np.int64)
-    left_out["fixations on no word"] += int((rows == OFF_TEXT).sum())
-    # Neither measure depends on where a reading starts, so all can be summed as one.
-    counts, sizes = np.array([len(rows)]), np.array([len(words)])
-    sums = reading_sums(rows, fixations["ms"].fillna(0).to_numpy(), counts, sizes)
-    return words.assign(first_pass=sums["first_run"], total=sums["tt"])
+def _check_words(words: Table, gaps: bool) -> int:
+    """Real corpora have lost a word here and there, so one gap in a thousand words may pass."""
+    texts = words.id_numbers("text")
+    unlabelled = words["word"].isin(["", "."]).groupby(texts).transform("all")
+    no_letter = not words["word"].str.contains(r"[^\W\d_]").any()
+    cause = "text {text} has no words, only labels such as {word!r}; the word column must hold them"
+    words.refuse(unlabelled | no_letter, cause)
+    absent = _absent_before(words["position"], texts)
+    cause = "text {text} lacks the word before position {position}; "
+    words.refuse((absent > 0) & (absent.mean() > 0.001) & (not gaps), cause, _SKIPS)
+    return int(absent.sum())
 
 
-def _fixations(table: Table) -> pd.DataFrame:
-    position = table.numbers("position", signed=True).fillna(-1).astype(int)
-    return table.cells[["reader", "text"]].assign(position=position, ms=table.milliseconds("ms"))
-
-
-def _named(files: list[File], pattern: str, what: str) -> list[tuple[File, re.Match[str]]]:
-    matches = [(file, m) for file in files if (m := re.match(pattern, file.name, re.IGNORECASE))]
-    if not matches:
-        raise InputError.at(files[0], None, f"there is no {what} with it")
-    return matches
-
-
-def _ucl(files: list[File], encoding: str, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
-    """Its word table has no total time, so both measures come from its fixations."""
-    names = {"reader": "subj_nr", "text": "sent_nr", "position": "word_pos", "ms": "fix_duration"}
-    words, fixations = (
-        origin_table(
-            _named(files, re.escape(name), name)[0][0], encoding, origin, columns, (), names
-        )
-        for name, columns in (
-            ("eyetracking.RT.txt", [*KEY, "word"]),
-            ("eyetracking.fix.txt", [*KEY, "ms"]),
-        )
-    )
-    return _from_fixations(_words(words), _fixations(fixations), left_out)
-
-
-def _spaced(file: File, encoding: str, columns: dict[str, int], header: bool) -> Table:
-    """Dundee's tables, whose cells are parted by runs of spaces."""
-    rows = {line: text.split() for line, text in filled_lines(file, encoding)}
-    rows = dict(list(rows.items())[header:])
-    if not rows:
-        raise InputError.at(file, None, "it is empty")
-    width = max(columns.values()) + 1
-    for line, cells in rows.items():
-        if len(cells) < width:
-            raise InputError.at(file, line, f"it has {len(cells)} cells and needs {width}")
-    cells_of = {name: [cells[place] for cells in rows.values()] for name, place in columns.items()}
-    frame = pd.DataFrame(cells_of, index=list(rows), dtype=str)
-    return Table(str(file), frame, {name: f"column {n + 1}" for name, n in columns.items()})
-
-
-def _dundee(files: list[File], encoding: str, left_out: Counter[str]) -> list[pd.DataFrame]:
-    texts = {
-        name[1]: _spaced(file, encoding, {"word": 0, "position": 12}, header=False)
-        for file, name in _named(files, r"tx(\d+)wrdp\.dat", "txNNwrdp.dat")
-    }
-    parts = []
-    for file, name in _named(files, r"(s[a-z])(\d+)ma1p\.dat", "sXNNma1p.dat"):
-        if name[2] not in texts:
-            raise InputError.at(file, None, f"there is no tx{name[2]}wrdp.dat with it")
-        words = texts[name[2]]
-        fixations = _spaced(file, encoding, {"position": 6, "ms": 7}, header=True)
-        for table in (words, fixations):
-            table.cells = table.cells.assign(reader=name[1], text=name[2])
-        parts.append(_from_fixations(_words(words), _fixations(fixations), left_out))
-    return parts
-
-
-def _mqa(files: list[File], encoding: str, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
-    """Its files list fixated words only, so a text is the words that some reader fixated."""
-    names = {
-        "reader": "Recording name",
-        "text": "Presented Stimulus name",
-        "position": "word_index",
-        "ms": "Gaze event duration",
-    }
-    parts = []
-    for file in files:
-        table = origin_table(file, encoding, origin, [*KEY, "word", "ms"], (), names)
-        part = _fixations(table).assign(word=table["word"])
-        again = (part == part.shift()).all(axis=1)
-        left_out["rows that repeat the fixation before them"] += int(again.sum())
-        parts.append(part.assign(file=str(Path(table.file)), line=part.index)[~again])
-    fixations = pd.concat(parts, ignore_index=True)
-    seen = fixations[fixations["position"] >= 0].drop_duplicates(["text", "position"])
-    readers = fixations[["reader", "text"]].drop_duplicates()
-    words = readers.merge(seen.drop(columns=["reader", "ms"]), on="text")
-    return _from_fixations(words, fixations, left_out)
+def _first_readings(table: Table, left_out: Counter[str]) -> pd.DataFrame:
+    readings = reading_numbers(table)
+    each = table.where(~pd.Index(readings).duplicated()).cells.reset_index(drop=True)
+    if "trial" in each:  # in the order of their numbers, or else of the table
+        each = each.sort_values("trial", key=lambda n: pd.to_numeric(n, "coerce"), kind="stable")
+    again = each.duplicated(["reader", "text"]).sort_index().to_numpy()
+    read = np.bincount(readings, table["total"] > 0) > 0
+    left_out["repeated readings"] += int(again.sum())
+    left_out[UNREAD] += int((~read & ~again).sum())
+    return table.cells[(read & ~again)[readings]]

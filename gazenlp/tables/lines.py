@@ -36,12 +36,6 @@ def name_of(file: File) -> str:
     return "standard input" if str(file) == "-" else str(file)
 
 
-def reading_bar(file: File, size: int) -> Any:
-    """It shows on a terminal or in a notebook, once reading has taken a second."""
-    style = {"unit": "B", "unit_scale": True, "delay": 1, "disable": None if size > PIECE else True}
-    return progress_bar(desc=file.name, total=size, **style)
-
-
 def read_lines(file: File, encoding: str = "utf-8") -> Lines:
     """Stream a file, gunzipped if its name ends in .gz. `-` is standard input."""
     return _split(read_pieces(file, encoding))
@@ -58,7 +52,9 @@ def read_pieces(file: File, encoding: str) -> Lines:
         with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
             gzipped = file.name.lower().endswith(".gz")
             unpacked = gzip.GzipFile(fileobj=stream) if gzipped else stream
-            with reading_bar(file, _size(file)) as bar:
+            size = _size(file)
+            style = {"unit": "B", "unit_scale": True, "disable": None if size > PIECE else True}
+            with progress_bar(desc=file.name, total=size, delay=1, **style) as bar:
                 for piece in _decoded(unpacked, name_of(file), encoding):
                     yield piece
                     if not bar.disable:
@@ -85,7 +81,8 @@ def _decoded(stream: IO[bytes] | Any, name: str, encoding: str) -> Lines:
         reader = io.TextIOWrapper(stream, encoding, "surrogateescape")
     except LookupError:
         raise InputError.at(name, None, f"{encoding!r} is not the name of an encoding") from None
-    wrong = f"it is not {encoding} text; save it as UTF-8 or give its encoding, such as cp1252"
+    others = " or ".join(other for other in ("cp1252", "utf-16") if other != encoding.lower())
+    wrong = f"it is not {encoding} text; save it as UTF-8 or give its encoding, such as {others}"
     first = 1
     try:
         while text := reader.read(PIECE) + reader.readline():
@@ -94,7 +91,7 @@ def _decoded(stream: IO[bytes] | Any, name: str, encoding: str) -> Lines:
                 yield first, good
             first += good.count("\n")
             if bad:
-                raise NotTextError.at(name, first, f"{wrong} or utf-16")
+                raise NotTextError.at(name, first, wrong)
     except UnicodeError:
         raise NotTextError.at(name, None, wrong) from None
 
