@@ -90,15 +90,23 @@ def test_items_are_read_one_after_the_other(write, header):
 
 def test_items_under_another_name_are_refused_until_it_is_given():
     frame = pd.DataFrame({"stimulus": [1, 1, 2], "position": [1, 2, 1], "word": ["Go", "on", "No"]})
-    with pytest.raises(gazenlp.InputError, match="a second row"):
+    with pytest.raises(gazenlp.InputError, match="no column text; name its header"):
         gazenlp.saliency(frame)
     assert gazenlp.saliency(frame, columns={"text": "stimulus"})["text"].tolist() == [1, 1, 2]
 
 
 def test_a_frame_may_hold_several_readers_and_empty_tokens():
+    plain = gazenlp.saliency(pd.DataFrame({"token": ["Go", ".", "Stay"], "tag": [*"V.V"]}))
+    assert plain.iloc[:, :2].to_numpy().tolist() == [[0, 0], [0, 1], [1, 0]]
     tokens = {"token": ["Go", "\n", "on"] * 2, "reader": [*"aaabbb"], "position": [1, 2, 3] * 2}
     ms = gazenlp.saliency(pd.DataFrame(tokens))["ms"].tolist()
     assert ms[:3] == ms[3:] and ms[1] == 0 < ms[0]
+
+
+def test_a_report_gives_each_word_once():
+    report = {"RECORDING_SESSION_LABEL": [*"aabb"], "item": 1, "IA_ID": [1, 2] * 2}
+    table = gazenlp.saliency(pd.DataFrame(report | {"IA_LABEL": ["Go", "on"] * 2}, [*"wxyz"]))
+    assert table["word"].to_dict() == {"w": "Go", "x": "on"}
 
 
 def test_a_long_tables_ids_stay_with_their_words():

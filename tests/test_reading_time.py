@@ -59,7 +59,7 @@ def test_more_measures_come_after_the_default_columns(write, capsys):
         ({"a": "b"}, {}, "not dict"),
         ([b"ab"], {}, "b'ab' is not a string"),
         ([["a"], ["b", None]], {}, "sentence 1: None is not a string"),
-        (pd.DataFrame({"text": [TEXT]}), {}, "one column word"),
+        (pd.DataFrame({"text": [TEXT]}), {}, "no column word"),
         (pd.DataFrame({"word": ["a", None]}), {}, "line 2: the word is missing"),
     ],
 )

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import AddOption, print_csv, text_command
+from gazenlp.cli.common import AddOption, print_csv, text_command, text_of
 from gazenlp.errors import InputError
 
 
@@ -34,17 +34,6 @@ def predictors(options: argparse.Namespace) -> None:
 
 def language_option(option: AddOption) -> None:
     option("--language", default="en", metavar="CODE", help="of the text, as de (default: en)")
-
-
-def text_of(options: argparse.Namespace, blanks: bool = False) -> Any:
-    from gazenlp.tables.columns import Layout
-    from gazenlp.text.inputs import read_text
-
-    layout = Layout(dict(getattr(options, "column", ())), options.encoding, options.quotes)
-    how = {"lines": options.lines, "kind": options.format, "layout": layout}
-    return read_text(
-        options.file, blanks=blanks, language=getattr(options, "language", "en"), **how
-    )
 
 
 def add_commands(commands: Any) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.tables.columns import Layout
+from gazenlp.tables.columns import Layout, header_key
 from gazenlp.tables.lines import Lines, clean, name_of, read_lines
-from gazenlp.tables.words import is_frame, layout_of, read_words
+from gazenlp.tables.words import WORDS, is_frame, layout_of, read_words
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.features import check_language, positions
 from gazenlp.text.sentences import (
@@ -27,7 +27,6 @@ from gazenlp.text.sentences import (
 
 AnyText: TypeAlias = str | Path | Iterable[str] | Iterable[Iterable[str]] | pd.DataFrame
 IDS = ("text", "sentence", "position", "word")
-FRAME = "the word table"  # what errors call a DataFrame
 
 
 @dataclass
@@ -63,8 +62,10 @@ class Text:
         """Where a frame was given, the result gets its order and its index."""
         if self.table is None or not is_frame(given):
             return result
-        index = given.index if isinstance(given, pd.DataFrame) else range(len(result))
-        return result.iloc[self.table.index.argsort()].set_axis(index)
+        result = result.set_axis(self.table.index - 1).sort_index()
+        if isinstance(given, pd.DataFrame):
+            result.index = given.index[result.index]
+        return result
 
 
 def read_text(
@@ -82,8 +83,7 @@ def read_text(
     """
     check_language(language)
     if is_frame(given):
-        table = _table_words(given, layout) if layout.columns else _frame_words(given)
-        return _table_text(table, FRAME, language)
+        return _table_text(_frame_words(given, layout), "the word table", language)
     if isinstance(given, Path):
         name, numbered = name_of(given), read_lines(given, layout.encoding)
         if not (kind or layout.columns):
@@ -142,30 +142,30 @@ def token_lists(given: Any, lines: bool = False) -> list[list[str]]:
 
 
 def _table_words(source: Any, layout: Layout, lines: Lines | None = None) -> pd.DataFrame:
+    """`word`, the ids that the table has, and the `group` of each word's sentence or text."""
     table = read_words(source, layout, lines)
-    ids = table.cells["text"]
-    name = "sentence" if str(table.headers["text"]).lower() == "sentence" else "text"
-    words = [" ".join(split_words(word)) for word in table.cells["word"]]
-    return table.cells[["position"]].assign(**{name: ids}, group=ids.factorize()[0], word=words)
+    cells = table.cells.rename(columns=lambda h: "sentence" if header_key(h) == "sentence" else h)
+    words = pd.DataFrame({"word": [" ".join(split_words(w)) for w in cells["word"]]}, cells.index)
+    words["group"] = cells.groupby([*cells.filter(["text", "sentence"])], dropna=False).ngroup()
+    if "sentence" in header_key(table.headers["text"]).split("+"):  # `text` only repeats it
+        cells = cells.drop(columns="text").rename(columns={"text_given": "text"})
+    return words.join(cells.filter(["text", "sentence", *table.headers.keys() & {"position"}]))
 
 
-def _frame_words(frame: Any) -> pd.DataFrame:
-    """Tokens in a frame need no ids and no positions, may be empty, and may be of many readers."""
-    headers = {str(h).lower(): h for h in frame.columns} | {h: h for h in frame.columns}
-    headers = {"word": headers.get("token"), "text": headers.get("item")} | headers
-    own = {name: headers.get(name) for name in ("reader", "text", "sentence", "position", "word")}
-    if list(frame.columns).count(own["word"]) != 1:
-        raise InputError.at(FRAME, None, "it needs one column word; give sentences as a list")
-    table = pd.DataFrame({name: frame[h].to_list() for name, h in own.items() if h})
-    table.index += 1
-    if (missing := table["word"].isna()).any():
-        cause = "the word is missing; pandas keeps NA and null as words with keep_default_na=False"
-        raise InputError.at(FRAME, missing.idxmax(), cause)
-    keys = [key for key in ("reader", "text", "sentence") if key in table]
-    table["group"] = table.groupby(keys, sort=False, dropna=False).ngroup() if keys else 0
-    filled = {"text": table["group"], "position": table.get("position", table.index), "word": "_"}
-    order = read_words(pd.DataFrame(filled)).cells.index
-    return table.loc[order].astype({"word": str})
+def _frame_words(frame: Any, layout: Layout) -> pd.DataFrame:
+    """A frame needs no ids, or may have several, and each `reader` keeps their own rows."""
+    if not isinstance(frame, pd.DataFrame):
+        frame = pd.DataFrame(frame.to_dict(as_series=False))
+    known = ["reader", "sentence", "item", *map(header_key, WORDS["text"])]
+    keys = [header for header in frame if header_key(header) in known]
+    one_id = len(keys) == 1 and keys != ["reader"]
+    unknown_id = not keys and frame.filter(["position"]).duplicated().any()
+    if layout.columns or one_id or unknown_id or "IA_LABEL" in frame:
+        return _table_words(frame, layout)
+    ids = frame[keys].set_axis(range(1, len(frame) + 1))
+    groups = ids.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else 0
+    words = _table_words(frame.drop(columns=keys).assign(text=groups), layout).drop(columns="text")
+    return words.join(ids if "text" in ids else ids.rename(columns={"item": "text"}))
 
 
 def _table_text(table: pd.DataFrame, name: str, language: str) -> Text:

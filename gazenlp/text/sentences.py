@@ -116,22 +116,6 @@ def read_sentences(
     warn_unless_english(first_words, file, language)
 
 
-def file_sentences(
-    file, layout=None, encoding="utf-8", one_a_line=False, blanks=False, quotes=None
-):  # type: ignore
-    """To be deleted: use `gazenlp.text.inputs.read_text`."""
-    from gazenlp.tables.columns import Layout
-    from gazenlp.text.inputs import read_text
-
-    how = Layout(None, encoding, quotes)
-    return read_text(file, lines=one_a_line, blanks=blanks, kind=layout, layout=how).sentences
-
-
-def sentences_of(text, one_a_line=False, blanks=False):  # type: ignore  # noqa
-    """To be deleted: use `gazenlp.text.inputs.read_text`."""
-    return file_sentences(text, one_a_line=one_a_line, blanks=blanks)
-
-
 def in_chunks(sentences: Iterable[list[T]], words: int = 20_000) -> Iterator[list[list[T]]]:
     """Groups of sentences of about so many words, to keep memory flat on any length of text."""
     chunk, size = [], 0

@@ -1,1 +1,0 @@
-from gazenlp.text.surprisal import word_probabilities  # noqa: F401
