@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from gazenlp import scan_paths, simulate
+from gazenlp import scan_paths, trials
 
 FOLDER = Path(__file__).parent / "data" / "own"
 CATEGORIES = {
@@ -132,12 +132,12 @@ def gaze_table(sentences: list[str], seed: int) -> pd.DataFrame:
     """Four simulated readers; a text is two sentences."""
     readers = []
     for reader in range(4):
-        words = simulate(" ".join(sentences), readers=1, seed=seed + reader).fillna(0)
+        words = trials(" ".join(sentences), readers=1, seed=seed + reader)
         table = pd.DataFrame({"text": words["sentence"] // 2 + 1})
         table.insert(0, "reader", f"simulated_{reader + 1}")
         table["position"] = table.groupby("text").cumcount() + 1
         table["word"] = words["word"]
-        table[["first_pass", "total"]] = words[["gd", "tt"]].round().astype(int)
+        table[["first_pass", "total"]] = words[["first_pass", "tt"]].round().astype(int)
         readers.append(table)
     return pd.concat(readers)
 
