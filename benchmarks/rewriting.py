@@ -37,7 +37,7 @@ CHECKED = 300  # pairs for the default paraphrase, whose search is slow
 TURNS = 3
 RATIO = 0.7
 JUDGE = "facebook/bart-large-mnli"
-SEED = 0  # of the judge's sentences. After changing the rules to suit them, take another
+SEED = 1  # of the judge's sentences. After changing the rules to suit them, take another
 EACH, LENGTHS = 100, range(8, 41)  # sentences of each kind, and their words
 
 

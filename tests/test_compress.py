@@ -47,6 +47,9 @@ Did the old man leave on Tuesday?
 Bring a big bag to the shop on Monday.
 You will get a refund when you return the item.
 The company made a profit before tax.
+That is fine, as long as you stay calm.
+He looked at her as though she had lied.
+They freed him on the condition that he leave.
 The chain closed its stores in Ohio [on Friday.]
 He bought a counterfeit watch and an artificial tree [at the weekend.]
 In his dream, he flew over the [old] town.

@@ -48,6 +48,7 @@ def test_the_frame_of_a_question_may_change(source, candidate):
         ("What should you do if I am late?", "What should I do if I am late?"),
         ("Should I rent a flat?", "Should we rent a flat?"),
         ("How do I look?", "How can I look?"),
+        ("What is the difference?", "Which is the difference?"),
         ("What is the best way to improve your English?", "How do I improve your English?"),
         ("How do I improve my English?", "How does one improve my English?"),
     ],

@@ -16,7 +16,7 @@ _WAY = (
 )
 _STATE = r"(?!look|feel|seem|sound|compare|have)"  # "How do I look?" asks for no method
 SAME = [  # each frame, and what stands for all of its forms
-    (r"^which (?!of|one)", "what "),
+    (r"^which (?!(of|ones?|is|are|was|were|do|does|did|can|will|would|should) )", "what "),
     (rf"^(how (do|can|should) i|what (should|can) i do to) {_STATE}", "HOW "),
     (rf"^({_WAY}) {_STATE}(?!.*\b(your|one))", "HOW "),  # with "your", it is not about me
     (rf"^how (does|can|should) one {_STATE}(?!.*\b(i|me|my|myself|your?|ones?)\b)", "HOW "),

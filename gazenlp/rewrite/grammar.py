@@ -14,7 +14,7 @@ INFLECTED = "(.?e[ds]?|.?ing|s)?"
 SUBJECTS = ("nsubj", "nsubjpass", "expl")
 _limits = _one_of(
     """not n['’]t no never none nobody nothing neither nor hardly barely scarcely seldom rarely only
-    few fewer less without except if unless until whether too enough always exactly"""
+    few fewer less without except.* condition if unless until whether too enough always exactly"""
 )
 _counts = _one_of("all every.* each any.* first second third same percent cent half majority")
 _refuses = _one_of(
@@ -37,7 +37,7 @@ _is_time = _one_of(
     r"""\w+day tomorrow tonight morning afternoon evening night week weekend month year [ap].m. may
     (1[5-9]|20)\d\d march april june july (jan|feb|aug|sept|oct|nov|dec)(\.|.*(ary|ust|ber))"""
 )
-_is_fiction = _one_of("dream.* imagin.* film movie novel book story theory opinion view mind sense")
+_is_fiction = _one_of("dream.* imagin.* film movie novel book story theory opinion view mind event")
 _supposes = _one_of("according assuming supposing providing depending judging barring pending")
 _links = _one_of("and but also however meanwhile moreover actually indeed oh")
 _joins_facts = _one_of("although though despite amid because due and but yet")
@@ -134,8 +134,9 @@ def _is_another_fact(token: Any) -> bool:
     """Both "A and B" and "A, although B" say A, whatever A is."""
     first, head = phrase(token)[0], token.head
     follows = first.i > head.i + 1 and token.n_rights > 0  # not "bought and sold", or "as he says"
+    marks = [w.lower_ for w in _children(token, "mark") if first.dep_ == "mark"]  # not "as long as"
     trails = _set_off(token) and (first.tag_ == "VBG" or first.lower_ == "after")
-    joined = _joins_facts(first) or (follows and (trails or first.lower_ == "as"))
+    joined = _joins_facts(first) or (follows and (trails or marks == ["as"]))
     if token.dep_ == "conj":
         return joined and follows and _is_verb(token) and _is_verb(head) and head.dep_ != "conj"
     fact = _is_verb(token) if token.dep_ == "advcl" else token.dep_ == "prep" and first.text != "as"

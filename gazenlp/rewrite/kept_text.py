@@ -65,7 +65,7 @@ class Sentence:
         inside = set(self.owner[start:end]) - {-1}
         enclosed = [set(self.owner[a : b + 1]) - {-1} for a, b in self.pairs]
         parts_pair = any(set() < inside & words < words for words in enclosed)
-        parts_pair |= self.text[:start].endswith(('"', "“"))  # what somebody said
+        parts_pair |= self.text[:start].endswith(('"', "“")) or self.text[end:][:1] == ":"  # speech
         parts_word = inside & {*self.owner[:start][-1:], *self.owner[end:][:1]}
         return (min(inside), max(inside)) if inside and not (parts_pair or parts_word) else None
 
