@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .layers import Words
-from .paraphraser import END, UNKNOWN, Encoded, Paraphraser
+from .paraphraser import END, UNKNOWN, Memory, Paraphraser
 
 
 class Decoded(NamedTuple):
@@ -27,7 +27,7 @@ def beam_search(
     sentences = torch.arange(size, device=device)
     source, state = model.encode(words)
     owner = sentences.repeat_interleave(beam)  # every tensor below has a row for each hypothesis
-    source = Encoded(*(part[owner] for part in source))
+    source = Memory(*(part[owner] for part in source))
     state, copyable = state[:, owner], copyable[owner]
     limit = 2 * source.mask.sum(dim=1) + 5  # of each sentence, so that its batch does not matter
     previous = model.start.expand(size * beam, -1)

@@ -15,7 +15,7 @@ OUTPUT_LENGTH = (
 )
 
 
-class Encoded(NamedTuple):
+class Memory(NamedTuple):
     """What the decoder attends to."""
 
     states: Tensor  # (batch, source, hidden)
@@ -64,16 +64,16 @@ class Paraphraser(nn.Module):
         self.attention = GeneralAttention(hidden) if guide else None
         self.combine = nn.Linear(2 * hidden + inputs if guide else hidden, inputs)
 
-    def encode(self, words: Words) -> tuple[Encoded, Tensor]:
+    def encode(self, words: Words) -> tuple[Memory, Tensor]:
         """The source, and the state after its last word (1, batch, hidden)."""
         states, _ = self.encoder(words.vectors)  # it reads forwards, so padding comes too late
         last = words.mask.sum(dim=1) - 1
         saliency = self.guide(words) if self.guide else words.mask.float()
         state = states.take_along_dim(last[:, None, None], dim=1).transpose(0, 1).contiguous()
-        return Encoded(states, torch.cat([states, words.vectors], -1), saliency, words.mask), state
+        return Memory(states, torch.cat([states, words.vectors], -1), saliency, words.mask), state
 
     def decode(
-        self, previous: Tensor, state: Tensor, source: Encoded
+        self, previous: Tensor, state: Tensor, source: Memory
     ) -> tuple[Tensor, Tensor, Tensor]:
         """From the previous words' vectors: output states, the GRU's state, attention weights."""
         states, state = self.decoder(previous, state)  # (batch, target, hidden)
