@@ -51,7 +51,7 @@ def test_only_the_first_word_of_a_text_has_none_before_it(text, options, firsts)
 
 @pytest.mark.parametrize(("third", "columns"), [(3, None), (1, {"text": "text+sentence"})])
 def test_a_files_sentences_run_on_within_their_text(write, third, columns):
-    rows = f"text,sentence,position,word\nb,1,1,Go.\nb,2,1,Stay.\na,{third},1,No.\n"
+    rows = f"Text,Sentence,position,word\nb,1,1,Go.\nb,2,1,Stay.\na,{third},1,No.\n"
     table = predictors(write("a.csv", rows), columns=columns).astype({"sentence": int})
     ids = table[["text", "sentence", "previous_length"]].fillna(0).to_numpy().tolist()
     assert ids == [["b", 1, 0], ["b", 2, 3], ["a", third, 0]]

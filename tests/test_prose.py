@@ -103,6 +103,13 @@ def test_a_frame_may_hold_several_readers_and_empty_tokens():
     assert ms[:3] == ms[3:] and ms[1] == 0 < ms[0]
 
 
+def test_a_frames_sentences_may_be_numbered_within_each_text():
+    frame = pd.DataFrame({"Text": [*"aab"], "Sentence": [1, 2, 1], "word": ["Go", "Stay", "No"]})
+    table = gazenlp.saliency(frame)
+    assert table[["text", "sentence"]].to_numpy().tolist() == [["a", 1], ["a", 2], ["b", 1]]
+    assert (table["saliency"] == 1).all()
+
+
 def test_a_report_gives_each_word_once():
     report = {"RECORDING_SESSION_LABEL": [*"aabb"], "item": 1, "IA_ID": [1, 2] * 2}
     table = gazenlp.saliency(pd.DataFrame(report | {"IA_LABEL": ["Go", "on"] * 2}, [*"wxyz"]))

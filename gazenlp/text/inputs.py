@@ -144,12 +144,15 @@ def token_lists(given: Any, lines: bool = False) -> list[list[str]]:
 def _table_words(source: Any, layout: Layout, lines: Lines | None = None) -> pd.DataFrame:
     """`word`, the ids that the table has, and the `group` of each word's sentence or text."""
     table = read_words(source, layout, lines)
-    cells = table.cells.rename(columns=lambda h: "sentence" if header_key(h) == "sentence" else h)
-    words = pd.DataFrame({"word": [" ".join(split_words(w)) for w in cells["word"]]}, cells.index)
-    words["group"] = cells.groupby([*cells.filter(["text", "sentence"])], dropna=False).ngroup()
-    if "sentence" in header_key(table.headers["text"]).split("+"):  # `text` only repeats it
-        cells = cells.drop(columns="text").rename(columns={"text_given": "text"})
-    return words.join(cells.filter(["text", "sentence", *table.headers.keys() & {"position"}]))
+    others = {header_key(h).removesuffix("_given"): table[h] for h in table.cells if h != "text"}
+    if "sentence" not in header_key(table.headers["text"]).split("+"):  # else it only repeats that
+        others["text"] = table["text"]
+    words = pd.DataFrame({name: others[name] for name in ("text", "sentence") if name in others})
+    if "position" in table.headers:
+        words["position"] = table["position"]
+    words["word"] = [" ".join(split_words(word)) for word in table["word"]]
+    ids = [table["text"], words.get("sentence", table["text"])]
+    return words.assign(group=words.groupby(ids, dropna=False).ngroup())
 
 
 def _frame_words(frame: Any, layout: Layout) -> pd.DataFrame:
@@ -165,6 +168,7 @@ def _frame_words(frame: Any, layout: Layout) -> pd.DataFrame:
     ids = frame[keys].set_axis(range(1, len(frame) + 1))
     groups = ids.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else 0
     words = _table_words(frame.drop(columns=keys).assign(text=groups), layout).drop(columns="text")
+    ids = ids.rename(columns=header_key)
     return words.join(ids if "text" in ids else ids.rename(columns={"item": "text"}))
 
 
