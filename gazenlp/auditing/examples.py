@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pandas as pd
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource
-from gazenlp.tables.lines import blocks, name_of
+from gazenlp.tables.lines import blocks
 from gazenlp.tables.table import Table
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.sentences import check_limits, split_words
@@ -26,14 +27,14 @@ _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 NumberedRows = Iterator[tuple[object, Row]]  # each with its line
 
 
-def read_examples(source: TableSource, layout: Layout, what: str = "the table") -> list[Row]:
+def read_examples(source: TableSource, layout: Layout) -> list[Row]:
     """From a DataFrame or a table; a file that is not named like a table is CoNLL or CoNLL-U."""
     source = Path(source) if isinstance(source, str) else source
-    if isinstance(source, pd.DataFrame) or _TABLE.search(source.name):
-        table = read_columns(_joined(source), what, NAMES, [], layout)
-        name, examples = table.file, _table_examples(table)
+    if isinstance(source, Path) and not _TABLE.search(source.name):
+        name, examples = str(source), conll_examples(source, layout.encoding)
     else:
-        name, examples = name_of(source), conll_examples(source, layout.encoding)
+        table = read_columns(source, "the table", NAMES, [], layout)
+        name, examples = table.file, _table_examples(table)
     rows = []
     for line, row in examples:
         if not row["tokens"]:
@@ -79,26 +80,25 @@ def labels_of(row: Row) -> list[str]:
     return row["labels"] if "labels" in row else [row["label"]]
 
 
-def _joined(source: TableSource) -> TableSource:
+def _parted(cell: Any) -> list[str]:
     """A DataFrame may hold tokens and their labels as lists."""
-    if not isinstance(source, pd.DataFrame):
-        return source
-    is_list = pd.api.types.is_list_like
-    return source.map(lambda cell: " ".join(map(str, cell)) if is_list(cell) else cell)
+    return (" ".join(map(str, cell)) if pd.api.types.is_list_like(cell) else str(cell)).split()
 
 
 def _table_examples(table: Table) -> NumberedRows:
     if {"tokens", "labels"} <= set(table.cells):
-        for line, text in table.labels("tokens").items():
-            tokens, labels = text.split(), str(table["labels"][line]).split()
+        for line, *cells in table.cells[["tokens", "labels"]].fillna("").itertuples():
+            tokens, labels = map(_parted, cells)
             if len(tokens) != len(labels):
                 cause = f"{len(tokens)} tokens have {len(labels)} labels"
                 raise InputError.at(table.file, line, cause)
             yield line, {"tokens": tokens, "labels": labels}
     elif {"text", "label"} <= set(table.cells):
-        labels = table.ids("label").astype(str)
-        for line, text in table.labels("text").items():
-            yield line, {"tokens": split_words(text), "label": labels[line]}
+        table.ids("label")  # refuses `pos` beside `Pos`
+        for line, text, label in pd.concat(
+            map(table.labels, ["text", "label"]), axis=1
+        ).itertuples():
+            yield line, {"tokens": split_words(text), "label": label}
     else:
         cause = "it needs the columns text and label, or tokens and labels"
         raise InputError.at(table.file, None, f"{cause}; name others with --column text=HEADER")
