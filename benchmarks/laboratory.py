@@ -2,6 +2,7 @@
 
 import os
 import time
+import timeit
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,9 +23,8 @@ sys.exit(status)"""  # its last word on standard error is its own peak memory, i
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    """Of the processor, in the better of two turns."""
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=2))
 
 
 def _pandas_alone(files: list[Path], result: pd.DataFrame) -> float:
@@ -53,7 +53,7 @@ def _beside_pymovements() -> tuple[str, ...]:
     results: list[Any] = [measures(fixations[:999], words)]  # loads the compiled code
     ours = _seconds(lambda: results.append(measures(fixations, words)))
     theirs = _seconds(lambda: results.append(compute_reading_measures(looks, areas, **options)))
-    if results[1]["tt"].sum() != results[2]["TFT"].sum():
+    if results[1]["tt"].sum() != results[-1]["TFT"].sum():
         raise RuntimeError("the total times differ")
     title = f"`gazenlp.measures`, {len(fixations):,} fixations in memory"
     return title, f"{ours:.1f}", "pymovements", f"{theirs:.1f}", f"{ours / theirs:.2f}", ""
@@ -77,7 +77,8 @@ def speed() -> pd.DataFrame:
         }
         results = []
         for title, (arguments, pandas_alone) in cases.items():
-            theirs, (ours, _, said) = pandas_alone(), measured(ROOT, COMMAND, *arguments)
+            ours, _, said = min(measured(ROOT, COMMAND, *arguments) for _ in range(2))
+            theirs = pandas_alone()
             times = f"{ours:.1f}", "pandas, only to read and write", f"{theirs:.1f}"
             results.append(
                 (title, *times, f"{ours / theirs:.2f}", f"{int(said.split()[-1]) * 1024 / 1e9:.2f}")

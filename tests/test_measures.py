@@ -33,7 +33,7 @@ def reading(positions, durations=None):
     return pd.DataFrame({"reader": "r", "text": "t", "position": positions, "duration": durations})
 
 
-def rows(table, columns=MEASURES):
+def rows(table, columns=MEASURES[:-1]):  # the last is a difference of two others
     return table[columns].fillna(-1).to_numpy().tolist()
 
 
@@ -49,6 +49,7 @@ def test_a_reading_by_hand():
         [230, 230, 230, 230, 230, 1, 0, 0, 0, 230],
         [-1, -1, -1, -1, 0, 0, 1, -1, 0, 0],
     ]
+    assert table["rereading"].tolist() == [0, 0, 0, 350, 0, 0]
     alone = measures(path.assign(region="all", length=range(9)))
     assert alone["position"].tolist() == [1, 2, 3, 4, 5] and list(alone)[-2:] == [
         MEASURES[-1],

@@ -73,13 +73,18 @@ def text_command(commands: Any, run: Action, summary: str) -> AddOption:
     return option
 
 
-def table_options(option: AddOption) -> None:
-    def pair(text: str) -> tuple[str, str]:
-        ours, _, theirs = text.partition("=")
-        if not (ours and theirs):
-            raise argparse.ArgumentTypeError(f"{text!r} is not of the form OURS=THEIRS")
-        return ours, theirs
+def pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not (name and value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return name, value
 
+
+def language_option(option: AddOption) -> None:
+    option("--language", default="en", metavar="CODE", help="of the text, as de (default: en)")
+
+
+def table_options(option: AddOption) -> None:
     about = "what the file calls one of our columns, such as text=item+condition; may be repeated"
     option("--column", type=pair, action="append", default=[], metavar="OURS=THEIRS", help=about)
     about = "what a table's quotation marks are (default: by its format)"

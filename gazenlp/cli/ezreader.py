@@ -8,7 +8,9 @@ from typing import Any
 from gazenlp.cli.common import (
     AddOption,
     command,
+    language_option,
     layout,
+    pair,
     positive,
     print_csv,
     table_options,
@@ -24,14 +26,18 @@ def simulate(options: argparse.Namespace) -> None:
     if options.fixations and (options.trials or options.regions):
         raise InputError("--fixations writes other rows than --trials and --regions; choose one")
     simulator = api.simulator_of(
+        options.model,
         options.readers,
         options.seed,
         options.parameters,
+        options.language_model,
         options.reference,
         not options.no_regressions,
         options.variation,
     )
-    read = file_passages(options.file, options.format, layout(options), options.lines)
+    read = file_passages(
+        options.file, options.format, layout(options), options.lines, options.language
+    )
     passages = api.predicted(read, options.language_model)
     if options.fixations:
         print_csv(api.fixation_tables(simulator, passages, carry=True))
@@ -43,15 +49,27 @@ def simulate(options: argparse.Namespace) -> None:
 
 def measures(options: argparse.Namespace) -> None:
     from gazenlp.reading import laboratory
+    from gazenlp.reading.cleaning import Cleaning
 
-    recording = laboratory.prepared(options.file, options.words, layout(options), options.regions)
+    exclude: dict[str, list[str]] = {}
+    for column, value in options.exclude:
+        exclude.setdefault(column, []).append(value)
+    cleaning = Cleaning(
+        options.clean, options.shortest, options.longest, exclude, options.most_lost
+    )
+    wanted = laboratory.Predictors(options.predictors, options.language, options.language_model)
+    recording, report = laboratory.prepared(
+        options.file, options.words, layout(options), options.regions, cleaning, wanted
+    )
+    if report:
+        print(report, file=sys.stderr)
     print_csv(part.measures() for part in recording.parts())
 
 
 def fit(options: argparse.Namespace) -> None:
     from gazenlp.reading import laboratory
 
-    names = "free parameters intervals hold_out language_model seed threads".split()
+    names = "free parameters intervals hold_out language language_model seed threads".split()
     settings = {name: getattr(options, name) for name in names} | layout(options)._asdict()
     result = laboratory.fit(options.file, options.words, **settings)
     print(result, end="")
@@ -62,6 +80,7 @@ def fit(options: argparse.Namespace) -> None:
 def _model_options(option: AddOption) -> None:
     option("--seed", type=int, default=0, metavar="S", help="default: 0")
     option("--parameters", metavar="FILE.yaml", help="values such as `alpha1: 104`; or provo, geco")
+    language_option(option)
     option("--language-model", metavar="NAME", help="take predictability from this causal model")
     option("--threads", type=positive, metavar="N", help="default: one for each core")
 
@@ -77,6 +96,8 @@ def _gaze_command(commands: Any, run: Any, summary: str, file: str) -> AddOption
 def add_commands(commands: Any) -> None:
     summary = "simulate readers with E-Z Reader 10.2; writes a CSV row for each word"
     option = text_command(commands, simulate, summary)
+    about = "or learned, a reader learnt from people's scan paths (default: ezreader)"
+    option("--model", choices=("ezreader", "learned"), default="ezreader", help=about)
     option("--readers", type=positive, default=100, metavar="N", help="default: 100")
     option("--trials", action="store_true", help="write a row for each reader and word")
     option("--regions", action="store_true", help="write a row for each reader and region")
@@ -92,6 +113,16 @@ def add_commands(commands: Any) -> None:
     file = "reader, text, position and duration, in the order of time; or a Data Viewer report"
     option = _gaze_command(commands, measures, summary, file)
     option("--regions", action="store_true", help="measure the word table's regions instead")
+    option("--clean", action="store_true", help="merge or remove short fixations, remove long ones")
+    option("--shortest", type=float, default=80, metavar="MS", help="default: 80")
+    option("--longest", type=float, default=800, metavar="MS", help="default: 800")
+    about = "in cleaning, leave out trials with this value, as correct=0; may be repeated"
+    option("--exclude", type=pair, action="append", default=[], metavar="COLUMN=VALUE", help=about)
+    about = "and those with more than this share of their time removed or off the text"
+    option("--most-lost", type=float, default=1, metavar="SHARE", help=about)
+    option("--predictors", action="store_true", help="add each word's length, frequency and more")
+    option("--language-model", metavar="NAME", help="add this causal model's surprisal to those")
+    language_option(option)
 
     summary = "fit E-Z Reader to your own readers; writes YAML for simulate --parameters"
     option = _gaze_command(commands, fit, summary, "a gaze table, or fixations")

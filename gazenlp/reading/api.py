@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gazenlp.errors import InputError
 from gazenlp.progress import progress_bar
 from gazenlp.reading.inputs import passages_of
 from gazenlp.reading.parameters import Given, parameters_of
@@ -22,7 +23,9 @@ def simulate(
     readers: int = 100,
     seed: int = 0,
     *,
+    model: str = "ezreader",
     parameters: Given = None,
+    language: str = "en",
     language_model: str | None = None,
     reference: bool = False,
     regressions: bool = True,
@@ -39,8 +42,10 @@ def simulate(
             `p_fail` and `integration_time`.
         readers: How many times each sentence is read.
         seed: The same seed gives the same result, with any number of threads.
+        model: Or `"learned"`, for a reader learnt from people's scan paths.
         parameters: Those that differ from the defaults, such as `{"alpha1": 104}`; or the name of
             a preset, `"provo"` or `"geco"`; or a YAML file.
+        language: That of the words' frequencies, such as `"de"`.
         language_model: The name of a causal language model to take predictability from.
         reference: Do as Reichle's program does: the last fixation is lost, the first and last word
             get no result, a mean over no trials is 0, and a gaze goes on after a regression.
@@ -57,9 +62,12 @@ def simulate(
         `p_regression_out` and `p_regression_in`; `n_fix`; and the word table's other columns.
         `tt` leaves out the readers who never fixated the word, whom `trials` gives a `tt` of 0.
     """
-    simulator = simulator_of(readers, seed, parameters, reference, regressions, variation)
-    passages = predicted(passages_of(text, Layout(columns), lines), language_model)
-    return pd.concat(mean_tables(simulator, passages, threads), ignore_index=True)
+    simulator = simulator_of(
+        model, readers, seed, parameters, language_model, reference, regressions, variation
+    )
+    passages = passages_of(text, Layout(columns), lines, language)
+    tables = mean_tables(simulator, predicted(passages, language_model), threads)
+    return pd.concat(tables, ignore_index=True)
 
 
 def trials(
@@ -68,7 +76,9 @@ def trials(
     seed: int = 0,
     *,
     regions: bool = False,
+    model: str = "ezreader",
     parameters: Given = None,
+    language: str = "en",
     language_model: str | None = None,
     reference: bool = False,
     regressions: bool = True,
@@ -82,8 +92,10 @@ def trials(
         The rows of `measures`, with each sentence as a `text` and the word table's other columns.
         With `regions`, they are of each run of words with one value in the column `region`.
     """
-    simulator = simulator_of(readers, seed, parameters, reference, regressions, variation)
-    passages = predicted(_held(text, columns, lines, readers), language_model)
+    simulator = simulator_of(
+        model, readers, seed, parameters, language_model, reference, regressions, variation
+    )
+    passages = predicted(_held(text, Layout(columns), lines, language, readers), language_model)
     return pd.concat(trial_tables(simulator, passages, regions), ignore_index=True)
 
 
@@ -93,7 +105,9 @@ def scan_paths(
     seed: int = 0,
     *,
     carry: bool = False,
+    model: str = "ezreader",
     parameters: Given = None,
+    language: str = "en",
     language_model: str | None = None,
     reference: bool = False,
     regressions: bool = True,
@@ -108,16 +122,39 @@ def scan_paths(
         is on, `x` in characters from the blank before the sentence, `start` and `duration` in ms;
         and with `carry`, the word table's other columns.
     """
-    simulator = simulator_of(readers, seed, parameters, reference, regressions, variation)
-    passages = predicted(_held(text, columns, lines, readers), language_model)
+    simulator = simulator_of(
+        model, readers, seed, parameters, language_model, reference, regressions, variation
+    )
+    passages = predicted(_held(text, Layout(columns), lines, language, readers), language_model)
     return pd.concat(fixation_tables(simulator, passages, carry), ignore_index=True)
 
 
 def simulator_of(
-    readers: int, seed: int, parameters: Given, reference: bool, regressions: bool, variation: float
+    model: str,
+    readers: int,
+    seed: int,
+    parameters: Given,
+    language_model: str | None,
+    reference: bool,
+    regressions: bool,
+    variation: float,
 ) -> Simulator:
-    size = VARIATION if variation is True else variation
-    return Simulator(readers, seed, parameters_of(parameters), reference, regressions, size)
+    if model == "ezreader":
+        size = VARIATION if variation is True else variation
+        return Simulator(readers, seed, parameters_of(parameters), reference, regressions, size)
+    if model != "learned":
+        raise InputError(f"model must be ezreader or learned, not {model!r}")
+    given: dict[str, Any] = {
+        "parameters": parameters,
+        "language_model": language_model,
+        "reference": reference,
+    }
+    given["variation"] = variation is not True and variation  # learned readers always differ
+    for name in filter(given.get, given):
+        raise InputError(f"{name} is a setting of E-Z Reader, not of the learned reader")
+    from gazenlp.reading.learned import LearnedReader
+
+    return LearnedReader(readers, seed, regressions=regressions)
 
 
 def mean_tables(
@@ -193,10 +230,8 @@ def predicted(passages: Iterable[Passage], language_model: str | None) -> Iterat
         yield passage
 
 
-def _held(
-    text: AnyText, columns: Mapping[str, str] | None, lines: bool, readers: int
-) -> list[Passage]:
+def _held(text: AnyText, layout: Layout, lines: bool, language: str, readers: int) -> list[Passage]:
     """The passages of a result that has a row or so for each reader and word."""
-    passages = list(passages_of(text, Layout(columns), lines))
+    passages = list(passages_of(text, layout, lines, language))
     check_size(readers * sum(len(passage.words) for passage in passages))
     return passages

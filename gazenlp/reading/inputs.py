@@ -16,6 +16,7 @@ from gazenlp.tables.lines import Lines, name_of, read_lines
 from gazenlp.tables.table import Table
 from gazenlp.tables.words import LIMITS, is_frame, layout_of, read_words
 from gazenlp.text.english import warn_unless_english
+from gazenlp.text.features import check_language
 from gazenlp.text.inputs import AnyText, read_text
 from gazenlp.text.sentences import MAX_SENTENCE, in_chunks, read_sentences
 
@@ -29,12 +30,13 @@ _HINTS = {  # a header with this in it looks meant for that column, which has th
 _CORPUS_LINE = re.compile(r"\s*(?:[-+.,\deE]+\s+){3}\S+(?:\s+@)?\s*")
 
 
-def passages_of(text: AnyText, layout: Layout, lines: bool = False) -> Iterable[Passage]:
+def passages_of(text: AnyText, layout: Layout, lines: bool, language: str) -> Iterable[Passage]:
     if is_frame(text):
-        return [table_passage(text, layout)]
+        return [table_passage(text, layout, language=language)]
     if isinstance(text, Path):
-        return file_passages(text, None, layout, lines)
-    return text_passages(filter(None, read_text(text, lines=lines).sentences))
+        return file_passages(text, None, layout, lines, language)
+    sentences = read_text(text, lines=lines, language=language).sentences
+    return text_passages(filter(None, sentences), language)
 
 
 def file_passages(
@@ -42,6 +44,7 @@ def file_passages(
     kind: str | None = None,
     layout: Layout = Layout(),  # noqa: B008
     one_a_line: bool = False,
+    language: str = "en",
 ) -> Iterable[Passage]:
     """Unless `kind` is `text`, `table` or `ezreader`, the file's name and top lines say which."""
     name, lines = name_of(file), read_lines(file, layout.encoding)
@@ -52,35 +55,41 @@ def file_passages(
             first = next((line for _, line in top if line.strip()), "")
             kind, lines = "ezreader" if _CORPUS_LINE.fullmatch(first) else kind, chain(top, lines)
     if kind == "text":
-        return text_passages(read_sentences(lines, name, one_a_line))
-    return [table_passage(file if kind == "table" else _corpus_table(lines, name), layout, lines)]
+        return text_passages(read_sentences(lines, name, one_a_line, language=language), language)
+    source = file if kind == "table" else _corpus_table(lines, name)
+    return [table_passage(source, layout, lines, language)]
 
 
-def text_passages(sentences: Iterable[list[str]]) -> Iterator[Passage]:
+def text_passages(sentences: Iterable[list[str]], language: str = "en") -> Iterator[Passage]:
+    check_language(language)
     number = 0
     for chunk in in_chunks(sentences):
-        yield Passage.of(chunk, number)
+        yield Passage.of(chunk, number, language)
         number += len(chunk)
 
 
-def table_passage(source: TableSource, layout: Layout, lines: Lines | None = None) -> Passage:
+def table_passage(
+    source: TableSource, layout: Layout, lines: Lines | None = None, language: str = "en"
+) -> Passage:
     words = read_words(source, layout, lines)
     words.labels("word")
     too_long = words.cells.groupby("text", sort=False).cumcount() >= MAX_SENTENCE
     words.refuse(too_long, f"a sentence has more than {MAX_SENTENCE} words")
-    return passage_of(words)
+    return passage_of(words, language)
 
 
-def passage_of(words: Table) -> Passage:
+def passage_of(words: Table, language: str) -> Passage:
     """Each text is one line for the model. An empty cell leaves what running text gets."""
     for ours, (pattern, unit) in _HINTS.items():
         meant = [header for header in words.unused if re.search(pattern, header_key(header))]
         if meant and ours not in words:
             advice = f"if it is the {ours} {unit}, give --column {ours}={meant[0]}"
             warnings.warn(f"{words.file}: column {meant[0]} is not used; {advice}", stacklevel=2)
+    check_language(language)
     if "frequency" not in words:
-        warn_unless_english(words["word"], words.file)
-    passage = Passage.of(words["word"].groupby(words.id_numbers("text")).agg(list).tolist())
+        warn_unless_english(words["word"], words.file, language)
+    texts = words["word"].groupby(words.id_numbers("text")).agg(list).tolist()
+    passage = Passage.of(texts, language=language)
     passage.sentence, passage.position = words["text"].to_numpy(), words["position"].to_numpy()
     given = {column: words.numbers(column) for column in LIMITS if column in words}
     for column, values in given.items():

@@ -1,9 +1,13 @@
 """Recorded eye movements: their measures, and E-Z Reader fitted to them."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from gazenlp.errors import InputError
+from gazenlp.predict.predictors import predictors as word_predictors
+from gazenlp.reading.cleaning import Cleaning
 from gazenlp.reading.fitting import Fit, Observations, fitted
 from gazenlp.reading.inputs import passage_of
 from gazenlp.reading.parameters import Given, parameters_of
@@ -19,6 +23,14 @@ def measures(
     words: TableSource | None = None,
     *,
     regions: bool = False,
+    clean: bool = False,
+    shortest: float = 80,
+    longest: float = 800,
+    exclude: Mapping[str, Any] | None = None,
+    most_lost: float = 1,
+    predictors: bool = False,
+    language: str = "en",
+    language_model: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str = "utf-8",
     quotes: Quotes | None = None,
@@ -27,29 +39,67 @@ def measures(
 
     Args:
         fixations: A table or file with `reader`, `text`, `position` and `duration` in ms, in the
-            order of time; a missing position is off the text. Data Viewer's fixation report and
-            the result of `scan_paths` are read too.
+            order of time; a missing position is off the text. `x` and `y` do for the position if
+            the words have boxes. Data Viewer's report and the result of `scan_paths` are read too.
         words: A table or file with `text`, `position`, `word` and any other columns. Without it,
             a word that nobody fixated has no rows.
         regions: Measure each run of words with one value in the column `region` of `words`.
-        columns: What the tables call our columns, such as `{"text": "item"}`.
+        clean: Merge each fixation under `shortest` ms into a neighbour on the same word, and
+            remove the other short ones and those over `longest`. The result's `attrs["cleaning"]`
+            then has the counts, in sentences for a methods section.
+        exclude: In cleaning, leave out the trials with these values, such as `{"correct": 0}`.
+        most_lost: And those with more than this share of their time removed or off the text.
+        predictors: Add the columns of `gazenlp.predictors`, by `language` and `language_model`.
+        columns: What the tables call our columns, such as `{"text": "item+condition"}`.
         encoding: That of the files.
         quotes: What their quotation marks are: `text`, `doubled`, `escaped` or `outer`.
 
     Returns:
-        A row for each reader and word: `reader`, `text`, `position`; `ffd`, `sfd`, `gd` and
-        `go_past`, which are NaN for a skipped word; `tt`, `n_fix`, `skip`, `regression_out` (NaN
-        if skipped) `regression_in` and `first_pass`; and the words' and trials' other columns.
+        A row for each word of each reading: `reader`, `text`, `position`; `ffd`, `sfd`, `gd`,
+        `go_past` and `regression_out`, which are NaN for a skipped word; `tt`, `n_fix`,
+        `first_pass` and `rereading`, which are 0 if it was never fixated; `skip`, `regression_in`;
+        with boxes, `landing` and `launch`; and the other columns of the words and of the trials.
     """
-    return prepared(fixations, words, Layout(columns, encoding, quotes), regions).measures()
+    cleaning = Cleaning(clean, shortest, longest, exclude or {}, most_lost)
+    wanted = Predictors(predictors, language, language_model)
+    layout = Layout(columns, encoding, quotes)
+    recording, report = prepared(fixations, words, layout, regions, cleaning, wanted)
+    rows = recording.measures()
+    rows.attrs = {"cleaning": report} if clean else {}
+    return rows
+
+
+class Predictors(NamedTuple):
+    wanted: bool
+    language: str
+    language_model: str | None
 
 
 def prepared(
-    fixations: TableSource, words: TableSource | None, layout: Layout, regions: bool
-) -> Recording:
+    fixations: TableSource,
+    words: TableSource | None,
+    layout: Layout,
+    regions: bool,
+    cleaning: Cleaning,
+    predictors: Predictors,
+) -> tuple[Recording, str]:
+    """The readings that are to be measured, and what cleaning did to them."""
+    if predictors.wanted and (words is None or regions):
+        raise InputError("predictors are of words, not of regions, and need a table of all words")
+    if predictors.language_model and not predictors.wanted:
+        raise InputError("a language model gives predictors only; add the option predictors")
     with noted() as left_out:
-        recording = read_recording(fixations, words, layout, left_out)
-    return recording.in_regions(*regions_of(recording.words)) if regions else recording
+        recording, report = cleaning.apply(read_recording(fixations, words, layout, left_out))
+    if predictors.wanted:
+        own = recording.words.reset_index(drop=True)
+        added = word_predictors(
+            own[["text", "position", "word"]],
+            language=predictors.language,
+            language_model=predictors.language_model,
+        )
+        added = added.drop(columns=["text", "sentence", "position", "word"])
+        recording.words = own.join(added, lsuffix="_given")
+    return recording.in_regions(*regions_of(recording.words)) if regions else recording, report
 
 
 def fit(
@@ -60,6 +110,7 @@ def fit(
     parameters: Given = None,
     intervals: bool = False,
     hold_out: int = 5,
+    language: str = "en",
     language_model: str | None = None,
     seed: int = 0,
     columns: Mapping[str, str] | None = None,
@@ -77,6 +128,7 @@ def fit(
         parameters: Where the search starts, and the values of the rest; as in `simulate`.
         intervals: Whether to add a 95% interval to each estimate.
         hold_out: Every so-manyth text is not fitted, but scored.
+        language: That of the words' frequencies, such as `"de"`.
         language_model: The name of a causal language model to take predictability from.
         seed: The same seed gives the same result, with any number of threads.
         columns: What the tables call our columns, such as `{"predictability": "cloze"}`.
@@ -92,7 +144,7 @@ def fit(
     start = parameters_of(parameters)
     with noted() as left_out:
         read = read_gaze([gaze], words, Layout(columns, encoding, quotes), left_out)
-    passage = passage_of(read.words)
+    passage = passage_of(read.words, language)
     if language_model:
         passage.predictability = word_probabilities(passage.sentences(), language_model)
     data = Observations.from_gaze(read.rows, passage)

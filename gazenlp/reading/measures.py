@@ -9,7 +9,8 @@ import numpy as np
 from gazenlp.reading.kernel import compiled
 
 OFF_TEXT = -1
-MEASURES = "ffd sfd gd go_past tt n_fix skip regression_out regression_in first_pass".split()
+MEASURES = "ffd sfd gd go_past tt n_fix skip regression_out regression_in".split()
+MEASURES += ["first_pass", "rereading"]
 
 # What is summed for each word. `n_fix` counts fixations, and the fields after it count readings.
 _TIMES = "ffd sfd gd go_past tt first_pass"
@@ -112,4 +113,5 @@ def single_measures(sums: np.ndarray) -> dict[str, np.ndarray]:
         "regression_out": np.where(skipped, np.nan, sums["regression_out"]),
         "regression_in": sums["regression_in"].astype(np.int64),
         "first_pass": sums["first_pass"].copy(),
+        "rereading": sums["tt"] - sums["first_pass"],
     }

@@ -33,7 +33,9 @@ class Passage:
     others: pd.DataFrame | None = None  # the further columns of its word table
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]], first_number: int = 0) -> Passage:
+    def of(
+        cls, sentences: Sequence[Sequence[str]], first_number: int = 0, language: str = "en"
+    ) -> Passage:
         words = [word for sentence in sentences for word in sentence]
         sizes = np.array([len(sentence) for sentence in sentences])
         bounds = np.concatenate([[0], sizes.cumsum()])
@@ -41,7 +43,7 @@ class Passage:
             words,
             bounds,
             length=np.fromiter(map(len, words), float).clip(1, LONGEST),
-            frequency=np.fromiter(map(frequency, words), float).clip(min=RAREST),
+            frequency=np.array([frequency(word, language) for word in words]).clip(min=RAREST),
             predictability=np.zeros(len(words)),
             integration_time=np.full(len(words), np.nan),
             p_fail=np.full(len(words), np.nan),

@@ -13,6 +13,7 @@ from gazenlp.errors import InputError
 from gazenlp.reading.measures import OFF_TEXT, reading_sums, single_measures
 from gazenlp.tables.table import constant_within
 
+BOX = ("left", "right", "top", "bottom")  # of a word on the screen
 MOST_ROWS = 50_000_000  # of a result that is held in memory, where a row takes about 120 bytes
 
 
@@ -28,7 +29,7 @@ class Recording:
     rows: np.ndarray  # for each fixation, its row in `words` or OFF_TEXT
     durations: np.ndarray
     trials: pd.DataFrame = field(default_factory=pd.DataFrame)  # each reading's own columns
-    places: dict[str, np.ndarray] = field(default_factory=dict)  # any `x` and `start` of a fixation
+    places: dict[str, np.ndarray] = field(default_factory=dict)  # any `x`, `y` and `start`
 
     def word_rows(self) -> np.ndarray:
         """For each word of each reading, its row in `words`."""
@@ -49,10 +50,33 @@ class Recording:
 
     def with_fixations(self, kept: np.ndarray) -> Recording:
         """Only the fixations that this mask picks."""
-        counts = np.add.reduceat(kept, self.counts.cumsum() - self.counts, dtype=int)
+        counts = self.by_reading(kept).astype(int)
         rows, durations = self.rows[kept], self.durations[kept]
         places = {name: values[kept] for name, values in self.places.items()}
         return replace(self, counts=counts, rows=rows, durations=durations, places=places)
+
+    def by_reading(self, values: np.ndarray) -> np.ndarray:
+        """The sum of a value of each fixation."""
+        return np.bincount(
+            np.arange(len(self.counts)).repeat(self.counts), values, len(self.counts)
+        )
+
+    def on_screen(self) -> bool:
+        return {"x", "y"} <= self.places.keys() and set(BOX) <= set(self.words)
+
+    def _landings(self) -> dict[str, np.ndarray]:
+        """Where the first fixation of `gd` is, and the one before it, from the box's left edge."""
+        shifts = (self.sizes.cumsum() - self.sizes - self.firsts).repeat(self.counts)
+        on, x = self.rows != OFF_TEXT, self.places["x"]
+        result_rows = np.where(on, self.rows + shifts, -1)  # they rise from reading to reading
+        first = np.diff(np.maximum.accumulate(result_rows), prepend=-1) > 0
+        left, top = (self.words[edge].to_numpy(float)[self.rows] for edge in ("left", "top"))
+        same_line = np.roll(on, 1) & (np.roll(top, 1) == top)
+        same_line[self.counts.cumsum() - self.counts] = False
+        landing, launch = np.full((2, self.sizes.sum()), np.nan)
+        landing[result_rows[first]] = (x - left)[first]
+        launch[result_rows[first]] = np.where(same_line, left - np.roll(x, 1), np.nan)[first]
+        return {"landing": landing, "launch": launch}
 
     def measures(self, reference: bool = False) -> pd.DataFrame:
         """A row for each word of each reading: the measures, and its word's and trial's columns."""
@@ -62,7 +86,7 @@ class Recording:
         sums = reading_sums(places, self.durations, self.counts, self.sizes, reference)
         keys, rows = ["text", "position"], self.word_rows()
         columns = {"reader": self.readers.repeat(self.sizes)} | carried(self.words[keys], rows)
-        columns |= single_measures(sums)
+        columns |= single_measures(sums) | (self._landings() if self.on_screen() else {})
         columns |= carried(self.words.drop(columns=keys), rows, columns)
         columns |= carried(self.trials, np.arange(len(self.sizes)).repeat(self.sizes), columns)
         return pd.DataFrame(columns, copy=False)
@@ -87,6 +111,7 @@ def regions_of(words: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     region = opens.cumsum() - 1
     constant = ["position", "word", *constant_within(words, region)]
     regions = words.loc[opens, words.columns.isin(constant)].reset_index(drop=True)
+    regions = regions.drop(columns=list(BOX), errors="ignore")
     return region, regions.assign(word=words["word"].groupby(region).agg(" ".join))
 
 

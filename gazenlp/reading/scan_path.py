@@ -35,7 +35,9 @@ def plot_scan_path(
     columns: Mapping[str, str] | None = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Draw the fixations on one text as bars, with a line for each reader. Needs matplotlib.
+    """Draw the fixations on one text, with a line for each reader. Needs matplotlib.
+
+    With `x`, `y` and the words' boxes it draws the page, and else the text as a line over time.
 
     Args:
         fixations: The result of `scan_paths`, or recorded fixations as `measures` takes them.
@@ -59,27 +61,18 @@ def plot_scan_path(
     chosen = known[:READERS_SHOWN] if readers is None else list(map(str, readers))
     if absent := [reader for reader in chosen if reader not in known]:
         raise InputError(f"reader {absent[0]} has no fixations on that text")
-    edges = np.cumsum([0] + [len(word) + 1 for word in shown])
-    if ax is None:
-        size = 0.1 * min(max(edges[-1], 40), LONGEST_LINE) + 2, 3.2 + (edges[-1] > LONGEST_LINE)
-        _, ax = plt.subplots(figsize=size, layout="constrained")
-    _draw_words(ax, shown, edges)
-    place = path["place"].to_numpy()
-    x = np.where(place == OFF_TEXT, np.nan, (edges[place] + edges[place + 1] + 1) / 2)
-    start = path.groupby("reading")["duration"].cumsum() - path["duration"]
-    if "x" in path and path["x"].between(edges[place], edges[place + 1]).all():  # as we simulate it
-        x, start = path["x"].to_numpy(), path.get("start", start)
-    path = path.assign(x=x, start=start, end=start + path["duration"])
     readings = [one for r in chosen for _, one in path[path["reader"] == r].groupby("reading")]
     chosen = [one["reader"].iloc[0] for one in readings]
-    for reader, one in zip(chosen, readings, strict=True):
-        times = one[["start", "end"]].to_numpy().ravel()
-        (line,) = ax.plot(one["x"].repeat(2), times, linewidth=0.8, label=reader)
-        ax.vlines(one["x"], one["start"], one["end"], color=line.get_color(), linewidth=4)
-    ax.set(xlim=(0, edges[-1] + 1), ylim=(max(*ax.get_ylim(), 1.03 * ax.dataLim.ymax), 0))
-    ax.set(xlabel="position of the eye (characters)", ylabel="time (ms)")
+    if recording.on_screen():
+        ax = ax or plt.subplots(figsize=(10, 3.5), layout="constrained")[1]
+        _draw_page(ax, own.assign(word=shown), readings)
+    else:
+        length = sum(map(len, shown)) + len(shown)
+        size = 0.1 * min(max(length, 40), LONGEST_LINE) + 2, 3.2 + (length > LONGEST_LINE)
+        ax = ax or plt.subplots(figsize=size, layout="constrained")[1]
+        _draw_line(ax, shown, readings)
     if len(chosen) > 1:
-        legend = ax.legend(ax.lines[-len(chosen) :], chosen, title="reader", loc="lower left")
+        legend = ax.legend(ax.lines[-len(chosen) :], chosen, title="reader", loc="best")
         plt.setp(legend.get_texts(), parse_math=False)
     return ax.get_figure(root=True)  # type: ignore[return-value]
 
@@ -96,6 +89,37 @@ def _path(recording: Recording, text: object) -> tuple[pd.DataFrame, pd.DataFram
     if path.empty:
         raise InputError(f"there is no fixation on text {text}")
     return recording.words[texts == text], path
+
+
+def _draw_page(ax: Axes, words: pd.DataFrame, readings: list[pd.DataFrame]) -> None:
+    """A circle's area is its fixation's duration."""
+    style: Any = {"ha": "center", "va": "center", "size": 8, "parse_math": False}
+    widths, heights = words["right"] - words["left"], words["bottom"] - words["top"]
+    ax.bar(words["left"], heights, widths, words["top"], align="edge", color="0.96", edgecolor="w")
+    middles = zip(
+        words["left"] + widths / 2, words["top"] + heights / 2, words["word"], strict=True
+    )
+    for x, y, word in middles:
+        ax.text(x, y, word, **style)
+    for one in readings:
+        (line,) = ax.plot(one["x"], one["y"], linewidth=0.6, alpha=0.7)
+        ax.scatter(one["x"], one["y"], one["duration"] / 3, color=line.get_color(), alpha=0.3)
+    ax.set(xlabel="x", ylabel="y", ylim=sorted(ax.get_ylim(), reverse=True))
+
+
+def _draw_line(ax: Axes, words: Sequence[str], readings: list[pd.DataFrame]) -> None:
+    edges = np.cumsum([0] + [len(word) + 1 for word in words])
+    _draw_words(ax, words, edges)
+    for one in readings:
+        place, start = one["place"].to_numpy(), one["duration"].cumsum() - one["duration"]
+        x = np.where(place == OFF_TEXT, np.nan, (edges[place] + edges[place + 1] + 1) / 2)
+        if "x" in one and one["x"].between(edges[place], edges[place + 1]).all():  # as simulated
+            x, start = one["x"].to_numpy(), one.get("start", start)
+        end = start + one["duration"]
+        (line,) = ax.plot(x.repeat(2), np.column_stack([start, end]).ravel(), linewidth=0.8)
+        ax.vlines(x, start, end, color=line.get_color(), linewidth=4)
+    ax.set(xlim=(0, edges[-1] + 1), ylim=(max(*ax.get_ylim(), 1.03 * ax.dataLim.ymax), 0))
+    ax.set(xlabel="position of the eye (characters)", ylabel="time (ms)")
 
 
 def _draw_words(ax: Axes, words: Sequence[str], edges: np.ndarray) -> None:

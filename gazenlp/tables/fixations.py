@@ -9,7 +9,7 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 from gazenlp.reading.measures import OFF_TEXT
-from gazenlp.reading.recording import Recording
+from gazenlp.reading.recording import BOX, Recording
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given
 from gazenlp.tables.table import Table, changes, constant_within
@@ -22,7 +22,8 @@ FIXATIONS = WORDS | {
     "duration": ["CURRENT_FIX_DURATION", "duration", "fix_duration"],
     "order": ["CURRENT_FIX_INDEX", "fixation_index"],
     "start": ["CURRENT_FIX_START", "start", "onset"],
-    "x": ["x"],
+    "x": ["CURRENT_FIX_X", "x"],
+    "y": ["CURRENT_FIX_Y", "y"],
 }
 UNREAD = "readings without any fixation"
 _AGAIN = "; if the text was read twice, name the column of the trial, as in --column trial=block"
@@ -36,6 +37,9 @@ def read_recording(
     table = read_columns(fixations, "the fixations", FIXATIONS, needed, layout, others=True)
     listed = None if words is None else read_words(words, layout, alone=False)
     check_given(layout, FIXATIONS, table, listed)
+    if "position" not in table and "area_id" not in table:
+        table = table if "text" in table else _with_texts(table, listed, left_out)
+        table = table.assign(position=_positions_on_screen(table, listed))
     table = _with_positions(table, listed, layout)
     table = table.assign(duration=table.milliseconds("duration", required=True))
     if "text" not in table:
@@ -62,7 +66,9 @@ def read_recording(
             del trials.cells[name]
         else:
             shown.cells = shown.cells.rename(columns={name: f"{name}_given"})
-    places = {name: table.numbers(name, signed=True) for name in ("x", "start") if name in table}
+    places = {n: table.numbers(n, signed=True) for n in ("x", "y", "start") if n in table}
+    if all(edge in shown for edge in BOX):
+        shown = shown.assign(**{edge: shown.numbers(edge, signed=True) for edge in BOX})
     return Recording(
         shown.cells,
         readers=table["reader"].array.take(order[starts]),
@@ -76,14 +82,35 @@ def read_recording(
     )
 
 
+def _positions_on_screen(table: Table, words: Table | None) -> np.ndarray:
+    """That of the word whose box holds `x` and `y`. A box has its left and top edge."""
+    if not (words and "x" in table and "y" in table and all(edge in words for edge in BOX)):
+        advice = f"or give x and y, and a table of the words with one box each: {', '.join(BOX)}"
+        raise InputError.at(
+            table.file, None, f"no column position; name it with --column, {advice}"
+        )
+    x, y = (table.numbers(name, signed=True).to_numpy() for name in "xy")
+    edges = [words.numbers(edge, required=True, signed=True) for edge in BOX]
+    of_text, positions = table.cells.groupby(table.text("text").array).indices, np.full(len(x), -1)
+    for text, position, left, right, top, bottom in zip(
+        words.text("text"), words["position"], *edges, strict=True
+    ):
+        rows = of_text.get(text, np.zeros(0, int))
+        inside = (left <= x[rows]) & (x[rows] < right) & (top <= y[rows]) & (y[rows] < bottom)
+        positions[rows[inside]] = position
+    if (positions < 0).mean() > 0.5:
+        cause = f"most fixations are in no box of {words.file}; give both the same unit and origin"
+        raise InputError.at(table.file, None, cause)
+    return positions
+
+
 def _with_positions(table: Table, words: Table | None, layout: Layout) -> Table:
     """As numbers, with NaN off the text. Data Viewer's IA_ID goes with its _ID, not its _INDEX."""
     by_id = words and words.headers.get("position", "").upper() == "IA_ID"
     column = "position"
     if "area_id" in table and column not in layout.named and (by_id or column not in table):
         column = "area_id"
-    table.need(column, advice="it says which word each fixation is on")
-    if words and by_id and table.headers[column].upper().endswith("AREA_INDEX"):
+    if words and by_id and table.headers.get(column, "").upper().endswith("AREA_INDEX"):
         counted = words.cells.groupby("text", sort=False).cumcount() + 1
         cause = f"so it cannot go with {table.headers[column]}; export CURRENT_FIX_INTEREST_AREA_ID"
         words.refuse_value("position", words["position"] != counted, cause)
@@ -94,7 +121,7 @@ def _with_positions(table: Table, words: Table | None, layout: Layout) -> Table:
     if not words and "word" not in table and (position == 0).any():
         cause = "position 0 is taken as a word; if it means off the text, write -1 or nothing there"
         warnings.warn(f"{table.file}: {cause}", stacklevel=2)
-    headers = {**table.headers, "position": table.headers[column]}
+    headers = {**table.headers, "position": table.headers.get(column, column)}
     return replace(table.assign(position=position.where(position >= 0)), headers=headers)
 
 
@@ -106,7 +133,7 @@ def _with_texts(table: Table, words: WordTable | None, left_out: Counter[str]) -
             raise InputError.at(table.file, None, f"none of its trials is in {words.file}")
         left_out["fixations of trials that the report of the words lacks"] += int((trial < 0).sum())
         return table.assign(text=words.trials["text"].array.take(trial)).where(trial >= 0)
-    if "trial" not in table or "word" not in table:
+    if not {"trial", "word", "position"} <= set(table.cells):
         raise InputError.at(table.file, None, f"no column text{which_text(table)}")
     table = table.assign(text=table["trial"])  # `locate` refuses it if readers saw other words
     labels = table.cells.dropna(subset="position").groupby("position")["word"].nunique()

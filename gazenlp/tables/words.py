@@ -31,6 +31,7 @@ WORDS = {  # of each column's headers, the first that a table has is taken
     "position": ["IA_ID", "position", "word_pos"],
     "word": ["IA_LABEL", "word", "token"],
     **{column: [column] for column in ("region", *LIMITS)},
+    **{edge: [f"IA_{edge.upper()}", edge] for edge in ("left", "right", "top", "bottom")},
 }
 _NUMBER = re.compile(r'[" ]*\d+(?:\.\d+)?[" ]*')
 
@@ -64,7 +65,7 @@ def read_words(
         if set(table.cells) <= {"position", "word"}:  # the words of one text, and nothing else
             table = replace(table.assign(text=0), headers={**table.headers, "text": "text"})
         if "text" in table and "position" not in table and "reader" not in table:
-            table = table.assign(position=np.arange(len(table.cells)))
+            table = table.assign(position=table.cells.groupby("text").cumcount())
     table.need("text", "position", advice="name its header with --column")
     (table, places), trials = checked_words(table), None
     if "reader" in table:  # such as Data Viewer's report, with a row for each reader and word
