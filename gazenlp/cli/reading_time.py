@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import AddOption, print_csv, text_command, text_of
+from gazenlp.cli.common import AddOption, language_option, print_csv, text_command, text_of
 from gazenlp.errors import InputError
 
 
@@ -30,10 +30,6 @@ def predictors(options: argparse.Namespace) -> None:
 
     text = text_of(options)
     print_csv([predictor_table(text, options.language_model, options.context, options.device)])
-
-
-def language_option(option: AddOption) -> None:
-    option("--language", default="en", metavar="CODE", help="of the text, as de (default: en)")
 
 
 def add_commands(commands: Any) -> None:
