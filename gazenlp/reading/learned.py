@@ -1,18 +1,16 @@
 """A reader learnt from people's fixations: a small network draws each move and each duration."""
 
-from __future__ import annotations
-
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from gazenlp.reading import kernel
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.scan_scores import USUAL_MS, Paths, flat, habits, simulated_paths
 from gazenlp.reading.simulator import WORDS_A_BATCH, Simulator, Trials
 from gazenlp.text.features import positions
 from gazenlp.weights.checkpoint import load_arrays, shipped
@@ -22,6 +20,7 @@ WINDOW = np.arange(-2, 4)  # the words that the network sees, counted from the f
 STEPS = np.arange(-7, 8)  # in words; `Eyes.targets` adds three long moves, and stopping
 MOVES = len(STEPS) + 4
 STOP = -1000  # in place of the next word
+USUAL_MS = 200  # the network's log durations are ln(duration / USUAL_MS)
 
 
 def word_inputs(passage: Passage) -> np.ndarray:
@@ -35,36 +34,31 @@ def word_inputs(passage: Passage) -> np.ndarray:
 class Eyes:
     """Many trials at once. In each, one reader's eye starts just before one sentence."""
 
-    def __init__(
-        self, words: np.ndarray, firsts: np.ndarray, sizes: np.ndarray, traits: np.ndarray
-    ) -> None:
+    def __init__(self, words: np.ndarray, bounds: np.ndarray, sentences: Any, traits: Any) -> None:
         """The page has a copy of each trial's words, between margins; column 0 counts fixations."""
+        firsts, sizes = bounds[sentences], np.diff(bounds)[sentences]
         self.sizes, self.traits, places = sizes, traits, positions(sizes)
         self.origins = (sizes + len(WINDOW)).cumsum() - sizes
         self.page = np.zeros((self.origins[-1] + sizes[-1] + len(WINDOW), 1 + words.shape[1]), "f4")
         self.page[self.origins.repeat(sizes) + places, 1:] = words[firsts.repeat(sizes) + places]
         self.place, self.furthest = np.full((2, len(sizes)), -1)
-        self.last_move, self.move_before = np.zeros((2, len(sizes)))
+        self.last_moves = np.zeros((2, len(sizes)))
 
     def inputs(self, trials: np.ndarray) -> np.ndarray:
         """What the network knows: the words nearby, the path so far, and the reader's traits."""
-        place, furthest = self.place[trials], self.furthest[trials]
+        place, furthest, end = self.place[trials], self.furthest[trials], self.sizes[trials] - 1
         near = self.page.take((self.origins[trials] + place)[:, None] + WINDOW, axis=0)
-        end = self.sizes[trials] - 1
         # Beyond four words from its edges, a long sentence is read as a short one is.
         edges = np.clip([place, end - place, end - furthest], -1, 4)
-        path = np.clip(
-            [furthest - place, self.last_move[trials], self.move_before[trials]], -10, 10
-        )
+        path = np.clip([furthest - place, *self.last_moves[:, trials]], -10, 10)
         counts = np.arcsinh(np.vstack([edges, path], dtype="f4")).T
         return np.hstack([near.reshape(len(trials), -1), counts, self.traits[trials]], dtype="f4")
 
     def targets(self, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each of the MOVES leads, and whether it is possible."""
         place, furthest = self.place[trials, None], self.furthest[trials, None]
-        first, stop = np.zeros_like(place), np.full_like(place, STOP)
-        targets = np.hstack([place + STEPS, first, furthest, furthest + 1, stop])
-        sizes = self.sizes[trials, None]
+        sizes, first = self.sizes[trials, None], np.zeros_like(place)
+        targets = np.hstack([place + STEPS, first, furthest, furthest + 1, first + STOP])
         possible = (targets >= 0) & (targets < sizes)
         possible[:, -1:] = (place >= 0) & (furthest + STEPS[-1] >= sizes)  # near the end
         return targets, possible
@@ -72,8 +66,7 @@ class Eyes:
     def move(self, trials: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Returns the trials that go on."""
         trials, targets = trials[targets != STOP], targets[targets != STOP]
-        self.move_before[trials] = self.last_move[trials]
-        self.last_move[trials] = targets - self.place[trials]
+        self.last_moves[:, trials] = targets - self.place[trials], self.last_moves[0, trials]
         self.place[trials] = targets
         self.furthest[trials] = np.maximum(self.furthest[trials], targets)
         rows = self.origins[trials] + targets
@@ -89,27 +82,23 @@ def network(weights: Mapping[str, Any], inputs: Any) -> tuple[Any, Any, Any]:
     return outputs[:, :MOVES], outputs[:, MOVES:-1], outputs[:, -1]
 
 
-def examples(paths: Paths, passage: Passage) -> list[np.ndarray]:
-    """For each step of these paths: inputs, possible moves, move and log duration; then `traits`.
-
-    A reader's traits are their `habits`, less the mean reader's, in units of 10%.
-    """
-    text, reader, counts, places, durations = flat(paths)
-    own = habits(paths, passage)[0].eval("duration = log(duration)")
-    traits, ends = 10 * (own - own.mean()).fillna(0).to_numpy(), counts.cumsum()
-    sizes, starts = np.diff(passage.bounds)[text], ends - counts + np.arange(len(ends))
-    eyes = Eyes(word_inputs(passage), passage.bounds[text], sizes, traits[reader])
-    following = np.insert(places, ends, STOP)
-    log_ms = np.insert(np.log(durations.clip(50, 1000) / USUAL_MS), ends - counts, np.nan)
-    trials, steps = np.arange(len(text)), list[list[np.ndarray]]()
+def examples(fixations: pd.DataFrame, passage: Passage, traits: pd.DataFrame) -> list[np.ndarray]:
+    """For each step of these paths: the inputs, the possible moves, the move, the log duration."""
+    paths = fixations.groupby(["sentence", "reader"], sort=False).size().reset_index(name="count")
+    own, counts = traits.loc[paths["reader"]].to_numpy(), paths["count"].to_numpy()
+    eyes, ends = Eyes(word_inputs(passage), passage.bounds, paths["sentence"], own), counts.cumsum()
+    following = np.insert(fixations["position"].to_numpy(), ends, STOP)
+    log_ms = np.log(fixations["duration"].to_numpy().clip(50, 1000) / USUAL_MS)
+    log_ms = np.insert(log_ms, ends - counts, np.nan)  # a trial's first step follows no fixation
+    trials, steps = np.arange(len(paths)), list[list[np.ndarray]]()
+    starts = ends - counts + trials
     while len(trials):
         (targets, possible), now = eyes.targets(trials), starts[trials] + len(steps)
         move = abs(targets - following[now, None]).argmin(axis=1)  # the nearest that there is
         step = eyes.inputs(trials), possible, move, log_ms[now].astype("f4")
         steps.append([column[possible[range(len(move)), move]] for column in step])
         trials = eyes.move(trials, following[now])
-    spread = np.linalg.cholesky(traits.T @ traits / len(traits) + 1e-9 * np.eye(4), upper=True)
-    return [*map(np.concatenate, zip(*steps, strict=True)), spread]
+    return list(map(np.concatenate, zip(*steps, strict=True)))
 
 
 def _chances(*keys: Any) -> np.ndarray:
@@ -120,18 +109,15 @@ def _chances(*keys: Any) -> np.ndarray:
     return ((state >> np.uint64(12)) + 0.5) / 2**52
 
 
-@cache
-def _shipped() -> dict[str, np.ndarray]:
-    return load_arrays(shipped(KIND), KIND)[0]
-
-
 @dataclass(frozen=True)
 class LearnedReader(Simulator):
     """It takes E-Z Reader's place in the simulator, and so gives the same tables."""
 
-    weights: Mapping[str, np.ndarray] = field(default_factory=_shipped)
+    weights: Mapping[str, Any] = field(default_factory=lambda: load_arrays(shipped(KIND), KIND)[0])
 
     def _words(self, passage: Passage) -> np.ndarray:
+        if np.nansum([passage.predictability, passage.p_fail, passage.integration_time]):
+            warnings.warn("the learned reader uses only words' length and frequency", stacklevel=2)
         return word_inputs(passage)
 
     def _read(self, passage: Passage, words: np.ndarray, sentences: range) -> Iterator[Trials]:
@@ -150,17 +136,16 @@ class LearnedReader(Simulator):
             batch = Trials(sentence, reader, ends - counts, ends, np.asarray(fixations))
             yield batch if self.regressions else batch.without_regressions()
 
-    def _walk(
-        self, passage: Passage, words: np.ndarray, sentence: np.ndarray, reader: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
+    def _walk(self, passage: Passage, words: Any, sentence: Any, reader: Any) -> list[np.ndarray]:
         """The trial, word and duration of each fixation, trial by trial."""
-        spread = self.weights["traits"]  # a square root of their covariance among people
+        weights = {name: np.asarray(value) for name, value in self.weights.items()}
+        spread = weights["traits"]  # a square root of their covariance among people
         traits = ndtri(_chances(self.seed, reader[:, None], range(len(spread)))) @ spread
-        eyes = Eyes(words, passage.bounds[sentence], np.diff(passage.bounds)[sentence], traits)
+        eyes = Eyes(words, passage.bounds, sentence, traits)
         keys = (passage.first_number + sentence + 1) * 2**32 + reader
         trials, steps = np.arange(len(reader)), list[tuple[np.ndarray, ...]]()
         while len(trials):
-            logits, means, log_sd = network(self.weights, eyes.inputs(trials))
+            logits, means, log_sd = network(weights, eyes.inputs(trials))
             targets, possible = eyes.targets(trials)
             tired = len(steps) >= 10 + 5 * eyes.sizes[trials]
             possible[tired] = targets[tired] == STOP
@@ -170,14 +155,15 @@ class LearnedReader(Simulator):
             duration = USUAL_MS * np.exp(means[chosen] + np.exp(log_sd) * ndtri(luck))
             steps.append((trials, eyes.place[trials], duration.clip(20, 2000).round()))
             trials = eyes.move(trials, targets[chosen])
-        trial, place, duration = map(np.concatenate, zip(*steps[1:], strict=True))
-        order = trial.argsort(kind="stable")
-        return trial[order], place[order], duration[order]
+        columns = list(map(np.concatenate, zip(*steps[1:], strict=True)))
+        order = columns[0].argsort(kind="stable")
+        return [column[order] for column in columns]
 
 
 def word_orders(
     sentences: Sequence[Sequence[str]], readers: int = 1, seed: int = 0
 ) -> list[list[np.ndarray]]:
     """For each sentence and reader, the numbers of the fixated words in the order of time."""
-    paths = simulated_paths(LearnedReader(readers, seed), Passage.of(sentences))
-    return [[path.places for path in own.values()] for own in paths]
+    batches = LearnedReader(readers, seed).batches(Passage.of(sentences))
+    orders = [order for b in batches for order in np.split(b.fixations["word"].copy(), b.ends[:-1])]
+    return [orders[first : first + readers] for first in range(0, len(orders), readers)]

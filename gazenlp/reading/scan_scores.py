@@ -1,10 +1,7 @@
 """How close generated scan paths are to people's. docs/scan-paths.md defines each score."""
 
-from __future__ import annotations
-
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,123 +9,153 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 from scipy.spatial.distance import pdist, squareform
 
+from gazenlp.errors import InputError
+from gazenlp.reading.api import fixation_tables
+from gazenlp.reading.inputs import table_passage
 from gazenlp.reading.measures import OFF_TEXT, reading_sums, single_measures
 from gazenlp.reading.passage import Passage
 from gazenlp.reading.recording import Recording
 from gazenlp.reading.simulator import Simulator
+from gazenlp.tables.columns import Layout, TableSource
+from gazenlp.tables.fixations import read_recording
+from gazenlp.tables.gaze import noted
+from gazenlp.tables.words import read_words
 from gazenlp.text.features import positions
 
-RESAMPLES = 400
-USUAL_MS = 200.0  # of a fixation
+TRIAL = ["sentence", "reader"]
+READERS, MOST_READERS, RESAMPLES = 100, 1000, 400
 
 
-class ScanPath(NamedTuple):
-    places: np.ndarray  # of the fixated words in their text, from 0
-    durations: np.ndarray
+def score_scan_paths(
+    generated: TableSource | Mapping[str, TableSource],
+    recorded: TableSource,
+    words: TableSource | None = None,
+    *,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    encoding: str = "utf-8",
+) -> pd.DataFrame:
+    """Score generated scan paths against people's, on the texts that both read at least twice.
+
+    Args:
+        generated: Fixations, such as those of `scan_paths`; or several tables of them, by name.
+        recorded: People's fixations, as `measures` takes them.
+        words: The word table. Without it, the words are those that the fixations name.
+        seed: That of the intervals, and of E-Z Reader's row.
+        columns: What `recorded` and `words` call our columns, such as `{"text": "item"}`.
+        encoding: That of the files.
+
+    Returns:
+        A row for each generator and yardstick. `order` and `time` are energy distances: 0 is best.
+    """
+    named = generated if isinstance(generated, Mapping) else {"generated": generated}
+    layout, plain = Layout(columns or {}, encoding), Layout({}, encoding)
+    sources = [(recorded, layout), *((source, plain) for source in named.values())]
+    with noted() as left_out:
+        if words is None:
+            seen = [read_recording(s, None, own, left_out.copy()).words for s, own in sources]
+            if not all("word" in own for own in seen):
+                raise InputError("fixations without the column word need `words`, the word table")
+            words = pd.concat(seen).astype({"text": str}).drop_duplicates(["text", "position"])
+        listed = read_words(words, layout, alone=False)
+        tables = [on_words(read_recording(s, listed, own, left_out)) for s, own in sources]
+        counts = pd.concat([own.groupby("sentence")["reader"].nunique() for own in tables], axis=1)
+        shared = counts.index[(counts > 1).all(axis=1)]
+        if shared.empty or counts.max().max() > MOST_READERS:
+            raise InputError(f"each table needs from 2 to {MOST_READERS} readers of the same text")
+        left_out["texts with under two readers in some table"] = len(counts) - len(shared)
+    people, *others = (own[own["sentence"].isin(shared)] for own in tables)
+    passage, numbers = table_passage(listed, layout), listed.id_numbers("text")
+    passage.sentence, passage.position = numbers, positions(np.diff(passage.bounds))
+    return scores(dict(zip(named, others, strict=True)), people, passage, seed)
 
 
-Paths: TypeAlias = Sequence[Mapping[Hashable, ScanPath]]  # for each text, each reader's
+def on_words(recording: Recording) -> pd.DataFrame:
+    """Its fixations on words, as all below takes them: with sentences and positions from 0."""
+    trials = pd.DataFrame({"first": recording.firsts, "reader": recording.readers})
+    if len(again := trials["reader"][trials.duplicated()]):
+        raise InputError(f"reader {again.iloc[0]} read a text twice; keep one of the readings")
+    first, reader = (column.repeat(recording.counts).to_numpy() for _, column in trials.items())
+    table = {"sentence": recording.words["text"].factorize()[0][first], "reader": reader}
+    table |= {"position": recording.rows - first, "duration": recording.durations}
+    return pd.DataFrame(table)[recording.rows != OFF_TEXT]
 
 
-def simulated_paths(simulator: Simulator, passage: Passage) -> Paths:
-    paths: list[dict[Hashable, ScanPath]] = [{} for _ in passage.bounds[1:]]
-    for *trials, fixations in simulator.batches(passage):
-        places, durations = fixations["word"].copy(), fixations["duration"].copy()
-        for text, reader, start, end in zip(*trials, strict=True):
-            paths[text][reader] = ScanPath(places[start:end], durations[start:end])
-    return paths
+def simulated(simulator: Simulator, passage: Passage) -> pd.DataFrame:
+    return pd.concat(fixation_tables(simulator, [passage], carry=False))
 
 
-def recorded_paths(recording: Recording, left_out: Counter[str]) -> Paths:
-    bounds = np.flatnonzero(~recording.words["text"].duplicated())
-    paths: list[dict[Hashable, ScanPath]] = [{} for _ in bounds]
-    fixations = np.split(np.arange(len(recording.rows)), recording.counts.cumsum()[:-1])
-    for reader, first, own in zip(recording.readers, recording.firsts, fixations, strict=True):
-        readers, on = paths[bounds.searchsorted(first)], own[recording.rows[own] != OFF_TEXT]
-        left_out["readings of a text that their reader had read before"] += reader in readers
-        readers.setdefault(reader, ScanPath(recording.rows[on] - first, recording.durations[on]))
-    return paths
+def scores(
+    generated: Mapping[str, pd.DataFrame], people: pd.DataFrame, passage: Passage, seed: int = 0
+) -> pd.DataFrame:
+    """A row for each generator, between those of the two yardsticks and those of the people."""
+    once = passage.table()[["position"]].assign(sentence=passage.sentence, duration=200.0)
+    tables = {"every word once": pd.concat(once.assign(reader=reader) for reader in (0, 1))}
+    tables |= {"E-Z Reader": simulated(Simulator(READERS, seed), passage), **generated}
+    read, second = people["sentence"], people["reader"].factorize()[0] % 2 == 1
+    pairs = {name: (own[own["sentence"].isin(read)], people) for name, own in tables.items()}
+    pairs["half of the people"] = people[second], people[~second]
+    rows = {name: distances(*pair, passage, seed) for name, pair in pairs.items()}
+    for name, (own, _) in (pairs | {"people": (people, people)}).items():
+        readers, effects = habits(own, passage)
+        means, spreads = readers.mean(), readers.std().add_suffix("_sd")
+        rows[name] = {**rows.get(name, {}), **means, **effects, **spreads}
+    return pd.DataFrame(rows).T
 
 
-def flat(paths: Paths) -> tuple[np.ndarray, ...]:
-    """Each trial's text, reader (numbered) and count of fixations; all places and durations."""
-    text = np.arange(len(paths)).repeat([len(own) for own in paths])
-    reader = pd.factorize(pd.Series([reader for own in paths for reader in own]))[0]
-    places, durations = zip(*(path for own in paths for path in own.values()), strict=True)
-    counts = np.array([len(own) for own in places])
-    return text, reader, counts, np.concatenate(places), np.concatenate(durations, dtype=float)
-
-
-def habits(paths: Paths, passage: Passage) -> tuple[pd.DataFrame, dict[str, float]]:
+def habits(fixations: pd.DataFrame, passage: Passage) -> tuple[pd.DataFrame, dict[str, float]]:
     """Each reader's rates and mean duration; and the effects of length and frequency on gaze."""
-    text, reader, counts, places, durations = flat(paths)
-    sizes = np.diff(passage.bounds)[text]
+    trials = fixations.groupby(TRIAL, sort=False)
+    sentence, reader, counts = (own.to_numpy() for _, own in trials.size().reset_index().items())
+    places, durations = (fixations[name].to_numpy(copy=True) for name in ("position", "duration"))
+    sizes, moves = np.diff(passage.bounds)[sentence], trials["position"].diff().to_numpy()
     words = single_measures(reading_sums(places, durations, counts, sizes))
-    moves = pd.Series(np.diff(places, prepend=0)).where(positions(counts) > 0)
-    kinds = {"refixations": moves == 0, "regressions": moves < 0}
-    fixations = pd.DataFrame(kinds, dtype=float).where(moves.notna()).assign(duration=durations)
-    readers = fixations.groupby(reader.repeat(counts)).mean()
+    kinds = pd.DataFrame({"refixations": moves == 0, "regressions": moves < 0}, dtype=float)
+    kinds[np.isnan(moves)] = np.nan  # a trial's first fixation follows no move
+    readers = kinds.assign(duration=durations).groupby(reader.repeat(counts)).mean()
     readers.insert(0, "skips", pd.Series(words["skip"]).groupby(reader.repeat(sizes)).mean())
     read = words["skip"] == 0
-    rows = (passage.bounds[text].repeat(sizes) + positions(sizes))[read]
+    rows = (passage.bounds[sentence].repeat(sizes) + positions(sizes))[read]
     causes = [np.ones(len(rows)), passage.length[rows], np.log10(passage.frequency[rows])]
     slopes, _, rank, _ = np.linalg.lstsq(np.column_stack(causes), words["gd"][read])
     _, length, frequency = slopes if rank == len(causes) else np.full(3, np.nan)
     return readers, {"length_effect": length, "frequency_effect": frequency}
 
 
-def _distances(paths: Sequence[ScanPath], size: int) -> np.ndarray:
-    """Between each two paths: in the order of words, and in the ms spent on a word."""
-    orders = [path.places.tolist() for path in paths]
-    times = [np.bincount(path.places, path.durations, size) for path in paths]
-    edits = cdist(orders, orders, scorer=Levenshtein.normalized_distance)
-    return np.array([edits, squareform(pdist(times)) / np.sqrt(size)])
-
-
-def _mean(distances: np.ndarray, left: np.ndarray, right: np.ndarray) -> Any:
-    """Over pairs of two different paths, for each row of the paths' weights."""
-    pairs = left.sum(axis=1) * right.sum(axis=1) - (left * right).sum(axis=1)
-    return (left @ distances * right).sum(axis=-1) / pairs
-
-
-def distances(generated: Paths, people: Paths, passage: Passage, seed: int) -> dict[str, float]:
+def distances(
+    generated: pd.DataFrame, people: pd.DataFrame, passage: Passage, seed: int = 0
+) -> dict[str, float]:
     """The intervals come from weighing texts and readers at random (Rubin's bootstrap)."""
-    random, sides = np.random.default_rng(seed), [flat(generated)[:2], flat(people)[:2]]
-
-    def drawn(count: int) -> np.ndarray:  # row 0 weighs all alike, and gives the estimate
-        return np.vstack([np.ones(count), random.exponential(size=(RESAMPLES, count))])
-
-    weights, by_text = [drawn(reader.max() + 1) for _, reader in sides], []
-    for number, size in enumerate(np.diff(passage.bounds)):
-        ours, theirs = (w[:, r[t == number]] for w, (t, r) in zip(weights, sides, strict=True))
-        if min(ours.shape[1], theirs.shape[1]) > 1:
-            both = _distances([*generated[number].values(), *people[number].values()], size)
-            ours, theirs = np.hstack([ours, 0 * theirs]), np.hstack([0 * ours, theirs])
-            between = _mean(both, ours, theirs)
-            energy = 2 * between - _mean(both, ours, ours) - _mean(both, theirs, theirs)
+    both = pd.concat([generated.assign(human=False), people.assign(human=True)])
+    trials = both.groupby(["human", *TRIAL], sort=False)[["position", "duration"]].agg(list)
+    trials = trials.reset_index().assign(reader=trials.index.droplevel("sentence").factorize()[0])
+    random, sizes, by_text = np.random.default_rng(seed), np.diff(passage.bounds), []
+    weights = _weights(trials["reader"].nunique(), random)
+    for sentence, own in trials.groupby("sentence"):
+        if 1 < own["human"].sum() < len(own) - 1:  # each side needs a pair
+            orders, size = own["position"].tolist(), sizes[sentence]
+            times = list(map(np.bincount, orders, own["duration"], [size] * len(own)))
+            edits = cdist(orders, orders, scorer=Levenshtein.normalized_distance)
+            apart = np.array([edits, squareform(pdist(times)) / np.sqrt(size)])
+            theirs = weights[:, own["reader"]] * own["human"].to_numpy()
+            ours = weights[:, own["reader"]] - theirs
+            between = _mean(apart, ours, theirs)
+            energy = 2 * between - _mean(apart, ours, ours) - _mean(apart, theirs, theirs)
             by_text.append([*energy, between[0]])
-    if not by_text:
-        return {}
-    texts, scores = drawn(len(by_text)).T, {"texts": float(len(by_text))}
-    means = (np.array(by_text) * texts[:, None]).sum(axis=0) / texts.sum(axis=0)
-    for name, values in zip(["order", "time", "edit_distance"], means, strict=True):
-        value, margin = values[0], 1.96 * values[1:].std()
-        scores |= {name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}
-    return scores
+    found, texts = {"texts": float(len(by_text))}, _weights(len(by_text), random).T
+    for number, name in enumerate(["order", "time", "edit_distance"] if by_text else []):
+        value, *resampled = np.average(np.array(by_text)[:, number], axis=0, weights=texts)
+        margin = 1.96 * np.std(resampled)
+        found |= {name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}
+    return found
 
 
-def score_paths(
-    generated: Mapping[str, Paths], people: Paths, passage: Passage, seed: int = 0
-) -> pd.DataFrame:
-    """A row for each generator."""
-    rows = {}
-    for name, paths in generated.items():
-        readers, effects = habits(paths, passage)
-        spread = readers.std().add_suffix("_sd")
-        rows[name] = {
-            **distances(paths, people, passage, seed),
-            **readers.mean(),
-            **effects,
-            **spread,
-        }
-    return pd.DataFrame.from_dict(rows, orient="index")
+def _weights(count: int, random: np.random.Generator) -> np.ndarray:
+    """A row for each resample. Row 0 weighs all alike, and so gives the estimate."""
+    return np.vstack([np.ones(count), random.exponential(size=(RESAMPLES, count))])
+
+
+def _mean(apart: np.ndarray, left: np.ndarray, right: np.ndarray) -> Any:
+    """Over the pairs of two different paths, for each row of the paths' weights."""
+    pairs = left.sum(axis=1) * right.sum(axis=1) - (left * right).sum(axis=1)
+    return (left @ apart * right).sum(axis=-1) / pairs
