@@ -158,7 +158,7 @@ def test_the_learned_reader_gives_the_same_tables():
     means = simulate(WORDS, 20, model="learned")
     np.testing.assert_allclose(learned.groupby("position")["n_fix"].mean(), means["n_fix"])
     for option in ({"parameters": "provo"}, {"variation": 0.3}, {"language_model": "any"}):
-        with pytest.raises(InputError, match="is a setting of E-Z Reader"):
+        with pytest.raises(InputError, match="for E-Z Reader alone"):
             simulate(WORDS, model="learned", **option)
 
 

@@ -145,6 +145,7 @@ def test_a_report_of_the_words_says_what_each_trial_showed(write):
         ("r,t,1,0.21", "line 2: duration is '0.21', and its median is 0.21: these are not ms"),
         ("r,t,1,200\nr,s,1,200\nr,t,2,200", "line 4: reader r comes back to text t"),
         ("r,t,1,200\nR,t,1,200", "line 3: reader is 'R', but an earlier row spells it"),
+        ("r,t,1,200\nTotal,t,1,200", "line 3: reader is 'Total', whose rows sum up others"),
         ("r,t,,200", "no row has a position"),
     ],
 )

@@ -115,7 +115,3 @@ def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
     return int(text)
-
-
-def sentences(options: argparse.Namespace, blanks: bool = False) -> Iterable[list[str]]:
-    return text_of(options, blanks).sentences

@@ -5,17 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import (
-    AddOption,
-    command,
-    language_option,
-    layout,
-    pair,
-    positive,
-    print_csv,
-    table_options,
-    text_command,
-)
+from gazenlp.cli import common
+from gazenlp.cli.common import AddOption, layout, pair, positive, print_csv
 from gazenlp.errors import InputError
 
 
@@ -25,20 +16,11 @@ def simulate(options: argparse.Namespace) -> None:
 
     if options.fixations and (options.trials or options.regions):
         raise InputError("--fixations writes other rows than --trials and --regions; choose one")
-    simulator = api.simulator_of(
-        options.model,
-        options.readers,
-        options.seed,
-        options.parameters,
-        options.language_model,
-        options.reference,
-        not options.no_regressions,
-        options.variation,
-    )
-    read = file_passages(
-        options.file, options.format, layout(options), options.lines, options.language
-    )
-    passages = api.predicted(read, options.language_model)
+    settings = _settings(options, "model readers seed parameters reference variation")
+    simulator = api.simulator_of(**settings, regressions=not options.no_regressions)
+    file, language = options.file, options.language
+    read = file_passages(file, options.format, layout(options), options.lines, language)
+    passages = api.predicted(read, options.language_model, options.model)
     if options.fixations:
         print_csv(api.fixation_tables(simulator, passages, carry=True))
     elif options.trials or options.regions:
@@ -48,54 +30,53 @@ def simulate(options: argparse.Namespace) -> None:
 
 
 def measures(options: argparse.Namespace) -> None:
-    from gazenlp.reading import laboratory
-    from gazenlp.reading.cleaning import Cleaning
+    from gazenlp.reading.laboratory import Cleaning, add_predictors, read_cleaned
 
-    exclude: dict[str, list[str]] = {}
-    for column, value in options.exclude:
-        exclude.setdefault(column, []).append(value)
-    cleaning = Cleaning(
-        options.clean, options.shortest, options.longest, exclude, options.most_lost
-    )
-    wanted = laboratory.Predictors(options.predictors, options.language, options.language_model)
-    recording, report = laboratory.prepared(
-        options.file, options.words, layout(options), options.regions, cleaning, wanted
-    )
+    cleaning = Cleaning(**_settings(options, "clean shortest longest exclude most_lost"))
+    recording, report = read_cleaned(options.file, options.words, layout(options), cleaning)
     if report:
         print(report, file=sys.stderr)
+    if options.predictors or options.language_model:
+        all_words = options.words and not options.regions
+        add_predictors(recording, all_words, options.language, options.language_model)
+    recording = recording.in_regions() if options.regions else recording
     print_csv(part.measures() for part in recording.parts())
 
 
 def fit(options: argparse.Namespace) -> None:
     from gazenlp.reading import laboratory
 
-    names = "free parameters intervals hold_out language language_model seed threads".split()
-    settings = {name: getattr(options, name) for name in names} | layout(options)._asdict()
+    names = "free parameters intervals hold_out language language_model seed threads"
+    settings = _settings(options, names) | layout(options)._asdict()
     result = laboratory.fit(options.file, options.words, **settings)
     print(result, end="")
     if not sys.stdout.isatty():  # else the comments have just shown it
         print(result.report(), end="", file=sys.stderr)
 
 
+def _settings(options: argparse.Namespace, names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names.split()}
+
+
 def _model_options(option: AddOption) -> None:
     option("--seed", type=int, default=0, metavar="S", help="default: 0")
     option("--parameters", metavar="FILE.yaml", help="values such as `alpha1: 104`; or provo, geco")
-    language_option(option)
+    common.language_option(option)
     option("--language-model", metavar="NAME", help="take predictability from this causal model")
     option("--threads", type=positive, metavar="N", help="default: one for each core")
 
 
 def _gaze_command(commands: Any, run: Any, summary: str, file: str) -> AddOption:
-    option = command(commands, run, summary)
+    option = common.command(commands, run, summary)
     option("file", type=Path, metavar="FILE", help=f"{file}; - is standard input")
     option("--words", type=Path, metavar="FILE", help="text, position, word and any other columns")
-    table_options(option)
+    common.table_options(option)
     return option
 
 
 def add_commands(commands: Any) -> None:
     summary = "simulate readers with E-Z Reader 10.2; writes a CSV row for each word"
-    option = text_command(commands, simulate, summary)
+    option = common.text_command(commands, simulate, summary)
     about = "or learned, a reader learnt from people's scan paths (default: ezreader)"
     option("--model", choices=("ezreader", "learned"), default="ezreader", help=about)
     option("--readers", type=positive, default=100, metavar="N", help="default: 100")
@@ -122,7 +103,7 @@ def add_commands(commands: Any) -> None:
     option("--most-lost", type=float, default=1, metavar="SHARE", help=about)
     option("--predictors", action="store_true", help="add each word's length, frequency and more")
     option("--language-model", metavar="NAME", help="add this causal model's surprisal to those")
-    language_option(option)
+    common.language_option(option)
 
     summary = "fit E-Z Reader to your own readers; writes YAML for simulate --parameters"
     option = _gaze_command(commands, fit, summary, "a gaze table, or fixations")

@@ -62,12 +62,10 @@ def simulate(
         `p_regression_out` and `p_regression_in`; `n_fix`; and the word table's other columns.
         `tt` leaves out the readers who never fixated the word, whom `trials` gives a `tt` of 0.
     """
-    simulator = simulator_of(
-        model, readers, seed, parameters, language_model, reference, regressions, variation
-    )
+    simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = passages_of(text, Layout(columns), lines, language)
-    tables = mean_tables(simulator, predicted(passages, language_model), threads)
-    return pd.concat(tables, ignore_index=True)
+    passages = predicted(passages, language_model, model)
+    return pd.concat(mean_tables(simulator, passages, threads), ignore_index=True)
 
 
 def trials(
@@ -92,10 +90,9 @@ def trials(
         The rows of `measures`, with each sentence as a `text` and the word table's other columns.
         With `regions`, they are of each run of words with one value in the column `region`.
     """
-    simulator = simulator_of(
-        model, readers, seed, parameters, language_model, reference, regressions, variation
-    )
-    passages = predicted(_held(text, Layout(columns), lines, language, readers), language_model)
+    simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
+    passages = _held(passages_of(text, Layout(columns), lines, language), readers)
+    passages = predicted(passages, language_model, model)
     return pd.concat(trial_tables(simulator, passages, regions), ignore_index=True)
 
 
@@ -122,10 +119,9 @@ def scan_paths(
         is on, `x` in characters from the blank before the sentence, `start` and `duration` in ms;
         and with `carry`, the word table's other columns.
     """
-    simulator = simulator_of(
-        model, readers, seed, parameters, language_model, reference, regressions, variation
-    )
-    passages = predicted(_held(text, Layout(columns), lines, language, readers), language_model)
+    simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
+    passages = _held(passages_of(text, Layout(columns), lines, language), readers)
+    passages = predicted(passages, language_model, model)
     return pd.concat(fixation_tables(simulator, passages, carry), ignore_index=True)
 
 
@@ -134,7 +130,6 @@ def simulator_of(
     readers: int,
     seed: int,
     parameters: Given,
-    language_model: str | None,
     reference: bool,
     regressions: bool,
     variation: float,
@@ -144,14 +139,8 @@ def simulator_of(
         return Simulator(readers, seed, parameters_of(parameters), reference, regressions, size)
     if model != "learned":
         raise InputError(f"model must be ezreader or learned, not {model!r}")
-    given: dict[str, Any] = {
-        "parameters": parameters,
-        "language_model": language_model,
-        "reference": reference,
-    }
-    given["variation"] = variation is not True and variation  # learned readers always differ
-    for name in filter(given.get, given):
-        raise InputError(f"{name} is a setting of E-Z Reader, not of the learned reader")
+    if parameters or reference or (variation and variation is not True):  # its readers do differ
+        raise InputError("parameters, reference and a size of variation are for E-Z Reader alone")
     from gazenlp.reading.learned import LearnedReader
 
     return LearnedReader(readers, seed, regressions=regressions)
@@ -177,7 +166,7 @@ def trial_tables(
     for passage in passages:
         units = regions_of(passage.table()) if regions else None
         for recording in _recordings(simulator, passage):
-            chosen = recording.in_regions(*units) if units else recording
+            chosen = recording.in_regions(units) if units else recording
             yield chosen.measures(simulator.reference)
 
 
@@ -208,10 +197,7 @@ def _recordings(simulator: Simulator, passage: Passage) -> Iterator[Recording]:
     with _bar(simulator, passage) as bar:
         for sentence, reader, starts, ends, fixations in simulator.batches(passage):
             firsts, counts = passage.bounds[sentence], ends - starts
-            rows, durations = (
-                firsts.repeat(counts) + fixations["word"],
-                fixations["duration"].copy(),
-            )
+            rows, durations = firsts.repeat(counts) + fixations["word"], fixations["duration"]
             recording = Recording(words, reader, firsts, sizes[sentence], counts, rows, durations)
             recording.places = {"x": fixations["x"], "start": fixations["start"]}
             yield recording
@@ -223,15 +209,19 @@ def _bar(simulator: Simulator, passage: Passage) -> Any:
     return progress_bar(desc="simulating", total=total, unit=" trials", delay=1, disable=None)
 
 
-def predicted(passages: Iterable[Passage], language_model: str | None) -> Iterator[Passage]:
+def predicted(
+    passages: Iterable[Passage], language_model: str | None, model: str = "ezreader"
+) -> Iterator[Passage]:
+    if language_model and model != "ezreader":
+        raise InputError("a language model's predictability is for E-Z Reader alone")
     for passage in passages:
         if language_model:
             passage.predictability = word_probabilities(passage.sentences(), language_model)
         yield passage
 
 
-def _held(text: AnyText, layout: Layout, lines: bool, language: str, readers: int) -> list[Passage]:
-    """The passages of a result that has a row or so for each reader and word."""
-    passages = list(passages_of(text, layout, lines, language))
+def _held(passages: Iterable[Passage], readers: int) -> Iterable[Passage]:
+    """Those of a result that has a row or so for each reader and word."""
+    passages = list(passages)
     check_size(readers * sum(len(passage.words) for passage in passages))
     return passages

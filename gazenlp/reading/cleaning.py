@@ -1,7 +1,7 @@
 """The field's usual cleaning of fixations and trials, with the counts for a methods section."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +19,7 @@ class Cleaning:
     clean: bool
     shortest: float  # ms
     longest: float
-    exclude: Mapping[str, Any]  # for a column of the trials, a value or a list of values
+    exclude: Sequence[tuple[str, Any]]  # a column of the trials, and a value
     most_lost: float  # of a trial's fixation time, the share that may be removed or off the text
 
     def __post_init__(self) -> None:
@@ -38,12 +38,11 @@ class Cleaning:
                 warnings.warn(f"{found}; they are kept, unless you give --clean", stacklevel=4)
             return recording, ""
         said, trials = [], len(recording.counts)
-        for column, values in self.exclude.items():
-            for value in np.atleast_1d(values):
-                excluded = _trials_with(recording, column, value)
-                count = _of(excluded.sum(), trials, "trials")
-                said.append(f"We excluded {count} with {column} = {value}.")
-                recording = _without(recording, excluded)
+        for column, value in self.exclude:
+            excluded = _trials_with(recording, column, value)
+            count = _of(excluded.sum(), trials, "trials")
+            said.append(f"We excluded {count} with {column} = {value}.")
+            recording = _without(recording, excluded)
 
         fixations, merged = len(recording.rows), _merged(recording, self.shortest)
         too_short, too_long = self._outside(merged)

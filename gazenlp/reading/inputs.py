@@ -16,7 +16,6 @@ from gazenlp.tables.lines import Lines, name_of, read_lines
 from gazenlp.tables.table import Table
 from gazenlp.tables.words import LIMITS, is_frame, layout_of, read_words
 from gazenlp.text.english import warn_unless_english
-from gazenlp.text.features import check_language
 from gazenlp.text.inputs import AnyText, read_text
 from gazenlp.text.sentences import MAX_SENTENCE, in_chunks, read_sentences
 
@@ -61,7 +60,6 @@ def file_passages(
 
 
 def text_passages(sentences: Iterable[list[str]], language: str = "en") -> Iterator[Passage]:
-    check_language(language)
     number = 0
     for chunk in in_chunks(sentences):
         yield Passage.of(chunk, number, language)
@@ -85,7 +83,6 @@ def passage_of(words: Table, language: str) -> Passage:
         if meant and ours not in words:
             advice = f"if it is the {ours} {unit}, give --column {ours}={meant[0]}"
             warnings.warn(f"{words.file}: column {meant[0]} is not used; {advice}", stacklevel=2)
-    check_language(language)
     if "frequency" not in words:
         warn_unless_english(words["word"], words.file, language)
     texts = words["word"].groupby(words.id_numbers("text")).agg(list).tolist()

@@ -1,8 +1,9 @@
 """Recorded eye movements: their measures, and E-Z Reader fitted to them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
@@ -11,7 +12,7 @@ from gazenlp.reading.cleaning import Cleaning
 from gazenlp.reading.fitting import Fit, Observations, fitted
 from gazenlp.reading.inputs import passage_of
 from gazenlp.reading.parameters import Given, parameters_of
-from gazenlp.reading.recording import Recording, regions_of
+from gazenlp.reading.recording import Recording
 from gazenlp.tables.columns import Layout, Quotes, TableSource
 from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import noted, read_gaze
@@ -49,7 +50,7 @@ def measures(
             then has the counts, in sentences for a methods section.
         exclude: In cleaning, leave out the trials with these values, such as `{"correct": 0}`.
         most_lost: And those with more than this share of their time removed or off the text.
-        predictors: Add the columns of `gazenlp.predictors`, by `language` and `language_model`.
+        predictors: Add those of `gazenlp.predictors`, as does its argument `language_model`.
         columns: What the tables call our columns, such as `{"text": "item+condition"}`.
         encoding: That of the files.
         quotes: What their quotation marks are: `text`, `doubled`, `escaped` or `outer`.
@@ -60,46 +61,29 @@ def measures(
         `first_pass` and `rereading`, which are 0 if it was never fixated; `skip`, `regression_in`;
         with boxes, `landing` and `launch`; and the other columns of the words and of the trials.
     """
-    cleaning = Cleaning(clean, shortest, longest, exclude or {}, most_lost)
-    wanted = Predictors(predictors, language, language_model)
-    layout = Layout(columns, encoding, quotes)
-    recording, report = prepared(fixations, words, layout, regions, cleaning, wanted)
-    rows = recording.measures()
+    pairs = [(name, one) for name, values in (exclude or {}).items() for one in np.ravel(values)]
+    cleaning = Cleaning(clean, shortest, longest, pairs, most_lost)
+    recording, report = read_cleaned(fixations, words, Layout(columns, encoding, quotes), cleaning)
+    if predictors or language_model:
+        add_predictors(recording, words is not None and not regions, language, language_model)
+    rows = (recording.in_regions() if regions else recording).measures()
     rows.attrs = {"cleaning": report} if clean else {}
     return rows
 
 
-class Predictors(NamedTuple):
-    wanted: bool
-    language: str
-    language_model: str | None
-
-
-def prepared(
-    fixations: TableSource,
-    words: TableSource | None,
-    layout: Layout,
-    regions: bool,
-    cleaning: Cleaning,
-    predictors: Predictors,
+def read_cleaned(
+    fixations: TableSource, words: TableSource | None, layout: Layout, cleaning: Cleaning
 ) -> tuple[Recording, str]:
-    """The readings that are to be measured, and what cleaning did to them."""
-    if predictors.wanted and (words is None or regions):
-        raise InputError("predictors are of words, not of regions, and need a table of all words")
-    if predictors.language_model and not predictors.wanted:
-        raise InputError("a language model gives predictors only; add the option predictors")
     with noted() as left_out:
-        recording, report = cleaning.apply(read_recording(fixations, words, layout, left_out))
-    if predictors.wanted:
-        own = recording.words.reset_index(drop=True)
-        added = word_predictors(
-            own[["text", "position", "word"]],
-            language=predictors.language,
-            language_model=predictors.language_model,
-        )
-        added = added.drop(columns=["text", "sentence", "position", "word"])
-        recording.words = own.join(added, lsuffix="_given")
-    return recording.in_regions(*regions_of(recording.words)) if regions else recording, report
+        return cleaning.apply(read_recording(fixations, words, layout, left_out))
+
+
+def add_predictors(recording: Recording, all_words: bool, language: str, model: str | None) -> None:
+    if not all_words:
+        raise InputError("predictors are of words, not of regions, and need a table of all words")
+    words, ids = recording.words.reset_index(drop=True), ["text", "position", "word"]
+    added = word_predictors(words[ids], language=language, language_model=model)
+    recording.words = words.join(added.drop(columns=[*ids, "sentence"]), lsuffix="_given")
 
 
 def fit(

@@ -9,7 +9,7 @@ from itertools import compress, pairwise
 import numpy as np
 import pandas as pd
 
-from gazenlp.text.features import frequency
+from gazenlp.text.features import check_language, frequency
 
 RAREST = 1.0  # per million; the corpus that the model was fitted to gives this to unattested words
 LONGEST = 49  # characters, as in Reichle's program; an address or a formula counts as this long
@@ -36,6 +36,7 @@ class Passage:
     def of(
         cls, sentences: Sequence[Sequence[str]], first_number: int = 0, language: str = "en"
     ) -> Passage:
+        check_language(language)
         words = [word for sentence in sentences for word in sentence]
         sizes = np.array([len(sentence) for sentence in sentences])
         bounds = np.concatenate([[0], sizes.cumsum()])

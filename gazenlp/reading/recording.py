@@ -44,22 +44,20 @@ class Recording:
     def of(self, readings: np.ndarray) -> Recording:
         """The readings that this mask picks."""
         own = {name: getattr(self, name)[readings] for name in ("readers", "firsts", "sizes")}
-        chosen = self.with_fixations(readings.repeat(self.counts))
-        trials = self.trials[readings] if len(self.trials) else self.trials
-        return replace(chosen, counts=self.counts[readings], trials=trials, **own)
+        chosen = self.with_fixations(readings.repeat(self.counts), self.counts[readings])
+        return replace(chosen, trials=self.trials[readings], **own)
 
-    def with_fixations(self, kept: np.ndarray) -> Recording:
-        """Only the fixations that this mask picks."""
-        counts = self.by_reading(kept).astype(int)
+    def with_fixations(self, kept: np.ndarray, counts: np.ndarray | None = None) -> Recording:
+        """Only the fixations that this mask picks; and how many each reading keeps, if known."""
+        counts = self.by_reading(kept).astype(int) if counts is None else counts
         rows, durations = self.rows[kept], self.durations[kept]
         places = {name: values[kept] for name, values in self.places.items()}
         return replace(self, counts=counts, rows=rows, durations=durations, places=places)
 
     def by_reading(self, values: np.ndarray) -> np.ndarray:
         """The sum of a value of each fixation."""
-        return np.bincount(
-            np.arange(len(self.counts)).repeat(self.counts), values, len(self.counts)
-        )
+        readings = np.arange(len(self.counts))
+        return np.bincount(readings.repeat(self.counts), values, len(readings))
 
     def on_screen(self) -> bool:
         return {"x", "y"} <= self.places.keys() and set(BOX) <= set(self.words)
@@ -91,8 +89,9 @@ class Recording:
         columns |= carried(self.trials, np.arange(len(self.sizes)).repeat(self.sizes), columns)
         return pd.DataFrame(columns, copy=False)
 
-    def in_regions(self, region: np.ndarray, regions: pd.DataFrame) -> Recording:
+    def in_regions(self, units: tuple[np.ndarray, pd.DataFrame] | None = None) -> Recording:
         """The same readings, with `regions_of` the words in their place."""
+        region, regions = units or regions_of(self.words)
         firsts, lasts = region[self.firsts], region[self.firsts + self.sizes - 1]
         rows = np.where(self.rows == OFF_TEXT, OFF_TEXT, region[self.rows])
         return replace(self, words=regions, firsts=firsts, sizes=lasts - firsts + 1, rows=rows)

@@ -96,11 +96,8 @@ def _draw_page(ax: Axes, words: pd.DataFrame, readings: list[pd.DataFrame]) -> N
     style: Any = {"ha": "center", "va": "center", "size": 8, "parse_math": False}
     widths, heights = words["right"] - words["left"], words["bottom"] - words["top"]
     ax.bar(words["left"], heights, widths, words["top"], align="edge", color="0.96", edgecolor="w")
-    middles = zip(
-        words["left"] + widths / 2, words["top"] + heights / 2, words["word"], strict=True
-    )
-    for x, y, word in middles:
-        ax.text(x, y, word, **style)
+    for box in words.itertuples():
+        ax.text((box.left + box.right) / 2, (box.top + box.bottom) / 2, box.word, **style)
     for one in readings:
         (line,) = ax.plot(one["x"], one["y"], linewidth=0.6, alpha=0.7)
         ax.scatter(one["x"], one["y"], one["duration"] / 3, color=line.get_color(), alpha=0.3)

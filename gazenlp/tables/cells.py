@@ -63,9 +63,7 @@ def read_columns(
         sheets = {name_of(file): in_pieces(lines) if lines else read_pieces(file, layout.encoding)}
     known = "+".join(chain(layout.named.values(), *names.values())).split("+")
     tops = {name: find_header(pieces, known) for name, pieces in sheets.items()}
-    ours = {
-        n: pick_columns(top.cells, names, layout.named, False, n) for n, (top, _) in tops.items()
-    }
+    ours = {n: pick_columns(top[0].cells, names, layout.named, False, n) for n, top in tops.items()}
     most = list(max(ours.values(), key=len, default=[]))
     tables = []
     for name, (top, pieces) in tops.items():

@@ -85,16 +85,13 @@ def read_recording(
 def _positions_on_screen(table: Table, words: Table | None) -> np.ndarray:
     """That of the word whose box holds `x` and `y`. A box has its left and top edge."""
     if not (words and "x" in table and "y" in table and all(edge in words for edge in BOX)):
-        advice = f"or give x and y, and a table of the words with one box each: {', '.join(BOX)}"
-        raise InputError.at(
-            table.file, None, f"no column position; name it with --column, {advice}"
-        )
+        cause = "no column position; name it, or give x, y and words with one box each"
+        raise InputError.at(table.file, None, f"{cause}: {', '.join(BOX)}")
     x, y = (table.numbers(name, signed=True).to_numpy() for name in "xy")
-    edges = [words.numbers(edge, required=True, signed=True) for edge in BOX]
+    boxes = np.column_stack([words.numbers(edge, required=True, signed=True) for edge in BOX])
     of_text, positions = table.cells.groupby(table.text("text").array).indices, np.full(len(x), -1)
-    for text, position, left, right, top, bottom in zip(
-        words.text("text"), words["position"], *edges, strict=True
-    ):
+    for text, position, box in zip(words.text("text"), words["position"], boxes, strict=True):
+        left, right, top, bottom = box
         rows = of_text.get(text, np.zeros(0, int))
         inside = (left <= x[rows]) & (x[rows] < right) & (top <= y[rows]) & (y[rows] < bottom)
         positions[rows[inside]] = position

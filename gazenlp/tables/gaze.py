@@ -18,7 +18,7 @@ from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given
 from gazenlp.tables.fixations import FIXATIONS, UNREAD, locate, read_recording
 from gazenlp.tables.table import Table, joined
-from gazenlp.tables.words import checked_words, read_words, reading_numbers
+from gazenlp.tables.words import SUMS_UP, checked_words, read_words, reading_numbers
 
 _TIMES = ["total", "first_pass", "ffd", "gd"]
 _FLAGS = ["skip", "regression_out"]
@@ -26,7 +26,6 @@ _MEASURED = [*_TIMES, "n_fix", *_FLAGS]
 GAZE = FIXATIONS | {column: [column] for column in _MEASURED}
 GAZE["total"] = ["IA_DWELL_TIME", "total", "tt"]
 GAZE["first_pass"] = ["IA_FIRST_RUN_DWELL_TIME", "first_pass"]
-_SUMS = r"(grand )?(totals?|sum|mean|average)"
 _SKIPS = "give every displayed word a row, with total 0 if it was not fixated"
 
 
@@ -96,12 +95,9 @@ def _check_rows(table: Table, places: np.ndarray) -> None:
     if not total.max() > 0:
         raise InputError.at(table.file, None, "no word in it was fixated")
 
-    readers, names = table.spellings("reader")
     of_word = total.groupby(places)
     is_sum = (2 * total == of_word.transform("sum")) & (of_word.transform("size") > 2)
-    named = names.str.lower().str.fullmatch(_SUMS) & (len(names) > 1)
-    sums = named | is_sum.groupby(readers).all()
-    table.refuse_value("reader", sums.to_numpy()[readers], "whose rows sum up others; delete them")
+    table.refuse_value("reader", is_sum.groupby(table["reader"].array).transform("all"), SUMS_UP)
 
     if total.min() > 0:  # then the words that were not fixated may be blank, or have no rows
         table.refuse_value("total", total.isna(), f"and is never 0; {_SKIPS}")

@@ -33,6 +33,7 @@ WORDS = {  # of each column's headers, the first that a table has is taken
     **{column: [column] for column in ("region", *LIMITS)},
     **{edge: [f"IA_{edge.upper()}", edge] for edge in ("left", "right", "top", "bottom")},
 }
+SUMS_UP = "whose rows sum up others; delete them"
 _NUMBER = re.compile(r'[" ]*\d+(?:\.\d+)?[" ]*')
 
 
@@ -100,6 +101,9 @@ def checked_words(table: Table) -> tuple[Table, np.ndarray]:
 def reading_numbers(table: Table) -> np.ndarray:
     """A reading is a reader, a text and a trial. They are numbered as they are first named."""
     numbers = table.id_numbers("reader")
+    firsts = table.where(np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0)
+    sums = firsts.text("reader").str.fullmatch("(?i)(grand )?(totals?|sum|mean|average)")
+    firsts.refuse_value("reader", sums & (len(sums) > 1), SUMS_UP)
     for column in ("text", "trial"):
         if column in table:
             numbers = pd.factorize(numbers * 2**32 + table.id_numbers(column))[0]
