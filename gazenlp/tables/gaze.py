@@ -95,9 +95,9 @@ def _check_rows(table: Table, places: np.ndarray) -> None:
     if not total.max() > 0:
         raise InputError.at(table.file, None, "no word in it was fixated")
 
-    of_word = total.groupby(places)
+    readers, of_word = table.id_numbers("reader"), total.groupby(places)
     is_sum = (2 * total == of_word.transform("sum")) & (of_word.transform("size") > 2)
-    table.refuse_value("reader", is_sum.groupby(table["reader"].array).transform("all"), SUMS_UP)
+    table.refuse_value("reader", is_sum.groupby(readers).transform("all"), SUMS_UP)
 
     if total.min() > 0:  # then the words that were not fixated may be blank, or have no rows
         table.refuse_value("total", total.isna(), f"and is never 0; {_SKIPS}")
