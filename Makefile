@@ -44,7 +44,7 @@ class: $(BUILT)  ## train the TSM and two compressors on real data, in build/cla
 	cd build/class && for notebook in 01_corpora 02_ezreader 03_saliency 04_compression; do \
 	  $(RUN) python -m lib.stage $$notebook || exit; done
 
-MODELS := reading_time tsm compressor paraphraser compressor_large paraphraser_large
+MODELS := reading_time learned_reader tsm compressor paraphraser compressor_large paraphraser_large
 CARDS := $(sort $(MODELS:%_large=%))
 ship: $(BUILT)  ## put the study's MODELS and their scores into the package, and run the tour on them
 	$(RUN) python -m lib.ship $(MODELS)

@@ -66,6 +66,16 @@ stages:
       - results/runs/reading_time: *kept
       - results/reading_time: *kept
 
+  scan_paths:
+    cmd: python -m lib.stage 12_scan_paths
+    deps: [notebooks/12_scan_paths.ipynb, lib, gazenlp, data/own]
+    params: [sample, scan_paths]
+    outs:
+      - data/prepared/scan_paths
+      - data/links_safe_to_delete/scan_paths: {cache: false}
+      - results/runs/scan_paths: *kept
+      - results/scan_paths: *kept
+
   large_corpus:  # and the follow-ups, whose records lie in results/runs/ under their own names
     cmd: python -m lib.stage 13_large_corpus
     deps: [notebooks/13_large_corpus.ipynb, lib, gazenlp, params.yaml,

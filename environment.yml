@@ -51,6 +51,7 @@ dependencies:
   - tabulate>=0.9,<1
   # checks
   - pytest>=8,<10
+  - selenium>=4.25,<5
   - hypothesis>=6.120,<7
   - openpyxl>=3.1,<4
   - ruff>=0.12,<1

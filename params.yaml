@@ -202,6 +202,15 @@ follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs
     seeds: [0, 1, 2, 3, 4, 5, 6, 7]
     training: {<<: *task, epochs: 30, patience: null, learning_rate: 6.0e-3}
 
+scan_paths:
+  corpora:
+    provo: [{source: provo_fixations}, {source: provo}]
+    ucl: [{source: ucl}]
+  together: [provo, ucl, ucl]  # UCL has half as many readers and fixations
+  steps: 2000
+  scarce: {trials: [10, 30, 100, 300, 1000, 3000], steps: [10, 30, 100, 300, 1000]}
+  seeds: [0, 1, 2, 3, 4]
+
 sentiment:
   corpus: {source: sentiment}
   seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]

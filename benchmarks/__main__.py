@@ -13,6 +13,7 @@ from benchmarks import (
     recovery,
     reports,
     rewriting,
+    scan_paths,
     simulator,
     streams,
     training,
@@ -21,6 +22,7 @@ from lib.report.tables import publish
 
 BENCHMARKS = {
     "simulator": simulator.speed,
+    "scan_paths": scan_paths.speed,
     "news": streams.news,
     "laboratory": laboratory.speed,
     "reports": reports.reports,
@@ -35,6 +37,7 @@ BENCHMARKS = {
 ON_REQUEST = {  # these need the corpora, or take long
     "predictability": predictability.trial,
     "variation": fitting.variation,
+    "scan_intervals": scan_paths.coverage,
     "fitting": fitting.fits,
     "recovery": recovery.recovery,
     "fitted_pretraining": fitted_pretraining.trial,

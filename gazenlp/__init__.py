@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gazenlp.reading.laboratory import fit, measures
     from gazenlp.reading.parameters import Parameters
     from gazenlp.reading.scan_path import plot_scan_path
+    from gazenlp.reading.scan_scores import score_scan_paths
     from gazenlp.rewrite.compression import compress
     from gazenlp.rewrite.paraphrase import paraphrase
 
@@ -38,6 +39,7 @@ __all__ = [
     "saliency",
     "scan_paths",
     "score_gaze",
+    "score_scan_paths",
     "simulate",
     "trials",
 ]
@@ -58,6 +60,7 @@ _MODULES = {  # imported on first use, so that no call waits for what only anoth
     "saliency": "predict.reading_time",
     "scan_paths": "reading.api",
     "score_gaze": "predict.scoring",
+    "score_scan_paths": "reading.scan_scores",
     "simulate": "reading.api",
     "trials": "reading.api",
 }

@@ -3,6 +3,7 @@
 A checkpoint that is not on this machine is trained again.
 """
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,13 +11,14 @@ from gazenlp.errors import InputError
 from gazenlp.weights.checkpoint import kind_of, load_checkpoint, save_checkpoint, shipped
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
-from lib.tasks import backbones, reading_time, saliency
+from lib.tasks import backbones, reading_time, saliency, scan_paths
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.large_corpus import large_corpus_jobs
 from lib.training.jobs import Job
 
 MODELS = (
     "reading_time",
+    "learned_reader",
     "tsm",
     "compressor",
     "paraphraser",
@@ -50,6 +52,9 @@ def ship(pipeline: Pipeline, model: str, target: Path) -> None:
         narrow = Preparation(pipeline).vectors["narrow"]
         size = pipeline.section(reading_time.Section).lexicon
         reading_time.save_model(pipeline, reading_time.common_vectors(narrow, size), target)
+        return
+    if model == "learned_reader":
+        shutil.copyfile(*pipeline.store.checkpoints(scan_paths.jobs(pipeline)[:1]), target)
         return
     if not (jobs := candidates(pipeline, model)):
         raise InputError(f"params.yaml has no `backbones` for {model}")

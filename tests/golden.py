@@ -27,6 +27,7 @@ from lib.tasks import (
     paraphrase,
     reading_time,
     saliency,
+    scan_paths,
     sentiment,
     tagging,
 )
@@ -68,7 +69,29 @@ def cases(folder):
     for name, condition in sentiment.CONDITIONS.items():
         own = {"guidance": toys.guidance(condition), "start": tsm if condition.tsm else None}
         found[f"sentiment {name}"] = Job(sentiment.cross_validate, shared | own)
+    found |= scan_path_cases(folder)
     return found | baseline_cases(data) | reading_time_cases(folder) | audit_cases(data, folder)
+
+
+def scan_path_cases(folder):
+    """Four readers, who take every first, second, third or fourth word."""
+    rows = []
+    for split, sentence in zip(
+        ("train", "validation", "test"),
+        ("The remarkable cat sat on a mat.", "Nobody saw it go home.", "It was raining heavily."),
+        strict=True,
+    ):
+        words = sentence.split()
+        seen = [(r, n, 150 + 9 * r + n) for r in range(4) for n in range(0, len(words), r + 1)]
+        table = dict(zip(("reader", "position", "duration"), zip(*seen, strict=True), strict=True))
+        rows.append((split, {"tokens": words, "fixations": table}))
+    corpora = [write_dataset(folder / "paths", rows, {"wide": vectors}, {})]
+    shared = {"corpora": corpora}
+    grid = {"trials": [3], "steps": [3]}
+    return {
+        "learned reader": Job(scan_paths.train_reader, shared | {"tested": corpora, "steps": 3}),
+        "scarce paths": Job(scan_paths.pretrain_reader, shared | {"grid": grid, "seed": 0}),
+    }
 
 
 def audit_cases(data, folder):

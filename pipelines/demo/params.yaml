@@ -111,6 +111,16 @@ follow_ups:
 
 audit: null  # its encoder and tasks would be downloaded
 
+scan_paths:
+  corpora:
+    sample:
+      - files: [data/own/sentiment_simulated_fixations.csv]
+        columns: {reader: Participant_ID, text: Text_ID, position: Word_ID, duration: Fixation_Duration}
+  together: [sample]
+  steps: 50
+  scarce: {trials: [10, 100], steps: [20]}
+  seeds: [0, 1]
+
 sentiment:
   corpus: {files: [data/own/sentiment.csv, data/own/sentiment_simulated_fixations.csv]}
   seeds: [0, 1]

@@ -144,6 +144,15 @@ multitask:
   model: {hidden: 50, layers: 3, dropout: 0.0}
   training: {<<: *training, epochs: 30, batch_size: 1, learning_rate: 1.0e-3}  # the rate is not given
 
+scan_paths:  # not in the papers
+  corpora:
+    provo: [{source: provo_fixations}, {source: provo}]
+    ucl: [{source: ucl}]
+  together: [provo, ucl, ucl]  # UCL has half as many readers and fixations
+  steps: 2000
+  scarce: {trials: [10, 30, 100, 300, 1000, 3000], steps: [10, 30, 100, 300, 1000]}
+  seeds: [0, 1, 2, 3, 4]
+
 sentiment:  # not in the papers
   corpus: {source: sentiment}
   seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
