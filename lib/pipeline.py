@@ -73,8 +73,8 @@ class Pipeline:
     ) -> ListedDataset:
         """What a stage prepares in data/prepared/LABEL, by these settings and `vectors`."""
         recipe, note = describe([settings, self.params.vectors], str), self.data(label, NOTE)
-        if note.exists() and self.stage:  # so that the next `dvc repro` tries to get it again
-            shutil.rmtree(self.folder / LINKS / stage, ignore_errors=True)
+        if note.exists() and self.stage and os.environ.get("DVC_STAGE") != stage:
+            shutil.rmtree(self.folder / LINKS / stage, ignore_errors=True)  # so DVC tries again
         data = ListedDataset(
             self.data(label),
             label=label,
