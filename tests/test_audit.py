@@ -64,8 +64,8 @@ def test_gaze_helps_where_the_task_is_word_length_and_adds_nothing_to_length(enc
     verdicts = found.table.set_index(["condition", "against"])["verdict"]
     assert verdicts["gaze", "none"] == verdicts["gaze", "shuffled"] == "helps"
     assert verdicts["lexical_gaze", "lexical"] == "negligible"
-    assert "Does gaze help? Yes by `feature`." in str(found)
-    assert "beyond length and frequency? No by `feature`." in str(found)
+    assert "Does gaze help? By `feature`, yes." in str(found)
+    assert "beyond length and frequency? By `feature`, no." in str(found)
 
 
 @pytest.mark.parametrize("task", [long_words, coin_tosses])
@@ -128,7 +128,7 @@ def test_without_a_gain_of_the_oracle_the_report_says_that_it_could_not_have_see
     )
     table = gazenlp.compare(same, PAIRS).assign(way="order")
     assert set(table["verdict"]) == {"negligible"}
-    assert "could not have seen one" in str(Audit(table)) and "No by" not in str(Audit(table))
+    assert "could not have seen one" in str(Audit(table)) and ", no." not in str(Audit(table))
 
 
 @pytest.mark.parametrize(

@@ -95,9 +95,8 @@ def _table_examples(table: Table) -> NumberedRows:
             yield line, {"tokens": tokens, "labels": labels}
     elif {"text", "label"} <= set(table.cells):
         table.ids("label")  # refuses `pos` beside `Pos`
-        for line, text, label in pd.concat(
-            map(table.labels, ["text", "label"]), axis=1
-        ).itertuples():
+        filled = pd.DataFrame({name: table.labels(name) for name in ("text", "label")})
+        for line, text, label in filled.itertuples():
             yield line, {"tokens": split_words(text), "label": label}
     else:
         cause = "it needs the columns text and label, or tokens and labels"

@@ -16,14 +16,9 @@ QUESTIONS = {
 }
 CONTROLS = [("gaze", "shuffled"), ("lexical", "none"), ("gaze", "lexical"), ("oracle", "none")]
 PAIRS = [*QUESTIONS.values(), *CONTROLS]
-ANSWERS = {"helps": "Yes", "negligible": "No", "harms": "No"}
+ANSWERS = {"helps": "yes", "negligible": "no", "harms": "no"}
 BLIND = "Even the oracle, which knows the labels, shows no gain: this test could not have seen one."
-COLOURS = {
-    "helps": "#029e73",
-    "harms": "#d55e00",
-    "negligible": "#0173b2",
-    "too small to tell": "0.6",
-}
+COLOURS = {"helps": "teal", "harms": "red", "negligible": "navy", "too small to tell": "grey"}
 
 
 def judged_ways(predictions: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -57,7 +52,7 @@ class Audit:
                     verdict, note = "", BLIND
                 elif verdict == "helps" and pair[0] == "gaze":
                     note = worded(rows[way, "gaze", "shuffled"], UNIT)
-                answers.append(f"{ANSWERS.get(verdict, 'This test cannot tell')} by `{way}`.")
+                answers.append(f"By `{way}`, {ANSWERS.get(verdict, 'this test cannot tell')}.")
                 lines.append(f"- By `{way}`: {worded(rows[way, *pair], UNIT)} {note}".strip())
             paragraphs += [f"**{question}** {' '.join(answers)}", "\n".join(lines)]
         return "\n\n".join([*paragraphs, self.about]).strip()
@@ -85,14 +80,9 @@ def plot_tasks(tables: Mapping[str, pd.DataFrame]) -> Any:
             ax.set_title(f"{way} (oracle {oracle.difference:+.0f})", size="medium")
             ax.axvline(0, color="black", linewidth=0.6)
             for row in rows:
-                name, colour = f"{row.condition} − {row.against}", COLOURS.get(row.verdict, "0.6")
-                ax.errorbar(
-                    row.difference,
-                    name,
-                    xerr=row.high_corrected - row.difference,
-                    fmt="o",
-                    color=colour,
-                )
+                name, colour = f"{row.condition} − {row.against}", COLOURS.get(row.verdict, "grey")
+                ax.plot([row.low_corrected, row.high_corrected], [name, name], color=colour)
+                ax.plot(row.difference, name, "o", color=colour)
     marks = [plt.Line2D([], [], marker="o", color=colour) for colour in COLOURS.values()]
     title = f"difference in {UNIT}, with its corrected 95% interval"
     figure.legend(marks, COLOURS, title=title, loc="outside lower center", ncols=4, frameon=False)
