@@ -36,7 +36,7 @@ def study_jobs(pipeline: Pipeline, patterns: Sequence[str]) -> list[Job]:
 
 def plan(store: Store, jobs: list[Job]) -> None:
     """Say what is finished, and what would train and why."""
-    print(replace(store, publishing=True).summary(jobs, store.plan(jobs)))
+    print(store.summary(jobs, store.plan(jobs)))
 
 
 def train(store: Store, jobs: list[Job]) -> None:

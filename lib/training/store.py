@@ -114,7 +114,7 @@ class Store:
         """Do what is not finished, and say so first."""
         jobs = self.possible(jobs)
         waiting = self.plan(jobs)
-        if jobs:
+        if waiting or (jobs and self.publishing):  # a mere reader of records is told nothing
             say(self.summary(jobs, waiting))
         self._do(jobs, waiting)
         return [Run(self.found(job)[0].path, job, self) for job in jobs]
@@ -162,10 +162,10 @@ class Store:
         return "\n".join(lines + self._editions(runs))
 
     def _editions(self, runs: list[Run]) -> list[str]:
-        """Which edition the records were trained on. That is said once, and to no mere reader."""
+        """Which edition the records were trained on. That is said once."""
         trained = {file for run in runs for files in run.editions.values() for file in files}
         here = {f for run in runs for data in _data(run.job) if data.at_hand for f in data.edition}
-        if not (self.publishing or here - trained) or trained <= self._told:
+        if trained <= self._told:
             return []
         self._told |= trained
         lines = [f"The records were trained on the edition in {', '.join(sorted(trained))}."]
