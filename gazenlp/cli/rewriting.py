@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from gazenlp.cli.common import AddOption, positive, print_csv, text_command
-from gazenlp.cli.reading_time import text_of
+from gazenlp.cli.common import AddOption, positive, print_csv, text_command, text_of
 from gazenlp.errors import extra
+
+SHARED = ("checkpoint", "backbone", "unconstrained")
 
 
 def compress(options: argparse.Namespace) -> None:
@@ -14,11 +15,11 @@ def compress(options: argparse.Namespace) -> None:
         from gazenlp.rewrite.compression import compressions, with_scores
 
     text = text_of(options, blanks=not options.scores)
-    how = options.model, options.ratio, options.max_words, options.unconstrained, options.backbone
+    named = {name: getattr(options, name) for name in (*SHARED, "ratio", "max_words")}
     if options.scores:
-        print_csv(with_scores(rows, [*compressions(part, *how)]) for part, rows in text.chunks())
+        print_csv(with_scores(rows, [*compressions(part, **named)]) for part, rows in text.chunks())
     else:
-        for one in compressions(text.sentences, *how):
+        for one in compressions(text.sentences, **named):
             print(one.text)
 
 
@@ -26,14 +27,14 @@ def paraphrase(options: argparse.Namespace) -> None:
     with extra("vectors"):
         from gazenlp.rewrite.paraphrase import paraphrases
 
-    how = options.beam, options.n, options.unconstrained, options.backbone
-    for texts in paraphrases(text_of(options, blanks=True).sentences, options.model, *how):
+    named = {name: getattr(options, name) for name in (*SHARED, "beam", "n")}
+    for texts in paraphrases(text_of(options, blanks=True).sentences, **named):
         print(*texts, sep="\n", end="\n\n" if options.n > 1 else "\n")
 
 
 def _shared(commands: Any, run: Any, summary: str) -> AddOption:
     option = text_command(commands, run, summary)
-    option("--model", help="`large`, which downloads a pretrained backbone, or a checkpoint")
+    option("--model", dest="checkpoint", help="a file, or `large`, which downloads a backbone")
     option("--backbone", type=Path, metavar="FOLDER", help="read that backbone from here")
     option("--unconstrained", action="store_true", help="the bare model, with no guarantees")
     return option
