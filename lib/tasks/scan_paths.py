@@ -24,7 +24,8 @@ from lib.training.loop import Workspace
 from lib.training.settings import Seeds
 
 STAGE = "scan_paths"
-Corpora, Grid = list[Dataset], dict[Literal["trials", "steps"], list[PositiveInt]]
+Corpora = list[Dataset]
+Grid = dict[Literal["trials", "steps"], list[PositiveInt]]
 
 
 class Section(Settings):
