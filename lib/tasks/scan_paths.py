@@ -24,7 +24,7 @@ from lib.training.loop import Workspace
 from lib.training.settings import Seeds
 
 STAGE = "scan_paths"
-Corpora = list[Dataset]
+Data = list[Dataset]
 Grid = dict[Literal["trials", "steps"], list[PositiveInt]]
 
 
@@ -64,7 +64,7 @@ def prepare(preparation: Any) -> None:
         write_dataset(folder, splits, no_vectors, about | {"left_out": +left_out})
 
 
-def fixations_of(corpora: Corpora, split: str) -> tuple[pd.DataFrame, Passage]:
+def fixations_of(corpora: Data, split: str) -> tuple[pd.DataFrame, Passage]:
     rows = [(number, row) for number, data in enumerate(corpora) for row in data[split]]
     tables = [pd.DataFrame(row["fixations"]).assign(corpus=number) for number, row in rows]
     table = pd.concat(tables, keys=range(len(rows)), names=["sentence"]).reset_index("sentence")
@@ -99,7 +99,7 @@ def fit(fixations: pd.DataFrame, passage: Passage, steps: int, seed: int, start:
 
 
 @version(1)
-def train_reader(workspace: Workspace, corpora: Corpora, tested: Corpora, steps: int) -> Row:
+def train_reader(workspace: Workspace, corpora: Data, tested: Data, steps: int) -> Row:
     """`sentences` has its scores and its rivals', on the test texts of each corpus in `tested`."""
     from gazenlp.reading.learned import KIND, LearnedReader
     from gazenlp.reading.scan_scores import READERS, scores, simulated
@@ -119,7 +119,7 @@ def train_reader(workspace: Workspace, corpora: Corpora, tested: Corpora, steps:
 
 
 @version(1)
-def pretrain_reader(workspace: Workspace, corpora: Corpora, grid: Grid, seed: int) -> Row:
+def pretrain_reader(workspace: Workspace, corpora: Data, grid: Grid, seed: int) -> Row:
     """With and without pre-training on E-Z Reader's defaults; its presets have seen our people."""
     from gazenlp.reading.learned import LearnedReader
     from gazenlp.reading.scan_scores import READERS, distances, simulated
