@@ -35,6 +35,10 @@ class Section(Settings):
     scarce: Grid  # with `seeds`, of the experiment on pre-training
     seeds: Seeds
 
+    def check(self, corpora: object) -> None:
+        if unknown := set(self.together) - set(self.corpora):
+            raise ValueError(f"scan_paths.together names {min(unknown)}, not one of its corpora")
+
 
 def prepare(preparation: Any) -> None:
     """A reader's path on a sentence is all their fixations on its words, in the order of time."""
