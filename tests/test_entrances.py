@@ -225,6 +225,11 @@ def test_an_areas_id_goes_with_its_id_and_not_with_its_index(ids):
         measures(looks, words)
 
 
+def test_without_a_word_table_the_words_that_nobody_fixated_are_counted():
+    with pytest.warns(UserWarning, match="nobody fixated, which --words would add: 2"):
+        measures(frame("reader,text,position,duration a,1,1,200 a,1,4,240 b,2,7,200"))
+
+
 def test_minus_one_is_off_the_text_and_zero_gets_a_note():
     looks = frame("reader,text,position,duration a,1,1,200 a,1,-1,90 a,1,1,240")
     assert measures(looks)[["gd", "tt"]].to_numpy().tolist() == [[200, 440]]
@@ -258,6 +263,8 @@ def test_lists_are_text_and_other_things_are_refused():
         assert call(pd.Series(TEXTS), 2).equals(call(TEXTS, 2))
         with pytest.raises(InputError, match="must be a string, a Path, a list"):
             call({"a": 1})
+        with pytest.raises(InputError, match="there is no text in it"):
+            call([[]])
     for call in (measures, fit, gazenlp.plot_scan_path):
         with pytest.raises(InputError, match="must be a DataFrame or a file, not list"):
             call([1, 2])
@@ -269,3 +276,11 @@ def test_too_many_readers_or_rows_are_refused_at_once():
     for call in (trials, scan_paths):
         with pytest.raises(InputError, match="110,000,000 rows, and at most 50,000,000"):
             call(WORDS, 10**7)
+
+
+def test_a_files_columns_come_back_as_strings_and_a_frames_in_their_own_types(write):
+    columns = {"text": "item+condition"}
+    rows = measures(write("a.csv", LATIN.to_csv(index=False)), columns=columns)
+    assert set(rows[["reader", "text", "word", "trial", "condition"]].dtypes.astype(str)) == {"str"}
+    rows = measures(LATIN.astype({"condition": "category"}), columns=columns)
+    assert rows["condition"].dtype == "category" and rows["item"].dtype == int

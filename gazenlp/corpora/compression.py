@@ -71,11 +71,10 @@ def _aligned(source: str, compression: str, file: object, line: int) -> Row:
 
 
 def _table(file: Path, encoding: str, origin: Origin, lines: Lines | None = None) -> Iterator[Row]:
-    names = {"tokens": ["tokens"], "keep": ["keep"]}
-    table = origin_table(file, encoding, origin, names, lines=lines)
+    table = origin_table(file, encoding, origin, ["tokens", "keep"], lines=lines)
     valid = table["keep"].map(lambda cell: set(cell.split()) <= {"0", "1"})
     table.refuse_value("keep", ~valid, "but should hold a 1 or 0 for each token")
-    for line, tokens, keep in table.cells[list(names)].itertuples():
+    for line, tokens, keep in table.cells[["tokens", "keep"]].itertuples():
         yield _row(tokens.split(), [int(label) for label in keep.split()], file, line)
 
 

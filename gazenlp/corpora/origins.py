@@ -16,7 +16,7 @@ from gazenlp.corpora.sources import SOURCES, Found, MissingCorpusError, Source
 from gazenlp.errors import InputError
 from gazenlp.files import checksum
 from gazenlp.tables.cells import read_columns
-from gazenlp.tables.columns import Layout, Names, check_given
+from gazenlp.tables.columns import Layout, check_given
 from gazenlp.tables.lines import File, Lines, decode
 from gazenlp.tables.table import Table
 
@@ -68,8 +68,9 @@ class Library:
         raise MissingCorpusError(f"there is no file {path}")
 
 
-def origin_table(file: File, encoding: str, origin: Origin, names: Names, **options: Any) -> Table:
-    """All of these columns, read as the origin asks."""
+def origin_table(file: File, encoding: str, origin: Origin, columns: Any, **options: Any) -> Table:
+    """All of these columns, read as the origin asks. A dict gives each its own headers."""
+    names = columns if isinstance(columns, dict) else {column: [column] for column in columns}
     layout = Layout(origin.columns, encoding, origin.quotes)
     table = read_columns(file, "", names, list(names), layout, **options)
     check_given(layout, names, table, None)

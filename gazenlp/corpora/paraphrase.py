@@ -14,7 +14,7 @@ from gazenlp.tables.table import Table
 from gazenlp.text.sentences import check_limits, split_words, straighten, tokens_of
 from gazenlp.text.vectors import Row
 
-_PLAIN = {"source": ["source"], "target": ["target"]}
+_PLAIN = ["source", "target"]
 _QUORA = {"source": ["question1"], "target": ["question2"], "id": ["id"], "same": ["is_duplicate"]}
 _LISTED_IDS = Path(__file__).with_name("quora_ids.txt.gz")
 

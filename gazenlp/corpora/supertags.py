@@ -61,10 +61,9 @@ def _auto(file: Path, encoding: str) -> Sentences:
 
 
 def _table(file: Path, encoding: str, origin: Origin) -> Sentences:
-    names = {"tokens": ["tokens"], "supertags": ["supertags"]}
-    table = origin_table(file, encoding, origin, names)
+    table = origin_table(file, encoding, origin, ["tokens", "supertags"])
     table.labels("tokens")
-    for line, *cells in table.cells[list(names)].itertuples():
+    for line, *cells in table.cells[["tokens", "supertags"]].itertuples():
         tokens, categories = (cell.split() for cell in cells)
         if len(tokens) != len(categories):
             cause = f"{len(tokens)} tokens have {len(categories)} supertags"

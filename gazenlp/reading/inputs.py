@@ -35,7 +35,9 @@ def passages_of(text: AnyText, layout: Layout, lines: bool, language: str) -> It
     if isinstance(text, Path):
         return file_passages(text, None, layout, lines, language)
     sentences = read_text(text, lines=lines, language=language).sentences
-    return text_passages(filter(None, sentences), language)
+    if not (passages := list(text_passages(filter(None, sentences), language))):
+        raise InputError("the text: there is no text in it")
+    return passages
 
 
 def file_passages(

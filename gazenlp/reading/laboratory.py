@@ -75,7 +75,11 @@ def read_cleaned(
     fixations: TableSource, words: TableSource | None, layout: Layout, cleaning: Cleaning
 ) -> tuple[Recording, str]:
     with noted() as left_out:
-        return cleaning.apply(read_recording(fixations, words, layout, left_out))
+        recording = read_recording(fixations, words, layout, left_out)
+        if words is None:
+            steps = recording.words.groupby("text")["position"].diff()
+            left_out["words that nobody fixated, which --words would add"] = int((steps - 1).sum())
+        return cleaning.apply(recording)
 
 
 def add_predictors(recording: Recording, all_words: bool, language: str, model: str | None) -> None:

@@ -39,6 +39,7 @@ def read_columns(
     *,
     others: bool = False,  # whether to keep the columns that are not ours
     quoted: bool = False,  # whether this kind of file has cells in marks even between tabs
+    compact: bool = False,  # whether a file's cells stay categories, which spares time and memory
     lines: Lines | None = None,  # the file's, where it has been opened already
 ) -> Table:
     """Our columns get our names. A `Table` has them already."""
@@ -75,7 +76,8 @@ def read_columns(
         _check_header(name, top.line, top.cells, picked, [*required, *most], layout)
         places = sorted({place for places in picked.values() for place in places})
         cells = read_cells(name, top, pieces, places or [0], layout.quotes, quoted)
-        tables.append(_named(name, top.cells, cells, picked, names))
+        table = _named(name, top.cells, cells, picked, names)
+        tables.append(table if compact else table.plain())
     return _with_rows(joined(tables or [Table(str(file), pd.DataFrame(), {})]))
 
 

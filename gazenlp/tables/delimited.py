@@ -12,6 +12,7 @@ import polars as pl
 from gazenlp.errors import InputError
 from gazenlp.tables.columns import Quotes, header_key
 from gazenlp.tables.lines import FORMULA, Lines, clean
+from gazenlp.tables.table import READ
 
 DELIMITERS = ",\t;|"
 HEADER_WITHIN = 30  # lines
@@ -61,7 +62,7 @@ def in_pieces(lines: Lines) -> Lines:
 def read_cells(
     file: str, header: Header, pieces: Lines, places: list[int], quotes: Quotes | None, quoted: bool
 ) -> pd.DataFrame:
-    """The columns at these places, in rising order, as strings.
+    """The columns at these places, in rising order, as categories of strings.
 
     `quotes` says what a quotation mark is. Without it they are `doubled`, but `text` in a
     tab-separated file of a kind that is not `quoted`; and one that also fits the other is refused.
@@ -91,7 +92,7 @@ def read_cells(
     strings = [_strings(column, rule, header.delimiter) for column in columns]
     table = pd.DataFrame(dict(zip(places, strings, strict=True)), lines.to_numpy(), copy=False)
     if unsure and not quoted:
-        distinct = pd.concat([column.drop_duplicates() for _, column in table.items()])
+        distinct = pd.concat([column.drop_duplicates().astype(str) for _, column in table.items()])
         marked = distinct[distinct.str.contains('"', regex=False)]
         if len(marked) and marked.str.fullmatch('"(?! ).*"').all():
             raise InputError.at(file, marked.index.min(), _TWO_WAYS + _SAY_WHICH)
@@ -130,9 +131,8 @@ def _check_rows(file: str, rows: pl.DataFrame, header: Header, marks: bool, advi
     text, mark = pl.col("text"), re.escape(header.delimiter)
     width = max(place for place, cell in enumerate(header.cells, start=1) if cell)
     cell = f'(?:{_IN_MARKS}|(?:[^"{mark}\n][^{mark}\n]*)?)' if marks else f"[^{mark}]*"
-    right = text.str.contains(
-        f"^{cell}(?:{mark}{cell}){{{width - 1},{len(header.cells) - 1}}}(?:{mark} *)*$"
-    )
+    others = f"(?:{mark}{cell}){{{width - 1},{len(header.cells) - 1}}}"
+    right = text.str.contains(f"^{cell}{others}(?:{mark} *)*$")
     if marks:
         right &= text.str.count_matches('"', literal=True) % 2 == 0
     for line, row in rows.filter(~right).iter_rows():
@@ -143,8 +143,8 @@ def _check_rows(file: str, rows: pl.DataFrame, header: Header, marks: bool, advi
         raise InputError.at(file, line, cause + (advice if '"' in row else ""))
 
 
-def _strings(column: pl.Series, rule: Quotes, delimiter: str) -> pd.Series:
-    """Equal cells share one string. The apostrophe that we write before a formula is taken off."""
+def _strings(column: pl.Series, rule: Quotes, delimiter: str) -> pd.Categorical:
+    """Each spelling is held once. The apostrophe that we write before a formula is taken off."""
     cells = column.unique(maintain_order=True).cast(pl.String).str.strip_chars()
     if rule == "outer":
         cells = cells.str.replace(r'^"\s*(.*?)\s*"$', "$1")
@@ -152,4 +152,6 @@ def _strings(column: pl.Series, rule: Quotes, delimiter: str) -> pd.Series:
     plain = [
         c[1:] if escaped and c[:1] == "'" and FORMULA.match(c, 1) else c for c in cells.to_list()
     ]
-    return pd.array(plain, dtype=str).take(pd.factorize(column.to_physical().to_numpy())[0])
+    codes, categories = pd.Index(plain, dtype=str).factorize()
+    rows = pd.factorize(column.to_physical().to_numpy())[0]
+    return pd.Categorical.from_codes(codes[rows], categories.rename(READ))

@@ -12,7 +12,7 @@ from gazenlp.reading.measures import OFF_TEXT
 from gazenlp.reading.recording import BOX, Recording
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given
-from gazenlp.tables.table import Table, changes, constant_within
+from gazenlp.tables.table import Table, changes, constant_within, first_rows
 from gazenlp.tables.words import LIMITS, WORDS, WordTable, read_words, reading_numbers, which_text
 
 FIXATIONS = WORDS | {
@@ -33,8 +33,8 @@ def read_recording(
     fixations: TableSource, words: TableSource | None, layout: Layout, left_out: Counter[str]
 ) -> Recording:
     """Without `words`, a text's words are those that some reader fixated."""
-    needed = ["reader", "duration"]
-    table = read_columns(fixations, "the fixations", FIXATIONS, needed, layout, others=True)
+    what, needed = "the fixations", ["reader", "duration"]
+    table = read_columns(fixations, what, FIXATIONS, needed, layout, others=True, compact=True)
     listed = None if words is None else read_words(words, layout, alone=False)
     check_given(layout, FIXATIONS, table, listed)
     if "position" not in table and "area_id" not in table:
@@ -60,7 +60,8 @@ def read_recording(
     starts = np.flatnonzero(np.diff(readings[order], prepend=-1))
     sizes, text = np.bincount(shown.id_numbers("text")), texts[order[starts]]
     firsts = (sizes.cumsum() - sizes)[text]
-    trials = _trial_columns(table, readings, order[starts], listed)
+    opening = replace(table, cells=table.cells.iloc[order[starts]]).plain()
+    trials = _trial_columns(table, readings, opening, listed)
     for name in trials.cells.columns.intersection(shown.cells.columns):
         if np.array_equal(trials.text(name), shown.text(name).iloc[firsts]):
             del trials.cells[name]
@@ -71,7 +72,7 @@ def read_recording(
         shown = shown.assign(**{edge: shown.numbers(edge, signed=True) for edge in BOX})
     return Recording(
         shown.cells,
-        readers=table["reader"].array.take(order[starts]),
+        readers=opening["reader"].array,
         firsts=firsts,
         sizes=sizes[text],
         counts=np.diff(starts, append=len(order)),
@@ -112,7 +113,8 @@ def _with_positions(table: Table, words: Table | None, layout: Layout) -> Table:
         cause = f"so it cannot go with {table.headers[column]}; export CURRENT_FIX_INTEREST_AREA_ID"
         words.refuse_value("position", words["position"] != counted, cause)
     position = table.numbers(column, signed=True)
-    table.refuse_value(column, (position % 1 > 0) | (position > 2**31), "not a whole number")
+    broken = (np.floor(position) < position) | (position > 2**31)
+    table.refuse_value(column, broken, "not a whole number")
     if not (position >= 0).any():
         raise InputError.at(table.file, None, "no row has a position")
     if not words and "word" not in table and (position == 0).any():
@@ -160,7 +162,7 @@ def locate(table: Table, words: Table | None) -> tuple[Table, np.ndarray, np.nda
         cells = table.cells.filter(["text", "position", "word", *constant])
         firsts = np.flatnonzero(on)[np.unique(places, return_index=True)[1]]
         shown.cells = cells.iloc[firsts].astype({"position": np.int64})
-        shown = shown.assign(word=shown.text("word")) if "word" in shown else shown
+        shown = (shown.assign(word=shown.text("word")) if "word" in shown else shown).plain()
     source = words.file if words else "an earlier row"
     shown_texts, shown_ids = shown.spellings("text")
     texts = pd.Index(shown_ids).get_indexer(text_ids)[texts]
@@ -186,15 +188,15 @@ def _letters(word: str) -> str:
 
 def _time_order(table: Table, readings: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The rows' order by reader, reading and time. A column that gives the time decides."""
-    readers, numbers = table.spellings("reader")[0], np.arange(len(rows))
+    readers = table.where(first_rows(readings)).spellings("reader")[0][readings]
     given, again = np.argsort(readers, kind="stable"), "" if "trial" in table else _AGAIN
     returns = given[1:][(np.diff(readings[given]) < 0) & (np.diff(readers[given]) == 0)]
     if "trial" not in table:
         cause = "reader {reader} comes back to text {text}, so the rows may not be in time order"
-        table.refuse(np.isin(numbers, returns), cause, again)
+        table.refuse(np.bincount(returns) > 0, cause, again)
     clock = "order" if "order" in table else "start"
     if clock not in table:
-        order = np.lexsort([readings, readers])
+        order = np.argsort(readers * 2**32 + readings, kind="stable")
         on = order[rows[order] != OFF_TEXT]
         moves = np.diff(rows[on])[np.diff(readings[on]) == 0]
         if len(moves) > 300 and moves.min() >= 0:
@@ -207,17 +209,16 @@ def _time_order(table: Table, readings: np.ndarray, rows: np.ndarray) -> np.ndar
         least = table["duration"].to_numpy()[order[:-1]] / 2
     clashes = order[1:][(np.diff(readings[order]) == 0) & (np.diff(times[order]) <= least)]
     cause = f"but another fixation of that reading is at that time{again}"
-    table.refuse_value(clock, np.isin(numbers, clashes), cause)
+    table.refuse_value(clock, np.bincount(clashes) > 0, cause)
     return order
 
 
 def _trial_columns(
-    table: Table, readings: np.ndarray, firsts: np.ndarray, words: WordTable | None
+    table: Table, readings: np.ndarray, trials: Table, words: WordTable | None
 ) -> Table:
-    """For the reading that starts at each of these rows, what never changes within a reading."""
+    """Of `trials`, which has each reading's first row, what never changes within a reading."""
     others = table.cells.drop(columns=FIXATIONS.keys() - {"trial"}, errors="ignore")
-    own, trials = constant_within(others, readings), replace(table, cells=table.cells.iloc[firsts])
-    more = {}
+    own, more = constant_within(others, readings), {}
     if words and words.trials:
         keys = [key for key in ("reader", "text", "trial") if key in table and key in words.trials]
         rows = _matching_rows(trials, words.trials, keys)

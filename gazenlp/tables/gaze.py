@@ -17,7 +17,7 @@ from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given
 from gazenlp.tables.fixations import FIXATIONS, UNREAD, locate, read_recording
-from gazenlp.tables.table import Table, joined
+from gazenlp.tables.table import Table, first_rows, joined
 from gazenlp.tables.words import SUMS_UP, checked_words, read_words, reading_numbers
 
 _TIMES = ["total", "first_pass", "ffd", "gd"]
@@ -132,7 +132,7 @@ def _check_words(words: Table, gaps: bool) -> int:
 
 def _first_readings(table: Table, left_out: Counter[str]) -> pd.DataFrame:
     readings = reading_numbers(table)
-    each = table.where(~pd.Index(readings).duplicated()).cells.reset_index(drop=True)
+    each = table.where(first_rows(readings)).cells.reset_index(drop=True)
     if "trial" in each:  # in the order of their numbers, or else of the table
         each = each.sort_values("trial", key=lambda n: pd.to_numeric(n, "coerce"), kind="stable")
     again = each.duplicated(["reader", "text"]).sort_index().to_numpy()

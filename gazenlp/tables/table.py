@@ -11,6 +11,7 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 
+READ = "as read"  # the name of a file's categories, which tells them from a user's own
 MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})  # as numbers, never as words
 
 
@@ -39,6 +40,15 @@ class Table:
     def assign(self, **columns: Any) -> Table:
         return replace(self, cells=self.cells.assign(**columns))
 
+    def plain(self) -> Table:
+        """With strings in place of the categories that a file's cells are read as."""
+        read = [
+            n
+            for n, c in self.cells.items()
+            if c.dtype == "category" and c.cat.categories.name == READ
+        ]
+        return replace(self, cells=self.cells.astype(dict.fromkeys(read, str)))
+
     def need(self, *columns: str, advice: str = "") -> None:
         if absent := ", ".join(column for column in columns if column not in self):
             raise InputError.at(self.file, None, f"no column {absent}; {advice}".strip("; "))
@@ -57,8 +67,8 @@ class Table:
 
     def spellings(self, column: str) -> tuple[np.ndarray, pd.Series]:
         """For each row the number of its spelling, and the spellings. Each is checked just once."""
-        codes, distinct = pd.factorize(np.asarray(self[column]))
-        spelt = pd.Series(distinct).convert_dtypes().astype(str)
+        codes, distinct = self[column].factorize()
+        spelt = pd.Series(np.asarray(distinct)).convert_dtypes().astype(str)
         if (codes < 0).any():  # a missing value has the number -1, which is that of the last
             spelt[len(spelt)] = ""
         return codes, spelt.str.normalize("NFC").str.strip()
@@ -115,7 +125,7 @@ class Table:
             cause = f"and its median is {typical:g}: these are not ms; convert them to milliseconds"
             self.refuse_value(column, values > 0, cause)
         short = values.between(1, 100, "left")
-        if short.any() and not (values[~short] % 1 > 0).any():
+        if short.any() and not ((np.floor(values) < values) & ~short).any():
             few = self.where(short)
             few = few.where(~few[column].duplicated())
             text = few.text(column).str.replace(",", ".")
@@ -139,11 +149,15 @@ def joined(tables: Sequence[Table]) -> Table:
     return replace(tables[0], cells=pd.concat(parts))
 
 
+def first_rows(numbers: np.ndarray) -> np.ndarray:
+    """Whether each row is the first with its number. Numbers are given out in rising order."""
+    return np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
+
+
 def changes(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Whether each row has another value than the first row of its group."""
     numbers = pd.factorize(groups)[0]
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
-    return values != values[firsts[numbers]]
+    return values != values[first_rows(numbers)][numbers]
 
 
 def constant_within(cells: pd.DataFrame, groups: np.ndarray) -> list[str]:

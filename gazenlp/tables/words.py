@@ -13,7 +13,7 @@ from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given, header_key
 from gazenlp.tables.delimited import DELIMITERS, HEADER_WITHIN
 from gazenlp.tables.lines import File, Lines, name_of
-from gazenlp.tables.table import Table, changes, constant_within
+from gazenlp.tables.table import Table, changes, constant_within, first_rows
 from gazenlp.text.sentences import MAX_WORD
 
 LIMITS = {  # the columns that E-Z Reader takes a word's values from
@@ -73,7 +73,7 @@ def read_words(
         cells = table.cells.drop(columns=table.cells.filter(regex="^IA_").columns)
         readings = reading_numbers(table)
         of_trial = constant_within(cells.drop(columns=["position", "word"]), readings)
-        trials = Table(table.file, cells[of_trial][~pd.Index(readings).duplicated()], table.headers)
+        trials = Table(table.file, cells[of_trial][first_rows(readings)], table.headers)
         cells = cells.drop(columns=["reader", "trial"], errors="ignore")
         table.cells = cells[constant_within(cells, places)]
     else:
@@ -101,7 +101,7 @@ def checked_words(table: Table) -> tuple[Table, np.ndarray]:
 def reading_numbers(table: Table) -> np.ndarray:
     """A reading is a reader, a text and a trial. They are numbered as they are first named."""
     numbers = table.id_numbers("reader")
-    firsts = table.where(np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0)
+    firsts = table.where(first_rows(numbers))
     sums = firsts.text("reader").str.fullmatch("(?i)(grand )?(totals?|sum|mean|average)")
     firsts.refuse_value("reader", sums & (len(sums) > 1), SUMS_UP)
     for column in ("text", "trial"):
