@@ -12,6 +12,7 @@ import torch
 from scipy.stats import binomtest
 
 from benchmarks.process import COMMAND, ROOT, measured
+from gazenlp.corpora.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
 from gazenlp.predict.batches import look_inside
@@ -26,7 +27,6 @@ from gazenlp.text.detokenize import detokenize
 from gazenlp.text.hub import load_pretrained
 from gazenlp.text.sentences import split_sentences
 from lib.data.datasets import Dataset
-from lib.data.news import read_articles
 from lib.metrics.compression import micro_f1
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.pipeline import Pipeline

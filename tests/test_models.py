@@ -5,12 +5,12 @@ import torch
 from toys import vectors
 
 from gazenlp.models.attention import ConcatAttention, GeneralAttention
-from gazenlp.models.beam_search import beam_search
 from gazenlp.models.compressor import Compressor
 from gazenlp.models.layers import BiLSTM, Dropout, Words
 from gazenlp.models.paraphraser import END, UNKNOWN, Paraphraser
 from gazenlp.models.tagger import MultitaskTagger
 from gazenlp.models.tsm import Guide, TextSaliencyModel
+from gazenlp.rewrite.beam_search import beam_search
 from gazenlp.weights.migrations import ReadingTimeNetwork
 
 VOCABULARY = torch.from_numpy(vectors("abcdef")["abcdef"])

@@ -18,12 +18,12 @@ from gazenlp import InputError
 from gazenlp.corpora.compression import align
 from gazenlp.corpora.gaze import timed_tokens, word_sums
 from gazenlp.corpora.gaze_files import corpus_gaze
+from gazenlp.corpora.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin, VectorOrigin
 from gazenlp.corpora.sources import Found
 from gazenlp.corpora.splits import READERS
 from gazenlp.corpora.vectors import WordVectors
-from lib.data.news import read_articles
 
 
 def rows(kind, layout, *files, left_out=None, **options):

@@ -18,9 +18,9 @@ from scipy.stats import spearmanr
 import gazenlp
 from gazenlp.cli import main
 from gazenlp.corpora.origins import Library
-from gazenlp.models.reading_time import MEASURES, Seen
 from gazenlp.predict import reading_time
 from gazenlp.predict.controls import CONTROLS
+from gazenlp.predict.ensemble import MEASURES, Seen
 from gazenlp.tables.word_measures import corpus_measures, measured_sentences
 from gazenlp.text.features import text_features
 from gazenlp.text.tokens import displayed

@@ -11,11 +11,11 @@ import pytest
 from conftest import ROOT
 
 from gazenlp import InputError
+from gazenlp.corpora.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.sources import LOCAL, SOURCES, Download, Found, MissingCorpusError, Source
 from gazenlp.corpora.splits import content
 from gazenlp.text.sentences import split_sentences, split_words
-from lib.data.news import read_articles
 from lib.data.prepare import read_corpus
 from lib.data.settings import Corpus
 from lib.pipeline import Pipeline

@@ -16,7 +16,7 @@ import gazenlp
 from gazenlp.cli import main
 from gazenlp.cli.common import as_text
 from gazenlp.corpora.vectors import _spacy_vectors
-from gazenlp.models.trees import Trees, tree_arrays
+from gazenlp.predict.trees import Trees, tree_arrays
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
 from lib.report import plots
 

@@ -15,10 +15,10 @@ from gazenlp.auditing.comparing import label_counts, macro_f1
 from gazenlp.auditing.examples import UNSCORED, labels_of
 from gazenlp.auditing.signals import WAYS, KnownSentence
 from gazenlp.models.layers import Words
-from gazenlp.models.pretrained import token_states
-from gazenlp.models.reading_time import MEASURES
+from gazenlp.predict.ensemble import MEASURES
 from gazenlp.predict.reading_time import saliency
 from gazenlp.progress import progress_bar
+from gazenlp.rewrite.pretrained import token_states
 from gazenlp.settings import Settings
 from gazenlp.text.features import text_features
 from gazenlp.text.hub import load_pretrained

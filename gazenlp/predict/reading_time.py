@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError, extra
-from gazenlp.models.reading_time import LAYOUT, MEASURES, Ensemble, Seen
 from gazenlp.predict.controls import CONTROLS, controlled
+from gazenlp.predict.ensemble import LAYOUT, MEASURES, Ensemble, Seen
 from gazenlp.predict.heat_map import Saliency, paragraph_starts
 from gazenlp.tables.columns import Layout
 from gazenlp.text.features import check_language, surprisal_features, text_features, vector_key

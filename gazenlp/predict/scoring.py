@@ -11,7 +11,7 @@ import pandas as pd
 from gazenlp.corpora.gaze import add_tags
 from gazenlp.errors import InputError
 from gazenlp.metrics.saliency import saliency_scores
-from gazenlp.models.reading_time import MEASURES
+from gazenlp.predict.ensemble import MEASURES
 from gazenlp.predict.reading_time import load_model
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, Quotes, TableSource

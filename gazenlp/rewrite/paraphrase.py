@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from gazenlp.errors import InputError
-from gazenlp.models.pretrained import PretrainedParaphraser
 from gazenlp.predict.batches import Examples
 from gazenlp.rewrite.decoding import candidates, write
 from gazenlp.rewrite.faithfulness import is_faithful, wording
+from gazenlp.rewrite.pretrained import PretrainedParaphraser
 from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
 from gazenlp.text.detokenize import capitalize
 from gazenlp.text.inputs import AnyText, read_text

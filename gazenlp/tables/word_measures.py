@@ -10,7 +10,7 @@ from gazenlp.corpora.gaze import by_reader, gaze_sentences
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
 from gazenlp.metrics.saliency import noise_ceiling
-from gazenlp.models.reading_time import MEASURES
+from gazenlp.predict.ensemble import MEASURES
 from gazenlp.text.vectors import Row
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.tables.cells import is_frame as is_frame
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given, header_key
 from gazenlp.tables.delimited import DELIMITERS, HEADER_WITHIN

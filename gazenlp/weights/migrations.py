@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from gazenlp.models.layers import BiLSTM, Words
-from gazenlp.models.reading_time import VECTOR_SCALE, Seen
-from gazenlp.models.trees import Trees
+from gazenlp.predict.ensemble import VECTOR_SCALE, Seen
+from gazenlp.predict.trees import Trees
 
 
 def migrated(settings: dict[str, Any]) -> dict[str, Any]:

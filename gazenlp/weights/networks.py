@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from gazenlp.errors import InputError, extra
 from gazenlp.models.compressor import Compressor
 from gazenlp.models.paraphraser import Paraphraser
-from gazenlp.models.pretrained import PretrainedCompressor, PretrainedParaphraser
 from gazenlp.models.tsm import Guide, TextSaliencyModel
+from gazenlp.rewrite.pretrained import PretrainedCompressor, PretrainedParaphraser
 from gazenlp.text.hub import load_pretrained
 from gazenlp.weights.checkpoint import load_checkpoint, under
 from gazenlp.weights.migrations import migrated

@@ -1,1 +1,1 @@
-"""The networks. They take word vectors and know nothing of files or vocabularies."""
+"""The papers' networks. They take word vectors and know nothing of files or vocabularies."""

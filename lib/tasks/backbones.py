@@ -15,10 +15,10 @@ from pydantic import PositiveInt, field_validator
 from torch import Tensor
 
 from gazenlp.files import version
-from gazenlp.models.pretrained import PretrainedParaphraser
 from gazenlp.predict.batches import Batch, Examples, Step, predict
 from gazenlp.predict.rules import guided
 from gazenlp.rewrite.decoding import write
+from gazenlp.rewrite.pretrained import PretrainedParaphraser
 from gazenlp.settings import Settings
 from gazenlp.text.vectors import Row, Vectors
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint

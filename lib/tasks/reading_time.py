@@ -16,7 +16,8 @@ from torch import Tensor, nn
 from gazenlp.corpora.settings import SPLITS, Origin
 from gazenlp.files import version
 from gazenlp.models import layers
-from gazenlp.models.reading_time import (
+from gazenlp.predict.batches import Batch, Examples
+from gazenlp.predict.ensemble import (
     LAYOUT,
     MEASURES,
     REACH,
@@ -26,8 +27,7 @@ from gazenlp.models.reading_time import (
     networks,
     shapes,
 )
-from gazenlp.models.trees import fit_trees, tree_arrays
-from gazenlp.predict.batches import Batch, Examples
+from gazenlp.predict.trees import fit_trees, tree_arrays
 from gazenlp.settings import Settings
 from gazenlp.tables.word_measures import ceiling, corpus_measures, measured_sentences
 from gazenlp.text.features import surprisal_features, text_features, vector_key

@@ -13,9 +13,9 @@ from torch import Tensor
 
 from gazenlp.corpora.gaze import word_sums
 from gazenlp.files import version
-from gazenlp.models.trees import fit_trees
 from gazenlp.models.tsm import TextSaliencyModel
 from gazenlp.predict.batches import Batch, Examples, predict, token_saliency
+from gazenlp.predict.trees import fit_trees
 from gazenlp.settings import Settings
 from gazenlp.text.features import word_features
 from gazenlp.text.vectors import Row

@@ -7,7 +7,7 @@ is all the attention that it has, and nothing else can make up for a poor one.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,16 +17,12 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from gazenlp.corpora.gaze import timed_tokens
+from gazenlp.corpora.sentiment import sentiment_rows
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
-from gazenlp.errors import InputError
 from gazenlp.files import version
 from gazenlp.predict import rules
 from gazenlp.predict.rules import guided
 from gazenlp.settings import Settings
-from gazenlp.tables.cells import read_table
-from gazenlp.text.sentences import check_limits, split_words
 from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import build_guide
 from lib.data.datasets import Dataset, write_dataset
@@ -40,7 +36,6 @@ from lib.training.settings import Seeds
 if TYPE_CHECKING:  # so that reading params.yaml loads no corpus reader
     from lib.preparation import Preparation
 
-OFFSETS = range(1, 9)  # the number of a text's first word, since a heading was shown before it
 STRENGTHS = [0.01, 0.1, 1.0, 10.0]  # of the fit against its penalty; chosen within each fold
 
 
@@ -86,43 +81,6 @@ def sentiment_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
 
 
 METRICS = {"auc": "AUC × 100", "accuracy": "accuracy"}
-
-
-def _letters(words: pd.Series) -> np.ndarray:
-    return words.str.lower().str.replace(r"[^a-z0-9]", "", regex=True).to_numpy(str)
-
-
-def sentiment_rows(found: Found, left_out: Counter[str]) -> Iterator[Row]:
-    """Each text with its label, and the readers' mean total time on each token."""
-    if len(found.files) != 2:
-        raise InputError("it takes two files: the texts, then the fixations")
-    columns = ["Text_ID", "Text", "Default_Polarity"]
-    texts = read_table(found.files[0], columns, encoding=found.encoding)
-    columns = ["Participant_ID", "Text_ID", "Word_ID", "Word", "Fixation_Duration"]
-    table = read_table(found.files[1], columns, encoding=found.encoding)
-    polarity = texts.numbers("Default_Polarity", required=True, signed=True)
-    texts.refuse_value("Default_Polarity", polarity.abs() != 1, "but should be 1 or -1")
-    texts.refuse_value("Text_ID", texts.integers("Text_ID").duplicated(), "as in an earlier row")
-    ms = table.numbers("Fixation_Duration", required=True)
-    looks = table.cells.assign(Word_ID=table.integers("Word_ID"), ms=ms)
-    by_text = dict(iter(looks.groupby(table.integers("Text_ID"))))
-    for line, number in texts.integers("Text_ID").items():
-        words = split_words(texts["Text"][line])
-        check_limits(words, texts.file, line)
-        own = by_text.pop(number, looks.head(0))
-        shown, seen = _letters(pd.Series([*words, "-"])), _letters(own["Word"])
-        places = own["Word_ID"].to_numpy() - np.array(OFFSETS)[:, None]  # for each offset
-        inside = (places >= 0) & (places < len(words))
-        fits = inside & (shown[np.where(inside, places, -1)] == seen)
-        best = fits.sum(axis=1).argmax()
-        left_out["fixations on the heading, or on no word of the text"] += int((~fits[best]).sum())
-        total = np.bincount(places[best, fits[best]], own["ms"][fits[best]], len(words))
-        if not total.any():
-            left_out["texts without a fixation"] += 1
-            continue
-        mean = total / own["Participant_ID"].nunique()
-        yield {"positive": int(polarity[line] > 0), **timed_tokens(words, mean.tolist())}
-    left_out["fixations on no text"] += sum(map(len, by_text.values()))
 
 
 def prepare(preparation: Preparation) -> Dataset:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .trees import Trees
+from gazenlp.predict.trees import Trees
 
 LAYOUT = 2  # of its checkpoints; gazenlp's migrations run those of layout 1
 MEASURES = ("ms", "first_pass", "ffd", "p_fix", "n_fix")

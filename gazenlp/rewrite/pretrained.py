@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .compressor import Compressor
-from .layers import Words
-from .tsm import Guide
+from gazenlp.models.compressor import Compressor
+from gazenlp.models.layers import Words
+from gazenlp.models.tsm import Guide
 
 AS_A_BATCH = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
 OVERLAP = 128  # pieces that two windows share

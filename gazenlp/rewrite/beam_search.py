@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .layers import Words
-from .paraphraser import END, UNKNOWN, Memory, Paraphraser
+from gazenlp.models.layers import Words
+from gazenlp.models.paraphraser import END, UNKNOWN, Memory, Paraphraser
 
 
 class Decoded(NamedTuple):
