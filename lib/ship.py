@@ -54,7 +54,8 @@ def ship(pipeline: Pipeline, model: str, target: Path) -> None:
         reading_time.save_model(pipeline, reading_time.common_vectors(narrow, size), target)
         return
     if model == "learned_reader":
-        shutil.copyfile(*pipeline.store.checkpoints(scan_paths.jobs(pipeline)[:1]), target)
+        (run,) = pipeline.run(scan_paths.jobs(pipeline)[:1])
+        shutil.copyfile(run.checkpoint, target)
         return
     if not (jobs := candidates(pipeline, model)):
         raise InputError(f"params.yaml has no `backbones` for {model}")

@@ -257,13 +257,13 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     for corpus, data in pipeline.datasets("compression", "multitask").items():
         folds = settings.folds_by_corpus.get(corpus)
         found.append(keep_all_job("multitask", data, folds))
+        training = settings.training_by_corpus.get(corpus, settings.training)
         shared = {"data": replace(data, width="narrow"), "supertags": supertags, "folds": folds}
-        shared["training"] = settings.training_by_corpus.get(corpus, settings.training)
         for name in settings.conditions:
             condition, labels = CONDITIONS[name], {"corpus": corpus, "condition": name}
-            own: dict[str, Any] = {"condition": condition, "size": settings.model}
-            own |= eyes if condition.gaze else {"gaze": [], "readers": 1}
-            found += seeded(Job(train_tagger, shared | own, labels, "multitask"), settings.seeds)
+            model = {"condition": condition, "size": settings.model, "training": training}
+            arguments = shared | model | (eyes if condition.gaze else {"gaze": [], "readers": 1})
+            found += seeded(Job(train_tagger, arguments, labels, "multitask"), settings.seeds)
     return found
 
 
