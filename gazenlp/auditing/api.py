@@ -21,7 +21,7 @@ def audit(
     *,
     way: str | Sequence[str] = tuple(WAYS),
     encoder: str | Path = "sentence-transformers/all-MiniLM-L6-v2",
-    seeds: int = 8,
+    seeds: int = 6,
     train_size: int = 500,
     device: str = "cpu",
     columns: Mapping[str, str] | None = None,

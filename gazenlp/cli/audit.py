@@ -38,7 +38,7 @@ def add_commands(commands: Any) -> None:
     ways = "attention", "feature", "order"
     option("--way", choices=ways, action="append", help="how gaze enters; default: all three")
     option("--encoder", metavar="NAME|FOLDER", help="default: all-MiniLM-L6-v2")
-    option("--seeds", type=positive, metavar="N", help="runs of each condition; default: 8")
+    option("--seeds", type=positive, metavar="N", help="runs of each condition; default: 6")
     option("--train-size", type=positive, metavar="N", help="sentences in a run; default: 500")
     option("--device", help="cuda for a GPU")
     option("--csv", action="store_true", help="write every comparison as CSV")
