@@ -148,7 +148,7 @@ stages:
     deps: [notebooks/07_evaluation.ipynb, lib, gazenlp, results/saliency, results/reading_time,
       results/compression, results/large_corpus, results/follow_ups, results/paraphrase,
       results/adaptation, results/multitask, results/sentiment, results/signals, results/dose,
-      results/backbones, results/few_shot]
+      results/backbones, results/few_shot, results/scan_paths, results/audit]
     params: [sample, evaluation]
     outs:
       - results/metrics.csv: *kept

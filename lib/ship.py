@@ -16,15 +16,7 @@ from lib.tasks.ablation import ablation_jobs
 from lib.tasks.large_corpus import large_corpus_jobs
 from lib.training.jobs import Job
 
-MODELS = (
-    "reading_time",
-    "learned_reader",
-    "tsm",
-    "compressor",
-    "paraphraser",
-    "compressor_large",
-    "paraphraser_large",
-)
+MODELS = sorted(path.stem for path in shipped("tsm").parent.glob("*.safetensors"))
 
 
 def candidates(pipeline: Pipeline, model: str) -> list[Job]:

@@ -19,8 +19,8 @@ from gazenlp.auditing.examples import read_examples, split_examples
 from gazenlp.auditing.report import PAIRS, Audit
 from gazenlp.auditing.signals import WAYS, KnownSentence, Signal
 from gazenlp.cli import main
+from gazenlp.corpora.tasks import task_rows
 from gazenlp.tables.columns import Layout
-from lib.tasks.audit import task_rows
 
 Design = partial(bench.Design, steps=30)
 SHORT = "of to in is it we he so up by".split()  # the toy encoder knows none of these words

@@ -9,7 +9,7 @@ import hashlib
 import json
 import mmap
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -21,9 +21,10 @@ import numpy as np
 from gazenlp.corpora.settings import SPLITS
 from gazenlp.errors import InputError
 from gazenlp.files import atomic, checksum, parse_versioned, write_json
-from gazenlp.text.vectors import Row, Vectors
+from gazenlp.text.vectors import LookUp, Row, Vectors
 
 FORMAT = 1
+NO_VECTORS = {"wide": lambda _: Vectors([], np.zeros((0, 1), np.float32), {})}
 
 
 class Split(Sequence[Row]):
@@ -104,7 +105,7 @@ def _content_checksum(path: Path, changed: int) -> str:
 def write_dataset(
     folder: Path,
     rows: Iterable[tuple[str, Row]],
-    vectors: Mapping[str, Callable[[list[str]], Vectors]],
+    vectors: Mapping[str, LookUp],
     about: Mapping[str, Any],
 ) -> Dataset:
     """Stream (split, row) pairs into a dataset. The manifest comes last and marks it as whole."""

@@ -1,7 +1,7 @@
 """The TSM's pre-training data: news sentences with simulated reading times, as a stream."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import tee
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from gazenlp.reading.api import predicted
 from gazenlp.reading.inputs import text_passages
 from gazenlp.reading.simulator import Simulator
 from gazenlp.text.sentences import MAX_WORD, split_sentences, split_words
-from gazenlp.text.vectors import Row, Vectors
+from gazenlp.text.vectors import LookUp, Row
 from lib.data.datasets import Dataset, write_dataset
 from lib.data.settings import Simulation
 
@@ -45,10 +45,7 @@ def simulated_rows(
 
 
 def simulate_news(
-    settings: Simulation,
-    library: Library,
-    vectors: Mapping[str, Callable[[list[str]], Vectors]],
-    folder: Path,
+    settings: Simulation, library: Library, vectors: Mapping[str, LookUp], folder: Path
 ) -> Dataset:
     left_out: Counter[str] = Counter()
     with library.open("of news", settings.news, "text") as found:

@@ -53,17 +53,12 @@ def weigh_sentence(workspace: Workspace, start: Path, data: Dataset) -> dict[str
 def sentence_jobs(pipeline: Pipeline) -> list[Job]:
     """On the first gaze corpus, before joint training and after each task's `ours`."""
     corpus, data = next(iter(saliency.tested(pipeline).items()))
-    starts = tsm_jobs(pipeline)
-    return [
-        Job(
-            weigh_sentence,
-            {"start": starts[name], "data": data},
-            {"corpus": corpus, "condition": name},
-            "adaptation/gaze",
-            "sentence",
-        )
-        for name in ("before_joint_training", *(f"{task}_ours" for task in TASKS))
-    ]
+    starts, found = tsm_jobs(pipeline), []
+    for name in ("before_joint_training", *(f"{task}_ours" for task in TASKS)):
+        arguments = {"start": starts[name], "data": data}
+        labels = {"corpus": corpus, "condition": name}
+        found.append(Job(weigh_sentence, arguments, labels, "adaptation/gaze", "sentence"))
+    return found
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
 from pydantic import PositiveInt
 
 from gazenlp.auditing.bench import Bench, Design
 from gazenlp.auditing.comparing import label_counts, macro_f1
-from gazenlp.auditing.examples import UNSCORED, conll_examples, split_examples
+from gazenlp.auditing.examples import split_examples
 from gazenlp.auditing.signals import WAYS
 from gazenlp.corpora.settings import SPLITS, Origin
+from gazenlp.corpora.tasks import task_rows
 from gazenlp.files import version
 from gazenlp.settings import Settings
-from gazenlp.tables.lines import filled_lines
-from gazenlp.text.sentences import tokens_of
-from gazenlp.text.vectors import Row, Vectors
-from lib.data.datasets import Dataset, write_dataset
+from lib.data.datasets import NO_VECTORS, Dataset, write_dataset
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job
 from lib.training.loop import Workspace
@@ -38,29 +33,11 @@ class Section(Settings):
     design: Design
 
 
-def task_rows(file: Path, layout: str) -> Iterator[Row]:
-    """Of `cwi`, a judged phrase is not scored, and nor is a word that is not one of our tokens."""
-    if layout == "conll":
-        yield from (row for _, row in conll_examples(file, "utf-8"))
-        return
-    judged: dict[str, dict[tuple[int, str], str]] = {}
-    for cells in (line.split("\t") for _, line in filled_lines(file, "utf-8")):
-        if layout == "cwi":
-            place = len(tokens_of(cells[1][: int(cells[2])].split()))
-            judged.setdefault(cells[1], {})[place, cells[4]] = cells[9]
-        else:
-            yield {"tokens": cells[0 if layout == "sst2" else 3].split(), "label": cells[1]}
-    for sentence, labels in judged.items():
-        tokens = tokens_of(sentence.split())
-        yield {"tokens": tokens, "labels": [labels.get(key, UNSCORED) for key in enumerate(tokens)]}
-
-
 def prepare(preparation: Preparation) -> None:
     """A pipeline without settings for the map gets an empty folder, which DVC wants."""
     preparation.pipeline.data("audit").mkdir(parents=True, exist_ok=True)
     if not (settings := preparation.pipeline.optional(Section)):
         return
-    no_vectors = {"wide": lambda _: Vectors([], np.zeros((0, 1), np.float32), {})}
     for task in settings.tasks:
         library, left_out = preparation.library(), Counter[str]()
         first = TRAINING_FILES.get(task, 1)
@@ -72,7 +49,7 @@ def prepare(preparation: Preparation) -> None:
         splits = split_examples(train, test, left_out, settings.test_size)
         rows = ((split, row) for split in SPLITS for row in splits[split])
         about = {"sources": library.checksums, "simulated": False, "left_out": +left_out}
-        write_dataset(preparation.pipeline.data("audit", task), rows, no_vectors, about)
+        write_dataset(preparation.pipeline.data("audit", task), rows, NO_VECTORS, about)
 
 
 @lru_cache(maxsize=1)

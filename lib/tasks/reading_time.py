@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,7 +32,7 @@ from gazenlp.settings import Settings
 from gazenlp.tables.word_measures import ceiling, corpus_measures, measured_sentences
 from gazenlp.text.features import surprisal_features, text_features, vector_key
 from gazenlp.text.surprisal import surprisals
-from gazenlp.text.vectors import Row, Vectors
+from gazenlp.text.vectors import LookUp, Row, Vectors
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
 from lib.data.datasets import Dataset, write_dataset
 from lib.data.settings import Corpora
@@ -47,6 +47,7 @@ from lib.training.settings import Chance, Repeats, Seeds, Training
 if TYPE_CHECKING:
     from lib.preparation import Preparation
 
+KIND = "reading-time ensemble"  # of its checkpoints
 TYPICAL = (180, 140, 120, 0.65, 1)  # of each measure, which is its unit in the loss
 IMPORTANCE = (1, 0.25, 0.25, 0.25, 0.25)
 VECTOR_DROPOUT = 0.2  # new text has words without a vector
@@ -160,9 +161,7 @@ def train_reading_time(
         if (known := np.isfinite(target)).any():
             trees = tree_arrays(fit_trees(features[known], target[known], weights[known]))
             tensors |= {f"trees.{measure}.{n}": torch.from_numpy(part) for n, part in trees.items()}
-    save_checkpoint(
-        workspace.checkpoint, "reading-time ensemble", tensors, {"corpora": len(corpora)}
-    )
+    save_checkpoint(workspace.checkpoint, KIND, tensors, {"corpora": len(corpora)})
     return {"history": history}
 
 
@@ -196,7 +195,7 @@ def score_reading_time(
     workspace: Workspace, start: Path, data: Dataset, splits: list[str], surprisal: list[Path]
 ) -> dict[str, Any]:
     """Spearman's ρ with the readers' mean for each measure, of the model and of its rivals."""
-    tensors, settings = load_checkpoint(start, "reading-time ensemble")
+    tensors, settings = load_checkpoint(start, KIND)
     model = Ensemble({name: value.numpy() for name, value in tensors.items()}, settings["corpora"])
     nats = surprisal[0] if surprisal else None
     rows = [row for split in splits for row in described(data, split, nats)]
@@ -210,17 +209,11 @@ def score_reading_time(
     for measure, target in zip(MEASURES, targets.T, strict=True):
         if measure in model.trees and np.isfinite(target).any():
             trees = model.trees[measure](features)
-            rivals = {
-                "length": length,
-                "trees": trees,
-                "networks": alone[measure],
-                "model": whole[measure],
-            }
-            rho = pd.DataFrame(rivals).corrwith(pd.Series(target), method="spearman")
+            rivals = pd.DataFrame({"length": length, "trees": trees, "networks": alone[measure]})
+            rho = rivals.assign(model=whole[measure]).corrwith(pd.Series(target), method="spearman")
             if splits == ["test"]:
-                rho["ceiling"] = ceiling(
-                    [r["measures"][measure] for r in rows if measure in r["measures"]]
-                )
+                recorded = [row["measures"][measure] for row in rows if measure in row["measures"]]
+                rho["ceiling"] = ceiling(recorded)
             scores |= {f"{measure} {name}": value for name, value in rho.dropna().items()}
     if splits == ["test"]:  # all the metrics of the TSM, to stand beside it
         times = np.split(whole["ms"], seen.lengths.cumsum()[:-1])
@@ -228,7 +221,7 @@ def score_reading_time(
     return {"scores": scores, **result}
 
 
-def common_vectors(look_up: Callable[[list[str]], Vectors], size: int) -> Vectors:
+def common_vectors(look_up: LookUp, size: int) -> Vectors:
     """The lexicon that ships: vectors of the commonest English words."""
     from wordfreq import top_n_list
 
@@ -255,10 +248,8 @@ def prepare(preparation: Preparation, name: str, lexicon: Vectors) -> Dataset:
             means = {measure: {"ms": each["ms"]} for measure, each in row["measures"].items()}
             rows.append((split, own | {"measures": means}))
     vectors = {"wide": lambda words: Vectors(words, lexicon[words], lexicon.origin)}
-    about = {
-        "sources": data.manifest["sources"] | library.checksums,
-        "simulated": data.manifest["simulated"],
-    }
+    sources = data.manifest["sources"] | library.checksums
+    about = {"sources": sources, "simulated": data.manifest["simulated"]}
     return write_dataset(pipeline.data("reading_time", name), rows, vectors, about)
 
 
@@ -277,17 +268,12 @@ def prepared(pipeline: Pipeline, name: str) -> Dataset:
 
 
 def _surprisal_jobs(pipeline: Pipeline, names: Sequence[str], condition: str) -> list[Job]:
-    model = {"language_model": pipeline.section(Section).language_model}
-    return [
-        Job(
-            word_surprisal,
-            {"data": prepared(pipeline, name), **model},
-            {"corpus": name, "condition": "language_model"},
-            "reading_time",
-        )
-        for name in names
-        if condition == "surprisal"
-    ]
+    model, found = pipeline.section(Section).language_model, []
+    for name in names if condition == "surprisal" else []:
+        arguments = {"data": prepared(pipeline, name), "language_model": model}
+        labels = {"corpus": name, "condition": "language_model"}
+        found.append(Job(word_surprisal, arguments, labels, "reading_time"))
+    return found
 
 
 def _training_job(pipeline: Pipeline, names: Sequence[str], condition: str) -> Job:
@@ -316,11 +302,9 @@ def scoring_jobs(pipeline: Pipeline) -> list[Job]:
 
     def job(start: Job, name: str, step: str, splits: list[str]) -> Job:
         nats = _surprisal_jobs(pipeline, [name], start.labels["condition"])
-        arguments = {"start": start, "data": prepared(pipeline, name), "splits": splits}
-        labels = start.labels | {"corpus": name}
-        return Job(
-            score_reading_time, arguments | {"surprisal": nats}, labels, "reading_time", step
-        )
+        data, labels = prepared(pipeline, name), start.labels | {"corpus": name}
+        arguments = {"start": start, "data": data, "splits": splits, "surprisal": nats}
+        return Job(score_reading_time, arguments, labels, "reading_time", step)
 
     trained, found = list(pipeline.section(Section).repeats), []
     for name in trained:
@@ -345,7 +329,7 @@ def save_model(pipeline: Pipeline, lexicon: Vectors, path: Path) -> None:
     final = final_jobs(pipeline)
     tensors = {"lexicon": torch.from_numpy(lexicon[lexicon.words]).half()}
     for name, checkpoint in zip(final, pipeline.store.checkpoints(final.values()), strict=True):
-        own, settings = load_checkpoint(checkpoint, "reading-time ensemble")
+        own, settings = load_checkpoint(checkpoint, KIND)
         tensors |= {f"{name}.{key}": value for key, value in own.items()}
     settings |= {"layout": LAYOUT, "ensembles": list(final), "words": lexicon.words}
     save_checkpoint(path, "reading-time model", tensors, settings)

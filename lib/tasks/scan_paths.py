@@ -15,9 +15,9 @@ from gazenlp.reading.parameters import parameters_of
 from gazenlp.reading.passage import Passage
 from gazenlp.settings import Settings
 from gazenlp.text.sentences import split_sentences
-from gazenlp.text.vectors import Row, Vectors
+from gazenlp.text.vectors import Row
 from gazenlp.weights.checkpoint import save_checkpoint
-from lib.data.datasets import Dataset, write_dataset
+from lib.data.datasets import NO_VECTORS, Dataset, write_dataset
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job, seeded
 from lib.training.loop import Workspace
@@ -62,10 +62,9 @@ def prepare(preparation: Any) -> None:
                 rows.append({"document": text, "tokens": words, "fixations": own})
                 paths["position"] -= len(words)
         splits = ((split, row) for split, own in split_rows(rows, {}).items() for row in own)
-        no_vectors = {"wide": lambda _: Vectors([], np.zeros((0, 1), np.float32), {})}
         about = {"sources": library.checksums, "simulated": preparation.pipeline.params.sample}
         folder = preparation.pipeline.data(STAGE, name)
-        write_dataset(folder, splits, no_vectors, about | {"left_out": +left_out})
+        write_dataset(folder, splits, NO_VECTORS, about | {"left_out": +left_out})
 
 
 def fixations_of(corpora: Data, split: str) -> tuple[pd.DataFrame, Passage]:

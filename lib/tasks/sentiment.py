@@ -139,10 +139,7 @@ def cross_validate(
     split = StratifiedKFold(folds, shuffle=True, random_state=seed)
     scores = cross_val_predict(model, means, positive, cv=split, method="decision_function")
     counts = text_counts(positive, scores)
-    return {
-        "scores": {k: float(v) for k, v in sentiment_scores(counts.sum()).items()},
-        "sentences": counts,
-    }
+    return {"scores": sentiment_scores(counts.sum()), "sentences": counts}
 
 
 def texts(pipeline: Pipeline) -> Dataset:
