@@ -32,6 +32,7 @@ def sample_pipeline(*kinds: str) -> Pipeline:
     shutil.copy(demo / "params.yaml", folder)
     pipeline = Pipeline(folder)
     pipeline.store.compute = pipeline.store.compute.model_copy(update={"jobs": 1})
+    pipeline.store.quiet = True
     for kind in kinds:
         Preparation(pipeline).prepare(kind)
     torch.set_num_threads(1)  # more would only slow models this small

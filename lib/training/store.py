@@ -74,6 +74,7 @@ class Store:
     precision: Precision = "float32"
     publishing: bool = False  # whether it may write to `committed`
     anew: bool = False  # whether to pass over what is committed
+    quiet: bool = False  # whether to train without saying so first
 
     def __post_init__(self) -> None:
         self._identities: dict[Job, dict[str, Any]] = {}
@@ -114,7 +115,7 @@ class Store:
         """Do what is not finished, and say so first."""
         jobs = self.possible(jobs)
         waiting = self.plan(jobs)
-        if waiting or (jobs and self.publishing):  # a mere reader of records is told nothing
+        if not self.quiet and (waiting or (jobs and self.publishing)):  # not to a mere reader
             say(self.summary(jobs, waiting))
         self._do(jobs, waiting)
         return [Run(self.found(job)[0].path, job, self) for job in jobs]
