@@ -45,7 +45,7 @@ def test_the_compressor(held_out):
     rows = held_out("compression", "google")
     model, settings = load_compressor(shipped("compressor"))
     keep = predict_keep(model, guided(rows, vectors_for(rows), model.guide, settings))
-    _, stated = card("compressor", "small", "the corpus's tokens")
+    (stated,) = card("compressor", "Google, test", "small", "the corpus's tokens")
     assert micro_f1(rows, keep) == pytest.approx(stated, abs=0.05)
 
 
