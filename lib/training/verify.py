@@ -42,7 +42,7 @@ def trained_again(run: Run) -> pd.DataFrame:
     starts = dict(zip(job.parents, store.checkpoints(job.parents), strict=True))
     store.cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="verify-", dir=store.cache) as scratch:
-        apart = replace(store, cache=Path(scratch), committed=None, publishing=False)
+        apart = replace(store, cache=Path(scratch), committed=None, quiet=True)
         (again,) = apart.run([replace(job, arguments=job.resolved(starts.__getitem__))])
         table = pd.DataFrame({"recorded": run.scores(), "again": again.scores()}, dtype=float)
     table["tolerance"] = tolerances(run)
