@@ -180,7 +180,6 @@ follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs
     seeds: *six
     bypass: false
   mean_one: &mean_one
-    skip: true
     task: compression
     corpus: google
     conditions: [no_fixation, ours]
