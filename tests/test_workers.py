@@ -14,6 +14,7 @@ import psutil
 import pytest
 from conftest import ROOT
 from toys import task_job, tsm_job
+from tqdm.notebook import tqdm_notebook
 
 from gazenlp import InputError
 from gazenlp.files import atomic
@@ -209,3 +210,17 @@ def test_dask_gives_the_same_results_also_when_a_worker_is_killed(seeds, tmp_pat
         assert not running.done()  # so both workers are in the middle of a run
         started[0].send_signal(signal.SIGKILL)
         assert outcomes(running.result(timeout=240)) == expected
+
+
+def test_in_a_notebook_the_bar_of_finished_runs_is_full_and_not_red(tmp_path, monkeypatch):
+    bars = []
+
+    def widget(**options):
+        bars.append(tqdm_notebook(display=False, **options))
+        return bars[-1]
+
+    monkeypatch.setattr(workers, "progress_bar", widget)
+    jobs = [Job(lambda workspace, number: {}, {"number": number}) for number in range(3)]
+    Store(tmp_path, compute=Compute(device="cpu", jobs=1)).run(jobs)
+    (bar,) = bars
+    assert bar.n == 3 and bar.container.children[1].bar_style == "success"
