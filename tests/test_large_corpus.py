@@ -155,3 +155,23 @@ def test_a_follow_up_changes_what_it_says_and_shares_the_runs_that_stay(pipeline
     (trained,) = jobs["reworded/sample/ours-0.test_beam_1"].parents
     assert trained.name == "reworded/sample/ours-0"  # and so it replaces no record of the task's
     assert [parent.name for parent in trained.parents] == ["saliency/sample/hybrid-0"]
+
+
+def test_a_follow_up_keeps_the_settings_that_it_does_not_name(pipeline):
+    built = pipeline()
+    row = {"task": "compression", "corpus": "small", "conditions": ["ours"], "seeds": [0]}
+    rows = {"literal": row | {"bypass": False}, "unscaled": row | {"mean_one": False}}
+    scaled = built.params.joint.model_copy(update={"mean_one": True})
+    changes = {"follow_ups": follow_ups.Section(**rows), "joint": scaled}
+    built.params = built.params.model_copy(update=changes)
+    jobs = {job.name: job for job in follow_ups.jobs(built)}
+    assert jobs["literal/small/ours-0"].arguments["guidance"].mean_one
+    assert not jobs["unscaled/small/ours-0"].arguments["guidance"].mean_one
+
+
+@pytest.mark.parametrize(("task", "key"), [("paraphrase", "bypass"), ("multitask", "mean_one")])
+def test_a_follow_up_cannot_change_what_its_task_lacks(pipeline, task, key):
+    corpus = "sample" if task == "paraphrase" else "small"
+    row = {"task": task, "corpus": corpus, "conditions": ["baseline"], "seeds": [0], key: False}
+    with pytest.raises(ValueError, match=f"follow_ups.odd sets {key}, which {task} lacks"):
+        follow_ups.Section(odd=row).check(pipeline().params.corpora)

@@ -14,16 +14,19 @@ from lib.training.jobs import Experiment, Job
 from lib.training.settings import Distinct, Seeds, Training
 
 TASKS = {"compression": compression, "paraphrase": paraphrase, "multitask": multitask}
+SETTINGS_OF = {"bypass": ["compression"], "mean_one": ["compression", "paraphrase"]}
 
 
 class FollowUp(Settings):
+    """What it does not name stays as its task has it."""
+
     task: Literal["compression", "paraphrase", "multitask"]
     corpus: str
     conditions: Distinct[str]
     seeds: Seeds
     training: Training | None = None
-    bypass: bool = True
-    mean_one: bool = False
+    bypass: bool | None = None
+    mean_one: bool | None = None
     skip: bool = False
 
 
@@ -37,6 +40,9 @@ class Section(Settings, extra="allow"):
             listed = multitask.CONDITIONS if own.task == "multitask" else joint.CONDITIONS
             if unknown := set(own.conditions) - set(listed):
                 raise ValueError(f"follow_ups.{name} cannot have the condition {min(unknown)}")
+            for key, tasks in SETTINGS_OF.items():
+                if getattr(own, key) is not None and own.task not in tasks:
+                    raise ValueError(f"follow_ups.{name} sets {key}, which {own.task} lacks")
 
 
 def _variant(pipeline: Pipeline, own: FollowUp) -> Pipeline:
@@ -46,11 +52,14 @@ def _variant(pipeline: Pipeline, own: FollowUp) -> Pipeline:
     changes |= {"seeds_by_condition": {}}
     if own.training:
         changes |= {"training": own.training, "training_by_corpus": {}}
-    if not own.bypass:
-        changes["model"] = section.model.model_copy(update={"bypass": False})
-    scaled = pipeline.section(joint.Section).model_copy(update={"mean_one": own.mean_one})
-    variant, sections = copy(pipeline), {own.task: section.model_copy(update=changes)}
-    variant.params = pipeline.params.model_copy(update=sections | {"joint": scaled})
+    if own.bypass is not None:
+        changes["model"] = section.model.model_copy(update={"bypass": own.bypass})
+    sections: dict[str, Settings] = {own.task: section.model_copy(update=changes)}
+    if own.mean_one is not None:
+        shared = pipeline.section(joint.Section)
+        sections["joint"] = shared.model_copy(update={"mean_one": own.mean_one})
+    variant = copy(pipeline)
+    variant.params = pipeline.params.model_copy(update=sections)
     return variant
 
 
