@@ -2,12 +2,15 @@
 
 import warnings
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import gazenlp
 from gazenlp.cli import main
+from gazenlp.rewrite.decoding import Vocabulary
 from gazenlp.rewrite.faithfulness import is_faithful
+from gazenlp.text.vectors import Vectors
 
 SOURCE = "How can I get from Leeds to York for £20 if I don't drive?"
 
@@ -89,3 +92,9 @@ def test_unconstrained_is_the_bare_model():
     statement = "The train left the station ten minutes late."
     with warnings.catch_warnings(action="error"):
         assert gazenlp.paraphrase(statement, unconstrained=True) != [statement]
+
+
+def test_a_word_that_only_starts_sentences_can_be_written():
+    rows = [{"target": ["Why", "go", "now"]}, {"target": ["Go", "now"]}]
+    vectors = Vectors(["Why", "go", "Go", "now"], np.ones((4, 2), np.float32), {})
+    assert Vocabulary.count(rows, 9, vectors).words[2:] == ["go", "now", "Why"]

@@ -35,8 +35,9 @@ class Vocabulary:
         targets = [row["target"] for row in rows]
         counts = Counter(token.lower() for target in targets for token in target)
         inside = Counter(token for target in targets for token in target[1:])
-        spelling = {token.lower(): token for token, _ in reversed(inside.most_common())}
-        words = [spelling.get(word, word) for word, _ in counts.most_common()]
+        spelling = {token.lower(): token for target in targets for token in target[:1]}
+        spelling |= {token.lower(): token for token, _ in reversed(inside.most_common())}
+        words = [spelling[word] for word, _ in counts.most_common()]
         known = list(compress(words, vectors[words].any(axis=1)))
         return cls(["</s>", "<unk>", *known[: size - 2]])
 
