@@ -212,3 +212,12 @@ def test_ucl_comes_out_as_its_authors_have_it(real):
     )  # without the 21 readings that have no fixation on a word
     assert (both["ffd"] == both["RTfirstfix"]).all() and (both["gd"] == both["RTfirstpass"]).all()
     assert (both["go_past"] == both["RTgopast"]).sum() == 80_294  # theirs has time off the text
+
+
+def test_a_condition_that_is_spelt_in_two_ways_is_refused_and_not_dropped(write):
+    header = "reader,text,position,duration,condition,eye\n"
+    rows = "r,t,1,200,easy,left\nr,t,2,210,{},right\n"
+    clean = measures(write("clean.csv", header + rows.format("easy")))
+    assert set(clean["condition"]) == {"easy"} and "eye" not in clean
+    with pytest.raises(InputError, match="line 3: condition is 'Easy', but an earlier row"):
+        measures(write("slip.csv", header + rows.format("Easy")))

@@ -219,6 +219,12 @@ def _trial_columns(
     """Of `trials`, which has each reading's first row, what never changes within a reading."""
     others = table.cells.drop(columns=FIXATIONS.keys() - {"trial"}, errors="ignore")
     own, more = constant_within(others, readings), {}
+    for name in others.columns.drop(own):
+        if pd.api.types.is_string_dtype(others[name]):
+            codes, spelt = table.spellings(name)
+            if not changes(spelt.str.lower().factorize()[0][codes], readings).any():
+                cause = "but an earlier row of that reading spells it otherwise"
+                table.refuse_value(name, changes(codes, readings), cause)
     if words and words.trials:
         keys = [key for key in ("reader", "text", "trial") if key in table and key in words.trials]
         rows = _matching_rows(trials, words.trials, keys)
