@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, Field, create_model, model_validator
 
@@ -18,6 +18,8 @@ from gazenlp.settings import Settings
 from gazenlp.weights.migrations import migrated_params
 from lib.data.settings import Corpora, Simulation
 from lib.training.settings import Compute, Precision, Training
+
+T = TypeVar("T")
 
 
 class VectorChoice(Settings):
@@ -39,27 +41,25 @@ class Params(Settings):
 
     @property
     def precision(self) -> Precision:
-        return next(filter(None, (t.precision for t in _trainings(self))), "float32")
+        return next(filter(None, (t.precision for t in within(self, Training))), "float32")
 
     _migrated = model_validator(mode="before")(migrated_params)
 
     @model_validator(mode="after")
     def sections_agree(self) -> Self:
-        if len(given := {training.precision for training in _trainings(self)} - {None}) > 1:
-            raise ValueError(
-                f"a study has one precision, not {' and '.join(sorted(map(str, given)))}"
-            )
+        if len(given := {t.precision for t in within(self, Training) if t.precision}) > 1:
+            raise ValueError(f"a study has one precision, not {' and '.join(sorted(given))}")
         for _, section in self:
             if hasattr(section, "check"):
                 section.check(self.corpora)
         return self
 
 
-def _trainings(value: Any) -> list[Training]:
-    if isinstance(value, Training):
-        return [value]
-    parts = dict(value).values() if isinstance(value, BaseModel | dict) else []
-    return [training for part in parts for training in _trainings(part)]
+def within(settings: Any, kind: type[T]) -> list[T]:
+    """All of that kind among some settings, at any depth."""
+    parts = [*dict(settings).values()] if isinstance(settings, BaseModel | dict) else settings
+    own = [settings] if isinstance(settings, kind) else []
+    return sum((within(part, kind) for part in parts), own) if isinstance(parts, list) else own
 
 
 def check_names(

@@ -1,28 +1,26 @@
 """What a notebook needs of its pipeline: the settings, the data, the runs, and where outputs go."""
 
-import json
 import os
 import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TypeVar
 
+from gazenlp.corpora.settings import Origin
 from gazenlp.errors import InputError
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE
 from gazenlp.settings import Settings, read_settings
-from lib import PROJECT
+from lib import NOTE, PROJECT
 from lib.data.datasets import digest
 from lib.data.editions import ListedDataset
-from lib.params import Params, schema
+from lib.params import Params, schema, within
 from lib.training.jobs import Job, describe
 from lib.training.store import Run, Store
 
 S = TypeVar("S", bound=Settings)
 
 RETRAIN = "GAZENLP_RETRAIN"  # set by `make retrain`
-NOTE = "missing.txt"  # in place of a corpus that could not be had
-LINKS = Path("data", "links_safe_to_delete")  # DVC names this path if a linked file has gone
 
 
 class Pipeline:
@@ -72,13 +70,12 @@ class Pipeline:
         self, label: str, stage: str, settings: object, optional: bool = False
     ) -> ListedDataset:
         """What a stage prepares in data/prepared/LABEL, by these settings and `vectors`."""
-        recipe, note = describe([settings, self.params.vectors], str), self.data(label, NOTE)
-        if note.exists() and self.stage and os.environ.get("DVC_STAGE") != stage:
-            shutil.rmtree(self.folder / LINKS / stage, ignore_errors=True)  # so DVC tries again
+        recipe, note = [settings, self.params.vectors], self.data(label, NOTE)
+        own_files = any(origin.files for origin in within(recipe, Origin))
         data = ListedDataset(
             self.data(label),
             label=label,
-            recipe=None if '"files": ' in json.dumps(recipe) else digest(recipe),
+            recipe=None if own_files else digest(describe(recipe, str)),
             listing=self.results("data", f"{label}.json"),
             sightings=self.folder / "runs" / "editions",
             remedy=note.read_text("utf-8") if note.exists() else self.missing(note.parent, stage),

@@ -9,11 +9,11 @@ from gazenlp.corpora.origins import Library
 from gazenlp.corpora.sources import LOCAL, MissingCorpusError
 from gazenlp.corpora.vectors import WordVectors
 from gazenlp.progress import say
-from lib import PROJECT
+from lib import LINKS, NOTE, PROJECT
 from lib.data.datasets import Dataset
 from lib.data.prepare import prepare_corpus
 from lib.data.simulated import simulate_news
-from lib.pipeline import LINKS, NOTE, Pipeline
+from lib.pipeline import Pipeline
 
 
 class Preparation:

@@ -22,7 +22,7 @@ from nbclient.exceptions import DeadKernelError
 
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE, leave_with_parent
-from lib import PROJECT
+from lib import LINKS, NOTE, PROJECT
 
 ONE_LINE = "InputError", "MissingCorpusError", "DamagedFileError", "OSError", "PermissionError"
 
@@ -74,6 +74,12 @@ def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
     return target
 
 
+def retry_missing_corpora(folder: Path) -> None:
+    """Their stage succeeds without them. DVC runs it again once one of its outputs has gone."""
+    if any(folder.glob(f"data/prepared/*/*/{NOTE}")):
+        shutil.rmtree(folder / LINKS / "corpora", ignore_errors=True)
+
+
 def _leave_with_dvc() -> None:
     """DVC starts a stage through a shell. Bash then steps aside, but dash stays in between."""
     starter = psutil.Process(os.getppid())
@@ -88,6 +94,8 @@ def main(name: str, as_stage: bool = True) -> str | None:
     if "DVC_STAGE" in os.environ:  # DVC does not hand a SIGTERM on
         _leave_with_dvc()
     try:
+        if as_stage:
+            retry_missing_corpora(Path.cwd())
         print(f"Wrote {os.path.relpath(execute(name, Path.cwd().resolve(), as_stage))}")
     except (DeadKernelError, KeyboardInterrupt):
         logging.disable()  # asyncio would report the cell that was cut short

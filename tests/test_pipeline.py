@@ -10,10 +10,12 @@ from toys import toy_row, vectors
 from gazenlp import InputError
 from gazenlp.text.vectors import Vectors
 from gazenlp.weights.checkpoint import load_checkpoint
+from lib import LINKS
 from lib.data.datasets import Dataset, write_dataset
-from lib.pipeline import LINKS, Pipeline
+from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.ship import ship
+from lib.stage import retry_missing_corpora
 from lib.tasks import compression, multitask, saliency
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.guidance import CONDITIONS, Guidance
@@ -96,7 +98,15 @@ def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, m
     assert compression.training_jobs(built)
     with pytest.raises(InputError, match="corpus large: there is no file"):
         large_corpus_jobs(built)
-    assert not (built.folder / LINKS / "corpora").exists()  # so that DVC tries again
+    assert (built.folder / LINKS / "corpora").exists()
+    retry_missing_corpora(built.folder)
+    assert not (built.folder / LINKS / "corpora").exists()
+
+    write("large", source.read_text())
+    preparation.prepare("compression")
+    preparation.link_sources("corpora")
+    retry_missing_corpora(built.folder)
+    assert (built.folder / LINKS / "corpora").exists()
 
 
 def test_the_tsm_keeps_its_key_without_an_optional_corpus(pipeline):

@@ -10,9 +10,7 @@ from .layers import Dropout, Words
 from .tsm import Guide
 
 END, UNKNOWN = 0, 1  # the first two entries of the output vocabulary
-OUTPUT_LENGTH = (
-    4.0  # of the word vectors that score the output; it sets how sharp the softmax starts
-)
+OUTPUT_LENGTH = 4.0  # of the vectors that score the output; it sets how sharp the softmax starts
 
 
 class Memory(NamedTuple):

@@ -71,9 +71,8 @@ class Findings:
             for corpus, first, second in table[["corpus", "condition", "against"]].to_numpy()
         ]
         table.insert(0, "metric", metric)
-        return (
-            table.assign(verdict="", rests_on="") if self.pipeline.params.sample else judged(table)
-        )
+        sample = self.pipeline.params.sample
+        return table.assign(verdict="", rests_on="") if sample else judged(table)
 
     @property
     def comparisons(self) -> pd.DataFrame:

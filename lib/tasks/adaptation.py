@@ -15,16 +15,15 @@ from lib.tasks.ablation import TASKS, ablation_jobs, swap_jobs
 from lib.training.jobs import Experiment, Job
 from lib.training.loop import Workspace
 
+TRAINED = "ours", "ours_one_rate", "random_init", "weight_swap"
+
 
 def tsm_jobs(pipeline: Pipeline) -> dict[str, Job]:
     """The TSM before joint training, and the first seed's after each condition that trains it."""
     found = {"before_joint_training": saliency.study_tsm(pipeline)}
     for task, module in TASKS.items():
         listed = pipeline.section(module.Section).conditions
-        trained = [
-            c for c in ("ours", "ours_one_rate", "random_init", "weight_swap") if c in listed
-        ]
-        for job in ablation_jobs(pipeline, task, trained):
+        for job in ablation_jobs(pipeline, task, [name for name in TRAINED if name in listed]):
             found.setdefault(f"{task}_{job.labels['condition']}", job)
     return found
 
@@ -33,10 +32,8 @@ def experiment(pipeline: Pipeline) -> Experiment:
     """Each of those TSMs on each gaze corpus, beside a uniform guess. Nothing is compared."""
     scored, corpora = [], saliency.tested(pipeline)
     for (name, start), (corpus, data) in product(tsm_jobs(pipeline).items(), corpora.items()):
-        arguments, labels = (
-            {"start": start, "corpora": [data]},
-            {"corpus": corpus, "condition": name},
-        )
+        arguments = {"start": start, "corpora": [data]}
+        labels = {"corpus": corpus, "condition": name}
         scored.append(Job(saliency.score_tsm, arguments, labels, "adaptation/gaze"))
     scored += [saliency.baseline_job(pipeline, "uniform", n, [data]) for n, data in corpora.items()]
     return Experiment("adapted_tsm", [], closeness, {}, [], others=scored)

@@ -88,7 +88,6 @@ def jobs(pipeline: Pipeline) -> list[Job]:
 
 def experiment(pipeline: Pipeline) -> Experiment:
     """A reading takes the place of a corpus, so that each has its own comparisons."""
-    pairs = [
-        (name, "uniform") for name in conditions(pipeline.section(Section)) if name != "uniform"
-    ]
+    names = conditions(pipeline.section(Section))
+    pairs = [(name, "uniform") for name in names if name != "uniform"]
     return Experiment("dose", jobs(pipeline), label_scores, {"f1": "F1"}, pairs)

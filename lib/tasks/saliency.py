@@ -190,11 +190,8 @@ def training_jobs(pipeline: Pipeline) -> list[Job]:
     for seed in settings.seeds:
         pretrained = job("no_finetuning", seed, simulated, settings.pretraining, None)
         hybrid = job("hybrid", seed, recorded, settings.finetuning, pretrained)
-        jobs += [
-            hybrid,
-            pretrained,
-            job("no_pretraining", seed, recorded, settings.finetuning, None),
-        ]
+        from_scratch = job("no_pretraining", seed, recorded, settings.finetuning, None)
+        jobs += [hybrid, pretrained, from_scratch]
     return jobs
 
 

@@ -87,19 +87,15 @@ class Optimiser:
 
     @contextmanager
     def _precision(self) -> Iterator[None]:
+        device, halved = self.device.type, self.precision != "float32"
         with ExitStack() as stack:
-            if self.precision != "float32":
-                stack.enter_context(
-                    torch.autocast(self.device.type, getattr(torch, self.precision))
-                )
-                if self.device.type == "cpu":  # where the fused attention is slower in 16 bits
-                    stack.enter_context(sdpa_kernel(SDPBackend.MATH))
-                    if (
-                        self.precision == "float16"
-                        or not torch.ops.mkldnn._is_mkldnn_bf16_supported()
-                    ):
-                        # The fused LSTM cannot be trained in those 16 bits here; the plain one can.
-                        stack.enter_context(torch.backends.mkldnn.flags(False, allow_tf32=None))
+            if halved:
+                stack.enter_context(torch.autocast(device, getattr(torch, self.precision)))
+            if halved and device == "cpu":  # where the fused attention is slower in 16 bits
+                stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+                if self.precision == "float16" or not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+                    # The fused LSTM cannot be trained in those 16 bits here; the plain one can.
+                    stack.enter_context(torch.backends.mkldnn.flags(False, allow_tf32=None))
             yield
 
     def moments(self) -> dict[str, Tensor]:
