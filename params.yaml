@@ -173,7 +173,6 @@ multitask:
 
 follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs are finished
   no_bypass:
-    skip: true
     task: compression
     corpus: google
     conditions: [no_fixation, uniform, frozen, ours]
@@ -185,7 +184,7 @@ follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs
     conditions: [no_fixation, ours]
     seeds: *six
     mean_one: true
-  mean_one_paraphrase: {<<: *mean_one, skip: true, task: paraphrase, corpus: quora_50k}
+  mean_one_paraphrase: {<<: *mean_one, task: paraphrase, corpus: quora_50k}
   long_paraphrase:
     skip: true
     task: paraphrase
