@@ -193,7 +193,6 @@ follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs
     seeds: [0, 1, 2]
     training: {<<: *task, epochs: 20, patience: 2, batch_size: 64, learning_rate: 1.0e-3, schedule: constant}
   long_multitask:
-    skip: true
     task: multitask
     corpus: google
     conditions: [baseline, cascaded_first_pass, cascaded_no_gaze, cascaded_shuffled]
