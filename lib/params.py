@@ -57,9 +57,11 @@ class Params(Settings):
 
 def within(settings: Any, kind: type[T]) -> list[T]:
     """All of that kind among some settings, at any depth."""
-    parts = [*dict(settings).values()] if isinstance(settings, BaseModel | dict) else settings
-    own = [settings] if isinstance(settings, kind) else []
-    return sum((within(part, kind) for part in parts), own) if isinstance(parts, list) else own
+    found = [settings] if isinstance(settings, kind) else []
+    parts = list(dict(settings).values()) if isinstance(settings, BaseModel | dict) else settings
+    if isinstance(parts, list | tuple):
+        found += [inner for part in parts for inner in within(part, kind)]
+    return found
 
 
 def check_names(

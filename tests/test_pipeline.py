@@ -8,6 +8,7 @@ from conftest import ROOT
 from toys import toy_row, vectors
 
 from gazenlp import InputError
+from gazenlp.corpora.settings import Origin
 from gazenlp.text.vectors import Vectors
 from gazenlp.weights.checkpoint import load_checkpoint
 from lib import LINKS
@@ -174,3 +175,13 @@ def test_the_best_run_of_the_large_corpus_is_shipped_in_16_bits(pipeline, tmp_pa
     assert settings["seed"] == max(runs, key=lambda run: run.validation_score).labels["seed"]
     assert len(list(tmp_path.glob("runs/last_pass-*"))) == 2
     assert {value.dtype for value in weights.values()} == {torch.float16}
+
+
+@pytest.mark.parametrize("holder", [list, tuple])
+def test_data_from_ones_own_files_has_no_recipe_to_be_listed_by(pipeline, holder):
+    built = pipeline()
+    listed, own = (
+        built.prepared("a", "corpora", holder([origin, 3]), optional=True)
+        for origin in (Origin(source="provo"), Origin(files=["mine.csv"]))
+    )
+    assert listed.recipe and own.recipe is None
