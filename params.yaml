@@ -99,6 +99,7 @@ compression:
     corpus: google_200k
     seeds: [0, 1, 2]
     conditions: [no_fixation, ours]
+    seeds_by_condition: {no_fixation: [0, 1, 2, 3, 4, 5], ours: [0, 1, 2, 3, 4, 5]}
     model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
     training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
     last_pass:
