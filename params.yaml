@@ -98,7 +98,7 @@ compression:
   large_corpus:
     corpus: google_200k
     seeds: [0, 1, 2]
-    conditions: [no_fixation, ours]
+    conditions: [baseline, no_fixation, frozen, ours]
     seeds_by_condition: {no_fixation: [0, 1, 2, 3, 4, 5], ours: [0, 1, 2, 3, 4, 5]}
     model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
     training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
@@ -172,7 +172,7 @@ multitask:
   training_by_corpus:
     google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
 
-follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs are finished
+follow_ups:  # docs/methods.md has the plan
   no_bypass:
     task: compression
     corpus: google
@@ -187,7 +187,6 @@ follow_ups:  # docs/methods.md has the plan; a row is skipped until all its runs
     mean_one: true
   mean_one_paraphrase: {<<: *mean_one, task: paraphrase, corpus: quora_50k}
   long_paraphrase:
-    skip: true
     task: paraphrase
     corpus: quora_50k
     conditions: [no_fixation, ours]
