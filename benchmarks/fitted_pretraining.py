@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 
 from benchmarks.gaze import evaluate
-from gazenlp.corpora.news import read_articles
+from lib.data.news import read_articles
 from gazenlp.reading.parameters import parameters_of
 from lib.data.datasets import Dataset, write_dataset
 from lib.data.simulated import simulated_rows

@@ -12,7 +12,7 @@ import torch
 from scipy.stats import binomtest
 
 from benchmarks.process import COMMAND, ROOT, measured
-from gazenlp.corpora.news import read_articles
+from lib.data.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
 from gazenlp.predict.batches import look_inside

@@ -19,7 +19,7 @@ from gazenlp.auditing.examples import read_examples, split_examples
 from gazenlp.auditing.report import PAIRS, Audit
 from gazenlp.auditing.signals import WAYS, KnownSentence, Signal
 from gazenlp.cli import main
-from gazenlp.corpora.tasks import task_rows
+from lib.data.audit_tasks import task_rows
 from gazenlp.tables.columns import Layout
 
 Design = partial(bench.Design, steps=30)

@@ -18,7 +18,7 @@ from gazenlp import InputError
 from gazenlp.corpora.compression import align
 from gazenlp.corpora.gaze import timed_tokens, word_sums
 from gazenlp.corpora.gaze_files import corpus_gaze
-from gazenlp.corpora.news import read_articles
+from lib.data.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin, VectorOrigin
 from gazenlp.corpora.sources import Found

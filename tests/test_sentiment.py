@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from gazenlp import InputError
-from gazenlp.corpora.sentiment import sentiment_rows
+from lib.data.sentiment import sentiment_rows
 from gazenlp.corpora.sources import Found
 from lib.tasks.sentiment import text_counts
 

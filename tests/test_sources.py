@@ -11,7 +11,7 @@ import pytest
 from conftest import ROOT
 
 from gazenlp import InputError
-from gazenlp.corpora.news import read_articles
+from lib.data.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.sources import LOCAL, SOURCES, Download, Found, MissingCorpusError, Source
 from gazenlp.corpora.splits import content

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gazenlp.corpora.gaze import add_tags
-from gazenlp.corpora.normalised import NormalForm
+from lib.data.normalised import NormalForm
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import FORMATS, SPLITS, Origin
 from gazenlp.corpora.splits import READERS, Splits, all_rows, content, separate, split_rows

@@ -6,7 +6,7 @@ from itertools import tee
 from pathlib import Path
 
 from gazenlp.corpora.gaze import timed_tokens
-from gazenlp.corpora.news import read_articles
+from lib.data.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.reading.api import predicted
 from gazenlp.reading.inputs import text_passages

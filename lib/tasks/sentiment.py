@@ -17,7 +17,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from gazenlp.corpora.sentiment import sentiment_rows
+from lib.data.sentiment import sentiment_rows
 from gazenlp.corpora.settings import Origin
 from gazenlp.files import version
 from gazenlp.predict import rules
