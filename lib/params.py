@@ -76,8 +76,13 @@ def check_names(
 
 
 def task_modules() -> dict[str, ModuleType]:
-    found = pkgutil.iter_modules([str(Path(__file__).with_name("tasks"))])
-    return {module.name: import_module(f".tasks.{module.name}", __package__) for module in found}
+    """Return every module of lib/tasks/ and lib/extensions/, by its name."""
+    modules = {}
+    for package in ("tasks", "extensions"):
+        folder = Path(__file__).with_name(package)
+        for module in pkgutil.iter_modules([str(folder)]):
+            modules[module.name] = import_module(f"lib.{package}.{module.name}")
+    return dict(sorted(modules.items()))
 
 
 def wanted_tasks(params: Params, having: str) -> dict[str, ModuleType]:

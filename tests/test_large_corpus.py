@@ -20,9 +20,11 @@ from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.stage import execute
 from lib.study import study_jobs
-from lib.tasks import compression, follow_ups, large_corpus
+from lib.tasks import compression
+from lib.extensions import large_corpus
+from lib.extensions import follow_ups
 from lib.tasks.ablation import ablation_jobs
-from lib.tasks.large_corpus import large_corpus_jobs
+from lib.extensions.large_corpus import large_corpus_jobs
 
 COPY = "tokens\tkeep\nann has ## cats\t1 1 0 1\n<unk> ran\t1 1\n\ufeff ann ran\t0 1 1\n ran\t1\n"
 NATURAL = "tokens,keep\nAnn has 12 cats,1 1 0 1\nZed has cats,1 1 1\nZed ran,1 1\n"

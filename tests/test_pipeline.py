@@ -20,7 +20,7 @@ from lib.stage import retry_missing_corpora
 from lib.tasks import compression, multitask, saliency
 from lib.tasks.ablation import ablation_jobs
 from lib.tasks.guidance import CONDITIONS, Guidance
-from lib.tasks.large_corpus import large_corpus_jobs
+from lib.extensions.large_corpus import large_corpus_jobs
 from lib.tasks.paraphrase import train_paraphraser
 from lib.tasks.saliency import train_tsm
 from lib.training.loop import Workspace

@@ -26,7 +26,7 @@ from gazenlp.text.features import text_features
 from gazenlp.text.tokens import displayed
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
 from lib.pipeline import Pipeline
-from lib.tasks.reading_time import Section
+from lib.extensions.reading_time import Section
 
 TEXT = "After a long debate, the council approved a controversial bridge. None came."
 FIRST = ROOT / "tests" / "formats" / "1" / "reading_time.safetensors"

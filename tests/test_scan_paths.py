@@ -15,7 +15,7 @@ from gazenlp.reading.passage import Passage
 from gazenlp.reading.scan_scores import score_scan_paths, simulated
 from gazenlp.reading.simulator import Simulator
 from gazenlp.weights.checkpoint import shipped
-from lib.tasks.scan_paths import fit
+from lib.extensions.scan_paths import fit
 
 SENTENCES = [
     "The old lighthouse keeper climbed the stairs at dusk.",

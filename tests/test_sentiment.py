@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from gazenlp import InputError
 from lib.data.sentiment import sentiment_rows
 from gazenlp.corpora.sources import Found
-from lib.tasks.sentiment import text_counts
+from lib.extensions.sentiment import text_counts
 
 TEXTS = "Text_ID,Text,Default_Polarity\n1,It isn't good,-1\n2,Lovely day,1\n3,Unread,1\n"
 LOOKS = """Participant_ID,Text_ID,Word_ID,Word,Fixation_Duration
