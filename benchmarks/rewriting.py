@@ -22,7 +22,7 @@ from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
 from gazenlp.rewrite.paraphrase import paraphrases
 from gazenlp.rewrite.rewriters import in_examples, rewriter
-from gazenlp.tables.lines import read_lines
+from gazenlp.lines import read_lines
 from gazenlp.text.detokenize import detokenize
 from gazenlp.text.hub import load_pretrained
 from gazenlp.text.sentences import split_sentences

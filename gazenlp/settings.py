@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from gazenlp.errors import InputError
-from gazenlp.tables.lines import read_lines
+from gazenlp.lines import read_lines
 
 S = TypeVar("S", bound=BaseModel)
 

@@ -12,7 +12,7 @@ import pytest
 import gazenlp
 from gazenlp.cli import main
 from gazenlp.text.english import mostly_english
-from gazenlp.text.inputs import read_text
+from gazenlp.tables.texts import read_text
 
 TABLE = "Sentence,position,word,cloze\nb,2,slept.,0\nb,1,Dogs,0\na,1,Why?,0.5\n"
 GERMAN = "Der alte Leuchtturmwärter sah in der Nacht ein Schiff, das so nah an die Küste kam."

@@ -21,7 +21,7 @@ from gazenlp.corpora.origins import Library
 from gazenlp.predict import reading_time
 from gazenlp.predict.controls import CONTROLS
 from gazenlp.predict.ensemble import MEASURES, Seen
-from gazenlp.tables.word_measures import corpus_measures, measured_sentences
+from gazenlp.predict.word_measures import corpus_measures, measured_sentences
 from gazenlp.text.features import text_features
 from gazenlp.text.tokens import displayed
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from gazenlp import InputError
 from gazenlp.text.detokenize import detokenize
-from gazenlp.text.inputs import read_text
+from gazenlp.tables.texts import read_text
 from gazenlp.text.sentences import (
     MAX_SENTENCE,
     MAX_WORD,

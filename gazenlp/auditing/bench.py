@@ -18,7 +18,7 @@ from gazenlp.models.layers import Words
 from gazenlp.predict.ensemble import MEASURES
 from gazenlp.predict.reading_time import saliency
 from gazenlp.progress import progress_bar
-from gazenlp.rewrite.pretrained import token_states
+from gazenlp.weights.pretrained import token_states
 from gazenlp.settings import Settings
 from gazenlp.text.features import text_features
 from gazenlp.text.hub import load_pretrained

@@ -12,7 +12,7 @@ import pandas as pd
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource
-from gazenlp.tables.lines import blocks
+from gazenlp.lines import blocks
 from gazenlp.tables.table import Table
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.sentences import check_limits, split_words

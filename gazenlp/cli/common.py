@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gazenlp.tables.lines import FORMULA
+from gazenlp.lines import FORMULA
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from gazenlp.tables.columns import Layout
-    from gazenlp.text.inputs import Text
+    from gazenlp.tables.texts import Text
 
 Action = Callable[[argparse.Namespace], None]
 AddOption = Callable[..., Any]
@@ -99,7 +99,7 @@ def layout(options: argparse.Namespace) -> Layout:
 
 def text_of(options: argparse.Namespace, blanks: bool = False) -> Text:
     """That of a `text_command`'s file."""
-    from gazenlp.text.inputs import read_text
+    from gazenlp.tables.texts import read_text
 
     return read_text(
         options.file,

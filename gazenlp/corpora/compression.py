@@ -12,7 +12,7 @@ from gazenlp.corpora.origins import origin_table, tar_members
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.tables.lines import Lines, blocks, clean, read_lines, read_pieces
+from gazenlp.lines import Lines, blocks, clean, read_lines, read_pieces
 from gazenlp.text.sentences import check_limits, straighten
 from gazenlp.text.vectors import Row
 

@@ -15,7 +15,7 @@ from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import GAZE, read_gaze
-from gazenlp.tables.lines import File, filled_lines
+from gazenlp.lines import File, filled_lines
 from gazenlp.tables.table import Table, joined
 from gazenlp.tables.words import reading_numbers
 

@@ -17,7 +17,7 @@ from gazenlp.errors import InputError
 from gazenlp.files import checksum
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, check_given
-from gazenlp.tables.lines import File, Lines, decode
+from gazenlp.lines import File, Lines, decode
 from gazenlp.tables.table import Table
 
 DOWNLOADS = Path(__file__).resolve().parents[2] / "downloads"

@@ -10,7 +10,7 @@ from gazenlp.corpora.origins import origin_table
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.tables.lines import blocks, filled_lines
+from gazenlp.lines import blocks, filled_lines
 from gazenlp.text.sentences import check_limits
 from gazenlp.text.vectors import Row
 

@@ -10,7 +10,7 @@ import numpy as np
 from gazenlp.corpora.origins import tar_members, unzipped
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.tables.lines import File, NotTextError, filled_lines, read_lines
+from gazenlp.lines import File, NotTextError, filled_lines, read_lines
 
 Entries = Iterator[tuple[str, np.ndarray]]
 

@@ -16,7 +16,7 @@ from gazenlp.errors import InputError
 from gazenlp.models.attention import ConcatAttention, GeneralAttention
 from gazenlp.models.layers import Words
 from gazenlp.predict.batches import pad
-from gazenlp.text.inputs import is_list, token_lists
+from gazenlp.tables.texts import is_list, token_lists
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.tokens import spelt
 from gazenlp.weights.checkpoint import load

@@ -11,7 +11,7 @@ import numpy as np
 
 from gazenlp.errors import InputError
 from gazenlp.predict.reading_time import GazePredictor
-from gazenlp.text.inputs import is_list
+from gazenlp.tables.texts import is_list
 from gazenlp.text.sentences import split_sentences
 
 

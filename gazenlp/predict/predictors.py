@@ -9,9 +9,9 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 from gazenlp.tables.columns import Layout
-from gazenlp.tables.lines import clean
+from gazenlp.lines import clean
 from gazenlp.text.features import UNLISTED, frequency
-from gazenlp.text.inputs import AnyText, Text, read_text
+from gazenlp.tables.texts import AnyText, Text, read_text
 from gazenlp.text.surprisal import surprisals
 
 _HYPHEN = re.compile(r"(?<=\w)[-‐‑–](?=\w)")

@@ -15,7 +15,7 @@ from gazenlp.predict.heat_map import Saliency, paragraph_starts
 from gazenlp.tables.columns import Layout
 from gazenlp.text.features import check_language, surprisal_features, text_features, vector_key
 from gazenlp.text.hub import check_device
-from gazenlp.text.inputs import AnyText, Text, read_text
+from gazenlp.tables.texts import AnyText, Text, read_text
 from gazenlp.text.sentences import in_chunks
 from gazenlp.text.surprisal import surprisals
 from gazenlp.text.tokens import Values, token_values

@@ -16,7 +16,7 @@ from gazenlp.predict.reading_time import load_model
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, Quotes, TableSource
 from gazenlp.tables.gaze import noted, read_gaze
-from gazenlp.tables.word_measures import ceiling, measured_sentences
+from gazenlp.predict.word_measures import ceiling, measured_sentences
 from gazenlp.text.features import text_features
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.vectors import Row

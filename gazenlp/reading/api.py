@@ -14,7 +14,7 @@ from gazenlp.reading.passage import Passage
 from gazenlp.reading.recording import Recording, carried, check_size, regions_of
 from gazenlp.reading.simulator import VARIATION, Simulator, word_measures
 from gazenlp.tables.columns import Layout
-from gazenlp.text.inputs import AnyText
+from gazenlp.tables.texts import AnyText
 from gazenlp.text.surprisal import word_probabilities
 
 

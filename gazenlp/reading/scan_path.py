@@ -16,7 +16,7 @@ from gazenlp.reading.passage import Passage
 from gazenlp.reading.recording import Recording
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.fixations import read_recording
-from gazenlp.text.inputs import read_text
+from gazenlp.tables.texts import read_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -15,7 +15,7 @@ from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
 from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
 from gazenlp.rewrite.selection import best_words
-from gazenlp.text.inputs import AnyText, read_text
+from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.text.sentences import tokens_of
 
 SHOWN = 50  # sentences, in a notebook

@@ -12,7 +12,7 @@ from gazenlp.errors import InputError
 from gazenlp.predict.batches import Examples
 from gazenlp.predict.modules import word_vectors
 from gazenlp.predict.rules import guided
-from gazenlp.text.inputs import Text
+from gazenlp.tables.texts import Text
 from gazenlp.text.sentences import in_chunks, straighten, tokens_of
 from gazenlp.weights.checkpoint import kind_of, load, shipped
 from gazenlp.weights.networks import KINDS, load_adapted, load_compressor, load_paraphraser

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.tables.lines import File
+from gazenlp.lines import File
 from gazenlp.tables.table import Table
 
 TableSource: TypeAlias = str | File | pd.DataFrame | Table

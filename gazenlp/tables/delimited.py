@@ -11,7 +11,7 @@ import polars as pl
 
 from gazenlp.errors import InputError
 from gazenlp.tables.columns import Quotes, header_key
-from gazenlp.tables.lines import FORMULA, Lines, clean
+from gazenlp.lines import FORMULA, Lines, clean
 from gazenlp.tables.table import READ
 
 DELIMITERS = ",\t;|"

@@ -11,7 +11,7 @@ from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given, header_key
 from gazenlp.tables.delimited import DELIMITERS, HEADER_WITHIN
-from gazenlp.tables.lines import File, Lines, name_of
+from gazenlp.lines import File, Lines, name_of
 from gazenlp.tables.table import Table, changes, constant_within, first_rows
 from gazenlp.text.sentences import MAX_WORD
 

@@ -3,7 +3,7 @@
 from python_calamine import CalamineError, CalamineWorkbook
 
 from gazenlp.errors import InputError
-from gazenlp.tables.lines import File, Lines
+from gazenlp.lines import File, Lines
 
 
 def read_sheets(file: File) -> dict[str, Lines]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gazenlp.tables.lines import clean
+from gazenlp.lines import clean
 from gazenlp.text.sentences import MAX_WORD, split_words
 
 Values = dict[str, np.ndarray]  # for each measure, the values of all sentences in a row

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gazenlp.auditing.examples import UNSCORED, conll_examples
-from gazenlp.tables.lines import filled_lines
+from gazenlp.lines import filled_lines
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.vectors import Row
 

@@ -9,7 +9,7 @@ from gazenlp.corpora.origins import tar_members
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_table
-from gazenlp.tables.lines import blocks
+from gazenlp.lines import blocks
 
 _DATELINE = re.compile(r"^.{0,80}?\(CNN\)\s*(?:--)?")
 

@@ -18,7 +18,7 @@ from gazenlp.files import version
 from gazenlp.predict.batches import Batch, Examples, Step, predict
 from gazenlp.predict.rules import guided
 from gazenlp.rewrite.decoding import write
-from gazenlp.rewrite.pretrained import PretrainedParaphraser
+from gazenlp.weights.pretrained import PretrainedParaphraser
 from gazenlp.settings import Settings
 from gazenlp.text.vectors import Row, Vectors
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint

@@ -11,7 +11,7 @@ from pydantic import PositiveFloat, PositiveInt
 from gazenlp.files import version
 from gazenlp.predict.batches import Examples
 from gazenlp.predict.rules import guided
-from gazenlp.rewrite.pretrained import EncoderTagger
+from gazenlp.weights.pretrained import EncoderTagger
 from gazenlp.settings import Settings
 from gazenlp.text.hub import load_pretrained
 from gazenlp.weights.networks import build_guide

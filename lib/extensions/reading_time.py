@@ -29,7 +29,7 @@ from gazenlp.predict.ensemble import (
 )
 from gazenlp.predict.trees import fit_trees, tree_arrays
 from gazenlp.settings import Settings
-from gazenlp.tables.word_measures import ceiling, corpus_measures, measured_sentences
+from gazenlp.predict.word_measures import ceiling, corpus_measures, measured_sentences
 from gazenlp.text.features import surprisal_features, text_features, vector_key
 from gazenlp.text.surprisal import surprisals
 from gazenlp.text.vectors import LookUp, Row, Vectors
