@@ -26,6 +26,7 @@ dependencies:
   - accelerate>=1,<2
   - peft>=0.14,<1
   - python-calamine>=0.3,<1
+  - conllu>=6,<7
   - pooch>=1.8,<2
   - spacy>=3.8,<3.9
   - spacy-model-en_core_web_lg>=3.8,<3.9
@@ -51,8 +52,11 @@ dependencies:
   - tabulate>=0.9,<1
   # checks
   - pytest>=8,<10
+  - pytest-xdist>=3.6,<4
   - selenium>=4.25,<5
   - hypothesis>=6.120,<7
   - openpyxl>=3.1,<4
   - ruff>=0.12,<1
   - mypy>=1.15,<3
+  - pip:
+      - import-linter>=2.1,<3

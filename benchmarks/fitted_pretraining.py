@@ -9,9 +9,9 @@ import pandas as pd
 import torch
 
 from benchmarks.gaze import evaluate
-from lib.data.news import read_articles
 from gazenlp.reading.parameters import parameters_of
 from lib.data.datasets import Dataset, write_dataset
+from lib.data.news import read_articles
 from lib.data.simulated import simulated_rows
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation

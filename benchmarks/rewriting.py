@@ -12,9 +12,9 @@ import torch
 from scipy.stats import binomtest
 
 from benchmarks.process import COMMAND, ROOT, measured
-from lib.data.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
+from gazenlp.lines import read_lines
 from gazenlp.predict.batches import look_inside
 from gazenlp.predict.rules import guided
 from gazenlp.rewrite.compression import compressions, shorten
@@ -22,11 +22,11 @@ from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
 from gazenlp.rewrite.paraphrase import paraphrases
 from gazenlp.rewrite.rewriters import in_examples, rewriter
-from gazenlp.lines import read_lines
 from gazenlp.text.detokenize import detokenize
 from gazenlp.text.hub import load_pretrained
 from gazenlp.text.sentences import split_sentences
 from lib.data.datasets import Dataset
+from lib.data.news import read_articles
 from lib.metrics.compression import micro_f1
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.pipeline import Pipeline

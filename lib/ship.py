@@ -9,14 +9,12 @@ from pathlib import Path
 
 from gazenlp.errors import InputError
 from gazenlp.weights.checkpoint import kind_of, load_checkpoint, save_checkpoint, shipped
+from lib.extensions import backbones, reading_time, scan_paths
+from lib.extensions.large_corpus import large_corpus_jobs
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.tasks import saliency
-from lib.extensions import scan_paths
-from lib.extensions import reading_time
-from lib.extensions import backbones
 from lib.tasks.ablation import ablation_jobs
-from lib.extensions.large_corpus import large_corpus_jobs
 from lib.training.jobs import Job
 
 MODELS = sorted(path.stem for path in shipped("tsm").parent.glob("*.safetensors"))

@@ -1,16 +1,14 @@
 import os
-from pathlib import Path
 
 import pytest
 import torch
+from helpers import ROOT
 from hypothesis import HealthCheck, settings
 from ruamel.yaml import YAML
 from toys import COMPRESSOR, TSM, toy_dataset, toy_row, training, vectors
 
 from lib.data.datasets import write_dataset
 from lib.pipeline import Pipeline
-
-ROOT = Path(__file__).resolve().parents[1]
 
 torch.set_num_threads(1)
 settings.register_profile(

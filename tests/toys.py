@@ -8,14 +8,12 @@ import torch
 
 from gazenlp.text.vectors import Vectors
 from lib.data.datasets import write_dataset
+from lib.extensions import backbones, dose, few_shot
+from lib.extensions.reading_time import ReadingTimeSize, train_reading_time
 from lib.tasks import multitask
-from lib.extensions import few_shot
-from lib.extensions import dose
-from lib.extensions import backbones
 from lib.tasks.compression import CompressorSize, train_compressor
 from lib.tasks.guidance import CONDITIONS, Condition, Guidance
 from lib.tasks.paraphrase import ParaphraserSize, train_paraphraser
-from lib.extensions.reading_time import ReadingTimeSize, train_reading_time
 from lib.tasks.saliency import TsmSize, train_tsm
 from lib.training.jobs import Job
 from lib.training.loop import Workspace

@@ -18,11 +18,11 @@ from gazenlp.models.layers import Words
 from gazenlp.predict.ensemble import MEASURES
 from gazenlp.predict.reading_time import saliency
 from gazenlp.progress import progress_bar
-from gazenlp.weights.pretrained import token_states
 from gazenlp.settings import Settings
 from gazenlp.text.features import text_features
 from gazenlp.text.hub import load_pretrained
 from gazenlp.text.vectors import Row
+from gazenlp.weights.pretrained import token_states
 
 WINDOW = 128  # tokens that the encoder reads at once; a longer text is read in parts
 CHARACTERS = 2000  # in a batch for the encoder

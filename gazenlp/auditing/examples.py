@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from gazenlp.lines import blocks
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource
-from gazenlp.lines import blocks
 from gazenlp.tables.table import Table
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.sentences import check_limits, split_words

@@ -15,9 +15,9 @@ from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import SOURCES, Found, MissingCorpusError, Source
 from gazenlp.errors import InputError
 from gazenlp.files import checksum
+from gazenlp.lines import File, Lines, decode
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, check_given
-from gazenlp.lines import File, Lines, decode
 from gazenlp.tables.table import Table
 
 DOWNLOADS = Path(__file__).resolve().parents[2] / "downloads"

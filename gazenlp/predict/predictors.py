@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.tables.columns import Layout
 from gazenlp.lines import clean
-from gazenlp.text.features import UNLISTED, frequency
+from gazenlp.tables.columns import Layout
 from gazenlp.tables.texts import AnyText, Text, read_text
+from gazenlp.text.features import UNLISTED, frequency
 from gazenlp.text.surprisal import surprisals
 
 _HYPHEN = re.compile(r"(?<=\w)[-‐‑–](?=\w)")

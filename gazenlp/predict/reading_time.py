@@ -13,9 +13,9 @@ from gazenlp.predict.controls import CONTROLS, controlled
 from gazenlp.predict.ensemble import LAYOUT, MEASURES, Ensemble, Seen
 from gazenlp.predict.heat_map import Saliency, paragraph_starts
 from gazenlp.tables.columns import Layout
+from gazenlp.tables.texts import AnyText, Text, read_text
 from gazenlp.text.features import check_language, surprisal_features, text_features, vector_key
 from gazenlp.text.hub import check_device
-from gazenlp.tables.texts import AnyText, Text, read_text
 from gazenlp.text.sentences import in_chunks
 from gazenlp.text.surprisal import surprisals
 from gazenlp.text.tokens import Values, token_values

@@ -13,10 +13,10 @@ from gazenlp.errors import InputError
 from gazenlp.metrics.saliency import saliency_scores
 from gazenlp.predict.ensemble import MEASURES
 from gazenlp.predict.reading_time import load_model
+from gazenlp.predict.word_measures import ceiling, measured_sentences
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, Quotes, TableSource
 from gazenlp.tables.gaze import noted, read_gaze
-from gazenlp.predict.word_measures import ceiling, measured_sentences
 from gazenlp.text.features import text_features
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.vectors import Row

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from gazenlp.lines import Lines, name_of, read_lines
 from gazenlp.reading.passage import Passage
 from gazenlp.tables.cells import is_frame
 from gazenlp.tables.columns import Layout, TableSource, header_key
-from gazenlp.lines import Lines, name_of, read_lines
 from gazenlp.tables.table import Table
+from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.tables.words import LIMITS, layout_of, read_words
 from gazenlp.text.english import warn_unless_english
-from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.text.sentences import MAX_SENTENCE, in_chunks, read_sentences
 
 _HINTS = {  # a header with this in it looks meant for that column, which has this unit

@@ -14,9 +14,9 @@ from gazenlp.models.paraphraser import END, UNKNOWN, Paraphraser
 from gazenlp.predict.batches import Batch, Examples, pad, predict
 from gazenlp.predict.rules import Rule, guided
 from gazenlp.rewrite.beam_search import beam_search
-from gazenlp.weights.pretrained import PretrainedParaphraser
 from gazenlp.text.detokenize import capitalize, detokenize
 from gazenlp.text.vectors import Row, Vectors
+from gazenlp.weights.pretrained import PretrainedParaphraser
 
 
 class Vocabulary:

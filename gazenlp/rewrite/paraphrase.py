@@ -10,10 +10,10 @@ from gazenlp.errors import InputError
 from gazenlp.predict.batches import Examples
 from gazenlp.rewrite.decoding import candidates, write
 from gazenlp.rewrite.faithfulness import is_faithful, wording
-from gazenlp.weights.pretrained import PretrainedParaphraser
 from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
-from gazenlp.text.detokenize import capitalize
 from gazenlp.tables.texts import AnyText, read_text
+from gazenlp.text.detokenize import capitalize
+from gazenlp.weights.pretrained import PretrainedParaphraser
 
 WIDEST_BEAM = 64
 WIDENED = {False: 64, True: 16}  # how far the search goes for a faithful one; a backbone is slower

@@ -11,9 +11,9 @@ import pandas as pd
 import polars as pl
 
 from gazenlp.errors import InputError
+from gazenlp.lines import File, Lines, name_of, read_pieces
 from gazenlp.tables.columns import Layout, Names, TableSource, pick_columns
 from gazenlp.tables.delimited import find_header, in_pieces, read_cells
-from gazenlp.lines import File, Lines, name_of, read_pieces
 from gazenlp.tables.table import Table, joined
 from gazenlp.tables.workbooks import read_sheets
 

@@ -10,8 +10,8 @@ import pandas as pd
 import polars as pl
 
 from gazenlp.errors import InputError
-from gazenlp.tables.columns import Quotes, header_key
 from gazenlp.lines import FORMULA, Lines, clean
+from gazenlp.tables.columns import Quotes, header_key
 from gazenlp.tables.table import READ
 
 DELIMITERS = ",\t;|"

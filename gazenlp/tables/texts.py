@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from gazenlp.lines import Lines, clean, name_of, read_lines
 from gazenlp.tables.cells import is_frame
 from gazenlp.tables.columns import Layout, header_key
-from gazenlp.lines import Lines, clean, name_of, read_lines
 from gazenlp.tables.words import WORDS, layout_of, read_words
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.features import check_language, positions

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from gazenlp.lines import File, Lines, name_of
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given, header_key
 from gazenlp.tables.delimited import DELIMITERS, HEADER_WITHIN
-from gazenlp.lines import File, Lines, name_of
 from gazenlp.tables.table import Table, changes, constant_within, first_rows
 from gazenlp.text.sentences import MAX_WORD
 

@@ -10,10 +10,10 @@ from gazenlp.errors import InputError, extra
 from gazenlp.models.compressor import Compressor
 from gazenlp.models.paraphraser import Paraphraser
 from gazenlp.models.tsm import Guide, TextSaliencyModel
-from gazenlp.weights.pretrained import PretrainedCompressor, PretrainedParaphraser
 from gazenlp.text.hub import load_pretrained
 from gazenlp.weights.checkpoint import load_checkpoint, under
 from gazenlp.weights.migrations import migrated
+from gazenlp.weights.pretrained import PretrainedCompressor, PretrainedParaphraser
 
 KINDS = {"compression": "compressor adapter", "paraphrase": "paraphraser adapter"}
 

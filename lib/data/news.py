@@ -8,8 +8,8 @@ from pathlib import Path
 from gazenlp.corpora.origins import tar_members
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.tables.cells import read_table
 from gazenlp.lines import blocks
+from gazenlp.tables.cells import read_table
 
 _DATELINE = re.compile(r"^.{0,80}?\(CNN\)\s*(?:--)?")
 

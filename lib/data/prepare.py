@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gazenlp.corpora.gaze import add_tags
-from lib.data.normalised import NormalForm
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import FORMATS, SPLITS, Origin
 from gazenlp.corpora.splits import READERS, Splits, all_rows, content, separate, split_rows
 from gazenlp.errors import InputError
 from gazenlp.text.vectors import LookUp, Row, Vectors
 from lib.data.datasets import Dataset, write_dataset
+from lib.data.normalised import NormalForm
 from lib.data.settings import Corpus
 
 

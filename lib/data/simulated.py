@@ -6,7 +6,6 @@ from itertools import tee
 from pathlib import Path
 
 from gazenlp.corpora.gaze import timed_tokens
-from lib.data.news import read_articles
 from gazenlp.corpora.origins import Library
 from gazenlp.reading.api import predicted
 from gazenlp.reading.inputs import text_passages
@@ -14,6 +13,7 @@ from gazenlp.reading.simulator import Simulator
 from gazenlp.text.sentences import MAX_WORD, split_sentences, split_words
 from gazenlp.text.vectors import LookUp, Row
 from lib.data.datasets import Dataset, write_dataset
+from lib.data.news import read_articles
 from lib.data.settings import Simulation
 
 

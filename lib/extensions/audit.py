@@ -13,9 +13,9 @@ from gazenlp.auditing.comparing import label_counts, macro_f1
 from gazenlp.auditing.examples import split_examples
 from gazenlp.auditing.signals import WAYS
 from gazenlp.corpora.settings import SPLITS, Origin
-from lib.data.audit_tasks import task_rows
 from gazenlp.files import version
 from gazenlp.settings import Settings
+from lib.data.audit_tasks import task_rows
 from lib.data.datasets import NO_VECTORS, Dataset, write_dataset
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job

@@ -18,11 +18,11 @@ from gazenlp.files import version
 from gazenlp.predict.batches import Batch, Examples, Step, predict
 from gazenlp.predict.rules import guided
 from gazenlp.rewrite.decoding import write
-from gazenlp.weights.pretrained import PretrainedParaphraser
 from gazenlp.settings import Settings
 from gazenlp.text.vectors import Row, Vectors
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
 from gazenlp.weights.networks import KINDS, build_adapted, own_weights
+from gazenlp.weights.pretrained import PretrainedParaphraser
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
 from lib.metrics.compression import compression_scores

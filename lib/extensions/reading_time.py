@@ -28,8 +28,8 @@ from gazenlp.predict.ensemble import (
     shapes,
 )
 from gazenlp.predict.trees import fit_trees, tree_arrays
-from gazenlp.settings import Settings
 from gazenlp.predict.word_measures import ceiling, corpus_measures, measured_sentences
+from gazenlp.settings import Settings
 from gazenlp.text.features import surprisal_features, text_features, vector_key
 from gazenlp.text.surprisal import surprisals
 from gazenlp.text.vectors import LookUp, Row, Vectors

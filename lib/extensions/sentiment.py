@@ -17,7 +17,6 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from lib.data.sentiment import sentiment_rows
 from gazenlp.corpora.settings import Origin
 from gazenlp.files import version
 from gazenlp.predict import rules
@@ -26,6 +25,7 @@ from gazenlp.settings import Settings
 from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import build_guide
 from lib.data.datasets import Dataset, write_dataset
+from lib.data.sentiment import sentiment_rows
 from lib.pipeline import Pipeline
 from lib.tasks import saliency
 from lib.tasks.guidance import Condition, Guidance

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from lib.extensions import follow_ups
 from lib.metrics.comparisons import Pairs, compare, judged, worded
 from lib.metrics.intervals import LABELS, Estimate, bootstrap
 from lib.params import wanted_tasks
 from lib.pipeline import Pipeline
 from lib.report.tables import as_metrics, labelled, published
 from lib.tasks import ablation
-from lib.extensions import follow_ups
 from lib.training.jobs import Experiment
 from lib.training.store import Run
 

@@ -1,7 +1,7 @@
 """A job is one call of a training function. Its identity is all that decides its result.
 
 Code enters by a version that the function declares, so that `lib` can change while finished runs
-stay valid. tests/test_golden.py fails if a function's numbers change and its version does not.
+stay valid. The golden tests fail if a function's numbers change and its version does not.
 """
 
 from __future__ import annotations

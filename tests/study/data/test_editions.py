@@ -1,0 +1,210 @@
+"""The study trains on converted copies. A stranger's official files differ a little."""
+
+import gzip
+import json
+import shutil
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, files
+from ruamel.yaml import YAML
+from toys import COMPRESSOR, WORDS, training, vectors
+
+from gazenlp import InputError
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.sources import LOCAL, SOURCES
+from lib import study
+from lib.pipeline import RETRAIN, Pipeline
+from lib.preparation import Preparation
+from lib.report.findings import Findings
+from lib.tasks import multitask
+
+RANDOM = np.random.default_rng(0)
+SENTENCES = [[*RANDOM.choice(WORDS, 6).tolist(), "end."] for _ in range(60)]
+GAZE = pd.DataFrame(
+    (reader, f"1-{text}", place, word, 30 * len(word), 40 * len(word) + 10 * text)
+    for reader in ("pp1", "pp2")
+    for text, words in enumerate(SENTENCES[:10], start=1)
+    for place, word in enumerate(words, start=1)
+).set_axis(["reader", "text", "position", "word", "first_pass", "total"], axis=1)
+
+
+def labels(words):
+    return [int(len(word) > 3) for word in words]
+
+
+def write_copies(folder, last_label=1):
+    (folder / "gaze").mkdir(parents=True, exist_ok=True)
+    (folder / "compression" / "google").mkdir(parents=True, exist_ok=True)
+    packing = {"index": False, "compression": {"method": "gzip", "mtime": 0}}
+    GAZE.to_csv(folder / "gaze" / "geco.csv.gz", **packing)
+    rows = [(" ".join(s), " ".join(map(str, [*labels(s[:-1]), last_label]))) for s in SENTENCES]
+    table = pd.DataFrame(rows, columns=["tokens", "keep"])
+    table.to_csv(folder / "compression" / "google" / "eval.tokens.tsv.gz", sep="\t", **packing)
+
+
+def write_official(folder):
+    """GECO's workbook and Google's trees, with a few times and every tenth sentence changed."""
+    names = {"reader": "PP_NR", "position": "WORD_ID_WITHIN_TRIAL", "word": "WORD"}
+    names |= {"first_pass": "WORD_GAZE_DURATION", "total": "WORD_TOTAL_READING_TIME"}
+    sheet = GAZE.assign(WORD_ID=GAZE["text"] + "-" + GAZE["position"].astype(str))
+    sheet.loc[::9, "total"] += 25
+    sheet = sheet.drop(columns="text").rename(columns=names)
+    sheet.to_excel(folder / "MonolingualReadingData.xlsx", index=False)
+    trees = []
+    for number, words in enumerate(SENTENCES):
+        kept = [n for n, keep in enumerate(labels(words)) if keep or number % 10 == 4]
+        nodes = [{"word": [{"id": n, "form": word}]} for n, word in enumerate(words)]
+        compression = {"text": "", "edge": [{"child_id": n} for n in kept]}
+        trees.append({"source_tree": {"node": nodes}, "compression_untransformed": compression})
+    text = "\n\n".join(json.dumps(tree, indent=2) for tree in trees)
+    (folder / "comp-data.eval.json.gz").write_bytes(gzip.compress(text.encode()))
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The official files, at a local address in place of their own."""
+    (tmp_path / "served").mkdir()
+    write_official(tmp_path / "served")
+    monkeypatch.delenv(LOCAL, raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        for name in ("geco", "google_eval"):
+            (file,) = SOURCES[name].files
+            url = f"http://127.0.0.1:{server.server_port}/{file.name}"
+            local = {"files": [file.model_copy(update={"url": url, "checksum": None})]}
+            monkeypatch.setitem(SOURCES, name, SOURCES[name].model_copy(update=local))
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield
+        server.shutdown()
+
+
+def opened(folder, **google):
+    """Klerke et al.'s experiment, which reads both corpora, as its stage would run it."""
+    yaml = YAML(typ="safe")
+    params = yaml.load(ROOT / "pipelines" / "demo" / "params.yaml")
+    params = {
+        key: params[key] for key in ("sample", "vectors", "corpora", "ezreader", "evaluation")
+    }
+    params["compute"] = {"device": "cpu", "jobs": 1}
+    params["corpora"] |= {
+        "gaze": {"geco": {"source": "geco"}},
+        "compression": {"google": google or {"source": "google_eval"}},
+        "supertags": {"tags": {"source": "pmb_dev"}},
+    }
+    params["multitask"] = {
+        "seeds": [0, 1],
+        "conditions": ["baseline", "cascaded_first_pass"],
+        "gaze": ["geco"],
+        "supertags": "tags",
+        "model": COMPRESSOR.model_dump(include={"hidden", "layers", "dropout"}),
+        "training": training(epochs=1).model_dump(),
+    }
+    yaml.dump(params, folder / "params.yaml")
+    pipeline = Pipeline(folder)
+    pipeline.store.publishing = True
+    return pipeline
+
+
+def prepared(folder, **google):
+    tags = folder / "downloads" / "supertags" / "pmb" / "dev.conll.gz"
+    tags.parent.mkdir(parents=True, exist_ok=True)
+    blocks = ("".join(f"{word}\t_\t_\t_\tN{len(word)}\n" for word in s) for s in SENTENCES)
+    tags.write_bytes(gzip.compress("\n".join(blocks).encode(), mtime=0))
+    preparation = Preparation(opened(folder, **google))
+    preparation.library = lambda: Library(folder, folder / "downloads")
+    look_up = partial(vectors)
+    look_up.checksums = {}
+    preparation.vectors = {"wide": look_up, "narrow": look_up}
+    for kind in ("gaze", "compression", "supertags"):
+        preparation.prepare(kind)
+    return preparation.pipeline
+
+
+def waiting(pipeline):
+    return len(pipeline.store.plan(multitask.jobs(pipeline)))
+
+
+@pytest.fixture
+def clone(tmp_path, served, monkeypatch):
+    """A fresh clone of a study that was trained on the copies, and that study's table."""
+    monkeypatch.setattr("lib.data.prepare.add_tags", lambda rows: None)  # it would load spaCy
+    write_copies(tmp_path / "study" / "downloads")
+    ours = prepared(tmp_path / "study")
+    table = Findings(ours, multitask.experiment(ours)).metrics
+    shutil.copytree(ours.results(), tmp_path / "clone" / "results")
+    return tmp_path / "clone", table
+
+
+def test_the_official_downloads_give_the_committed_tables(clone, tmp_path, capsys):
+    folder, table = clone
+    before, pipeline = files(folder / "results"), prepared(folder)
+    for name in ("gaze/geco/train.jsonl", "compression/google/test.jsonl"):
+        assert (
+            pipeline.data(name).read_bytes()
+            != (tmp_path / "study/data/prepared" / name).read_bytes()
+        )
+    capsys.readouterr()
+    found = Findings(pipeline, multitask.experiment(pipeline))
+    pd.testing.assert_frame_equal(found.metrics, table)  # `keep_all` too, whose labels differ here
+    assert files(folder / "results") == before and not list(folder.glob("runs/*/model.json"))
+    said = capsys.readouterr().out
+    assert "trained on the edition in dev.conll.gz, eval.tokens.tsv.gz, geco.csv.gz" in said
+    assert "Another edition is here, in MonolingualReadingData.xlsx, comp-data.eval.json.gz" in said
+    assert not any(run.has_its_data() for run in found.runs)
+
+
+def test_no_corpus_is_needed_until_something_must_train(clone):
+    folder, table = clone
+    pipeline = opened(folder)
+    pd.testing.assert_frame_equal(Findings(pipeline, multitask.experiment(pipeline)).metrics, table)
+    job = multitask.jobs(pipeline)[-1]
+    with pytest.raises(InputError, match=r"has to be trained, but .* repro corpora` makes it"):
+        pipeline.run([replace(job, arguments=job.arguments | {"seed": 9})])
+
+
+def test_retraining_and_verifying_use_the_edition_at_hand(clone, monkeypatch, capsys):
+    folder, table = clone
+    pipeline = prepared(folder)
+    with pytest.raises(InputError, match="keep_all does NOT agree"):  # on its 12 test sentences
+        study.verify(pipeline.store, multitask.jobs(pipeline)[:1])
+    monkeypatch.setenv(RETRAIN, "1")
+    anew = opened(folder)
+    runs = anew.run(multitask.jobs(anew))
+    assert runs[-1].editions["gaze/geco"] == ["MonolingualReadingData.xlsx"]
+
+    monkeypatch.delenv(RETRAIN)
+    pipeline = opened(folder)
+    found = Findings(pipeline, multitask.experiment(pipeline))
+    assert all(run.has_its_data() for run in found.runs) and not found.metrics.equals(table)
+    study.verify(pipeline.store, multitask.jobs(pipeline))
+    assert "agrees with its record" in capsys.readouterr().out
+
+
+def test_an_own_file_other_settings_and_another_preparation_train_anew(clone, monkeypatch):
+    folder, _ = clone
+    assert waiting(prepared(folder)) == 0
+    own = {"files": ["downloads/compression/google/comp-data.eval.json.gz"], "format": "google"}
+    assert waiting(prepared(folder, **own)) == 5
+    ranges = {"train": [0, 40], "validation": [40, 50], "test": [50, 60]}
+    assert waiting(prepared(folder, source="google_eval", **ranges)) == 5
+    with monkeypatch.context() as changed:
+        changed.setattr("lib.data.prepare.add_tags", lambda rows: rows[0].update(tags=[]))
+        assert waiting(prepared(folder)) == 2  # those that read gaze
+
+    shutil.rmtree(folder / "downloads")
+    write_copies(folder / "downloads", last_label=0)  # under the name of the study's copy
+    assert waiting(prepared(folder)) == 5
+
+
+def test_runs_of_two_editions_are_not_compared(clone):
+    pipeline = prepared(clone[0])
+    pipeline.results("runs", "multitask", "google", "baseline-1.json").unlink()
+    with pytest.raises(InputError, match="trained on two editions of compression/google"):
+        Findings(pipeline, multitask.experiment(pipeline)).compared()
