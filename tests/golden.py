@@ -17,20 +17,8 @@ from gazenlp.predict.rules import guided
 from gazenlp.weights.checkpoint import load_checkpoint
 from gazenlp.weights.networks import load_compressor
 from lib.data.datasets import write_dataset
-from lib.tasks import (
-    adaptation,
-    audit,
-    compression,
-    dose,
-    guidance,
-    multitask,
-    paraphrase,
-    reading_time,
-    saliency,
-    scan_paths,
-    sentiment,
-    tagging,
-)
+from lib.extensions import audit, dose, reading_time, scan_paths, sentiment
+from lib.tasks import adaptation, compression, guidance, multitask, paraphrase, saliency, tagging
 from lib.training.jobs import Job
 
 FILE = Path(__file__).with_suffix(".json")
