@@ -77,12 +77,14 @@ class Pipeline:
             label=label,
             recipe=None if own_files else digest(describe(recipe, str)),
             listing=self.results("data", f"{label}.json"),
-            sightings=self.folder / "runs" / "editions",
-            remedy=note.read_text("utf-8") if note.exists() else self.missing(note.parent, stage),
+            edition_digests=self.folder / "runs" / "editions",
+            missing_message=note.read_text("utf-8")
+            if note.exists()
+            else self.missing(note.parent, stage),
             optional=optional,
         )
-        if not (data.at_hand or data.listed or optional):
-            raise InputError(data.remedy)
+        if not (data.is_prepared or data.listed or optional):
+            raise InputError(data.missing_message)
         return data
 
     def dataset(self, kind: str, name: str) -> ListedDataset:
@@ -99,7 +101,7 @@ class Pipeline:
             if experiment is None or experiment in corpus.experiments
             if names is None or name in names
         }
-        return {name: data for name, data in found.items() if data.at_hand or data.listed}
+        return {name: data for name, data in found.items() if data.is_prepared or data.listed}
 
     def simulated_gaze(self) -> ListedDataset:
         settings = self.params.ezreader.model_copy(update={"schilling": False})

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from gazenlp.corpora.gaze import add_tags
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.settings import FORMATS, SPLITS, Origin
+from gazenlp.corpora.settings import FORMATS, Origin
 from gazenlp.corpora.splits import READERS, Splits, all_rows, content, separate, split_rows
 from gazenlp.errors import InputError
 from gazenlp.text.vectors import LookUp, Row, Vectors
-from lib.data.datasets import Dataset, write_dataset
+from lib.data.datasets import Dataset, Provenance, rows_with_split, write_dataset
 from lib.data.normalised import NormalForm
 from lib.data.settings import Corpus
 
@@ -76,6 +76,7 @@ def prepare_corpus(
         vectors = {width: form.before(look_up) for width, look_up in vectors.items()}
     if kind == "gaze":
         add_tags(splits["validation"] + splits["test"])
-    about = {"sources": library.checksums, "simulated": corpus.simulated, "left_out": +left_out}
-    rows = ((split, row) for split in SPLITS for row in splits[split])
-    return write_dataset(folder, rows, vectors, about)
+    provenance = Provenance(
+        sources=library.checksums, simulated=corpus.simulated, left_out=left_out
+    )
+    return write_dataset(folder, rows_with_split(splits), vectors, provenance)

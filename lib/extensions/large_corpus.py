@@ -20,7 +20,7 @@ def large_corpus_jobs(pipeline: Pipeline) -> tuple[list[Job], list[Job]]:
     if not (last := settings.last_pass):
         return trained, []
     own, other = corpora[settings.corpus], pipeline.dataset("compression", last.corpus)
-    splits = ("validation", "test") if own.at_hand and other.at_hand else ()
+    splits = ("validation", "test") if own.is_prepared and other.is_prepared else ()
     if any(own[split][:] != other[split][:] for split in splits):
         needed = f"{last.corpus} to have the same validation and test rows"
         raise InputError(f"the last_pass of {settings.corpus} needs {needed}")

@@ -257,7 +257,7 @@ def prepare_all(preparation: Preparation) -> None:
     size = preparation.pipeline.section(Section).lexicon
     lexicon = common_vectors(preparation.vectors["narrow"], size)
     for name, data in preparation.pipeline.datasets("gaze").items():
-        if data.at_hand:
+        if data.is_prepared:
             prepare(preparation, name, lexicon)
 
 

@@ -40,7 +40,7 @@ class Results:
 
     def has_text(self, needed: Iterable[Run | ListedDataset]) -> bool:
         """Whether those corpora, and those of the runs, are here in the edition of the records."""
-        return all(one.has_its_data() for one in needed)
+        return all(one.has_recorded_edition() for one in needed)
 
     def findings(self, experiment: Experiment) -> Findings:
         """Keeps the experiment's scores, counts and comparisons too."""

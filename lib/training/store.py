@@ -47,9 +47,9 @@ class Run(Record):
         recorded = self.record["made"].get("editions", {})
         return {d.label: recorded.get(d.label, d.listed_edition) for d in _data(self.job)}
 
-    def has_its_data(self) -> bool:
+    def has_recorded_edition(self) -> bool:
         """Whether the edition that it was trained on is here, to set beside its predictions."""
-        return all(d.at_hand and d.edition == self.editions[d.label] for d in _data(self.job))
+        return all(d.is_prepared and d.edition == self.editions[d.label] for d in _data(self.job))
 
 
 def _data(job: Job) -> list[ListedDataset]:
@@ -58,7 +58,7 @@ def _data(job: Job) -> list[ListedDataset]:
 
 def lacking(job: Job) -> list[ListedDataset]:
     """The data that the job cannot be trained without, and that is not on this machine."""
-    return [data for data in _data(job) if not data.at_hand]
+    return [data for data in _data(job) if not data.is_prepared]
 
 
 class Waiting(NamedTuple):
@@ -165,7 +165,9 @@ class Store:
     def _editions(self, runs: list[Run]) -> list[str]:
         """Which edition the records were trained on. That is said once."""
         trained = {file for run in runs for files in run.editions.values() for file in files}
-        here = {f for run in runs for data in _data(run.job) if data.at_hand for f in data.edition}
+        here = {
+            f for run in runs for data in _data(run.job) if data.is_prepared for f in data.edition
+        }
         if trained <= self._told:
             return []
         self._told |= trained
@@ -218,7 +220,7 @@ class Store:
         works = []
         for folder, (job, _) in waiting.items():
             for data in lacking(job):
-                raise InputError(f"{job.name} has to be trained, but {data.remedy}")
+                raise InputError(f"{job.name} has to be trained, but {data.missing_message}")
             arguments = job.resolved(self._checkpoint)
             made = {"commit": self._commit, "editions": {d.label: d.edition for d in _data(job)}}
             about = {"key": self.key(job), "identity": self.identity(job), "made": made}

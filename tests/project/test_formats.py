@@ -72,7 +72,7 @@ def test_a_record_of_format_2_without_its_history_is_damaged(write):
 
 
 def test_a_stored_listing_stands_for_its_data(tmp_path):
-    places = {"listing": FORMATS / "1" / "listing.json", "sightings": tmp_path}
-    data = ListedDataset(tmp_path, label="toy", recipe="toy", remedy="", **places)
+    places = {"listing": FORMATS / "1" / "listing.json", "edition_digests": tmp_path}
+    data = ListedDataset(tmp_path, label="toy", recipe="toy", missing_message="", **places)
     assert data.digest() == Dataset(FORMATS / "1" / "dataset").digest()
     assert data.manifest["rows"]["test"] == 1

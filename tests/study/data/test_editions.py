@@ -157,7 +157,7 @@ def test_the_official_downloads_give_the_committed_tables(clone, tmp_path, capsy
     said = capsys.readouterr().out
     assert "trained on the edition in dev.conll.gz, eval.tokens.tsv.gz, geco.csv.gz" in said
     assert "Another edition is here, in MonolingualReadingData.xlsx, comp-data.eval.json.gz" in said
-    assert not any(run.has_its_data() for run in found.runs)
+    assert not any(run.has_recorded_edition() for run in found.runs)
 
 
 def test_no_corpus_is_needed_until_something_must_train(clone):
@@ -182,7 +182,7 @@ def test_retraining_and_verifying_use_the_edition_at_hand(clone, monkeypatch, ca
     monkeypatch.delenv(RETRAIN)
     pipeline = opened(folder)
     found = Findings(pipeline, multitask.experiment(pipeline))
-    assert all(run.has_its_data() for run in found.runs) and not found.metrics.equals(table)
+    assert all(run.has_recorded_edition() for run in found.runs) and not found.metrics.equals(table)
     study.verify(pipeline.store, multitask.jobs(pipeline))
     assert "agrees with its record" in capsys.readouterr().out
 
