@@ -31,6 +31,7 @@ def simulate(options: argparse.Namespace) -> None:
 
 def measures(options: argparse.Namespace) -> None:
     from gazenlp.reading.laboratory import Cleaning, add_predictors, read_cleaned
+    from gazenlp.tables.measures import measure_table
 
     cleaning = Cleaning(**_settings(options, "clean shortest longest exclude most_lost"))
     recording, report = read_cleaned(options.file, options.words, layout(options), cleaning)
@@ -40,7 +41,7 @@ def measures(options: argparse.Namespace) -> None:
         all_words = options.words and not options.regions
         add_predictors(recording, all_words, options.language, options.language_model)
     recording = recording.in_regions() if options.regions else recording
-    print_csv(part.measures() for part in recording.parts())
+    print_csv(measure_table(batch) for batch in recording.batches())
 
 
 def fit(options: argparse.Namespace) -> None:

@@ -11,11 +11,11 @@ from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
 from gazenlp.lines import File, filled_lines
-from gazenlp.reading.recording import Recording
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import GAZE, read_gaze
+from gazenlp.tables.recording import Recording
 from gazenlp.tables.table import Table, joined
 from gazenlp.tables.words import reading_numbers
 

@@ -19,6 +19,7 @@ def corpus_measures(
 ) -> pd.DataFrame:
     """A row for each reader and word of a corpus: from its fixations if it has some."""
     from gazenlp.corpora.gaze_files import corpus_gaze, corpus_recording  # it loads numba
+    from gazenlp.tables.measures import measure_table
 
     tables, files = [], []
     for origin in origins:
@@ -32,7 +33,7 @@ def corpus_measures(
         # Provo's official report does not say which text a trial showed, and its word table does.
         if found.format == "provo":
             recorded, gaze = recorded._replace(files=[*recorded.files, *files]), None
-        rows = corpus_recording(recorded, fixations, Counter(), gaze).measures()
+        rows = measure_table(corpus_recording(recorded, fixations, Counter(), gaze))
     # From fixations, the model learns `gd` with 0 for a skip in the place of the first pass.
     return rows.assign(total=rows["tt"], first_pass=rows["gd"].fillna(0))
 

@@ -11,9 +11,10 @@ from gazenlp.progress import progress_bar
 from gazenlp.reading.inputs import passages_of
 from gazenlp.reading.parameters import Given, parameters_of
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.recording import Recording, carried, check_size, regions_of
 from gazenlp.reading.simulator import VARIATION, Simulator, word_measures
 from gazenlp.tables.columns import Layout
+from gazenlp.tables.measures import carried, check_size, measure_table
+from gazenlp.tables.recording import Recording, regions_of
 from gazenlp.tables.texts import AnyText
 from gazenlp.text.surprisal import word_probabilities
 
@@ -167,7 +168,7 @@ def trial_tables(
         units = regions_of(passage.table()) if regions else None
         for recording in _recordings(simulator, passage):
             chosen = recording.in_regions(units) if units else recording
-            yield chosen.measures(simulator.reference)
+            yield measure_table(chosen, simulator.reference)
 
 
 def fixation_tables(
@@ -176,13 +177,17 @@ def fixation_tables(
     for passage in passages:
         for recording in _recordings(simulator, passage):
             table = {
-                "sentence": passage.sentence[recording.rows],
-                "reader": recording.readers.repeat(recording.counts),
-                **carried(recording.words[["position", "word"]], recording.rows),
-                **recording.places,
+                "sentence": passage.sentence[recording.fixated_words],
+                "reader": recording.readers.repeat(recording.fixation_counts),
+                **carried(recording.words[["position", "word"]], recording.fixated_words),
+                **recording.coordinates,
                 "duration": recording.durations,
             }
-            yield _with_others(table, passage, recording.rows) if carry else pd.DataFrame(table)
+            yield (
+                _with_others(table, passage, recording.fixated_words)
+                if carry
+                else pd.DataFrame(table)
+            )
 
 
 def _with_others(table: dict[str, Any], passage: Passage, rows: np.ndarray) -> pd.DataFrame:
@@ -199,7 +204,7 @@ def _recordings(simulator: Simulator, passage: Passage) -> Iterator[Recording]:
             firsts, counts = passage.bounds[sentence], ends - starts
             rows, durations = firsts.repeat(counts) + fixations["word"], fixations["duration"]
             recording = Recording(words, reader, firsts, sizes[sentence], counts, rows, durations)
-            recording.places = {"x": fixations["x"], "start": fixations["start"]}
+            recording.coordinates = {"x": fixations["x"], "start": fixations["start"]}
             yield recording
             bar.update(len(sentence))
 

@@ -15,8 +15,8 @@ from collections import namedtuple
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from gazenlp.compiling import compiled, inlined
 from gazenlp.reading.parameters import Parameters
 
 Constants = namedtuple("Constants", list(Parameters.model_fields))  # type: ignore[misc]
@@ -32,18 +32,6 @@ ENDLESS = NO_ROOM = -1
 IDLE = math.inf
 L1, L2, SHIFT = 0, 1, 2
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-
-FAST = {"nnan", "nsz", "arcp", "contract"}  # liberties with floats that keep infinity
-_OPTIONS: Any = {"error_model": "numpy", "fastmath": FAST, "_nrt": False}  # no counted references
-inlined = njit(forceinline=True, **_OPTIONS)
-
-
-def compiled(function: Any) -> Any:
-    """Compiled once where numba can write a cache, and else once in each process."""
-    try:
-        return njit(cache=True, nogil=True, **_OPTIONS)(function)
-    except RuntimeError:
-        return njit(nogil=True, **_OPTIONS)(function)
 
 
 class Saccade(NamedTuple):

@@ -12,10 +12,11 @@ from gazenlp.reading.cleaning import Cleaning
 from gazenlp.reading.fitting import Fit, Observations, fitted
 from gazenlp.reading.inputs import passage_of
 from gazenlp.reading.parameters import Given, parameters_of
-from gazenlp.reading.recording import Recording
 from gazenlp.tables.columns import Layout, Quotes, TableSource
 from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import noted, read_gaze
+from gazenlp.tables.measures import measure_table
+from gazenlp.tables.recording import Recording
 from gazenlp.text.surprisal import word_probabilities
 
 
@@ -66,7 +67,7 @@ def measures(
     recording, report = read_cleaned(fixations, words, Layout(columns, encoding, quotes), cleaning)
     if predictors or language_model:
         add_predictors(recording, words is not None and not regions, language, language_model)
-    rows = (recording.in_regions() if regions else recording).measures()
+    rows = measure_table(recording.in_regions() if regions else recording)
     rows.attrs = {"cleaning": report} if clean else {}
     return rows
 

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.reading.measures import OFF_TEXT
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.recording import Recording
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.fixations import read_recording
+from gazenlp.tables.recording import OFF_TEXT, Recording
 from gazenlp.tables.texts import read_text
 
 if TYPE_CHECKING:
@@ -80,12 +79,12 @@ def plot_scan_path(
 def _path(recording: Recording, text: object) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The text's words; and its fixations, with the `place` of each one's word among them."""
     texts = recording.words["text"].astype(str).to_numpy()
-    text = texts[recording.firsts[0]] if text is None else str(text)
-    reading = np.arange(len(recording.counts)).repeat(recording.counts)
-    path = pd.DataFrame(recording.places | {"duration": recording.durations, "reading": reading})
+    text = texts[recording.text_starts[0]] if text is None else str(text)
+    reading = np.arange(len(recording.fixation_counts)).repeat(recording.fixation_counts)
+    path = pd.DataFrame(recording.coordinates).assign(duration=recording.durations, reading=reading)
     path["reader"] = np.array(recording.readers, str)[reading]
-    path["place"] = np.maximum(recording.rows - recording.firsts[reading], OFF_TEXT)
-    path = path[(texts[recording.firsts] == text)[reading]]
+    path["place"] = np.maximum(recording.fixated_words - recording.text_starts[reading], OFF_TEXT)
+    path = path[(texts[recording.text_starts] == text)[reading]]
     if path.empty:
         raise InputError(f"there is no fixation on text {text}")
     return recording.words[texts == text], path

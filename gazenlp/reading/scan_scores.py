@@ -12,13 +12,13 @@ from scipy.spatial.distance import pdist, squareform
 from gazenlp.errors import InputError
 from gazenlp.reading.api import fixation_tables
 from gazenlp.reading.inputs import table_passage
-from gazenlp.reading.measures import OFF_TEXT, reading_sums, single_measures
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.recording import Recording
 from gazenlp.reading.simulator import Simulator
 from gazenlp.tables.columns import Layout, TableSource
 from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import noted
+from gazenlp.tables.measures import single_measures, trial_sums
+from gazenlp.tables.recording import OFF_TEXT, Recording
 from gazenlp.tables.words import read_words
 from gazenlp.text.features import positions
 
@@ -72,13 +72,15 @@ def score_scan_paths(
 
 def on_words(recording: Recording) -> pd.DataFrame:
     """Its fixations on words, as all below takes them: with sentences and positions from 0."""
-    trials = pd.DataFrame({"first": recording.firsts, "reader": recording.readers})
+    trials = pd.DataFrame({"first": recording.text_starts, "reader": recording.readers})
     if len(again := trials["reader"][trials.duplicated()]):
         raise InputError(f"reader {again.iloc[0]} read a text twice; keep one of the readings")
-    first, reader = (column.repeat(recording.counts).to_numpy() for _, column in trials.items())
+    first, reader = (
+        column.repeat(recording.fixation_counts).to_numpy() for _, column in trials.items()
+    )
     table = {"sentence": recording.words["text"].factorize()[0][first], "reader": reader}
-    table |= {"position": recording.rows - first, "duration": recording.durations}
-    return pd.DataFrame(table)[recording.rows != OFF_TEXT]
+    table |= {"position": recording.fixated_words - first, "duration": recording.durations}
+    return pd.DataFrame(table)[recording.fixated_words != OFF_TEXT]
 
 
 def simulated(simulator: Simulator, passage: Passage) -> pd.DataFrame:
@@ -109,7 +111,7 @@ def habits(fixations: pd.DataFrame, passage: Passage) -> tuple[pd.DataFrame, dic
     sentence, reader, counts = (own.to_numpy() for _, own in trials.size().reset_index().items())
     places, durations = (fixations[name].to_numpy(copy=True) for name in ("position", "duration"))
     sizes, moves = np.diff(passage.bounds)[sentence], trials["position"].diff().to_numpy()
-    words = single_measures(reading_sums(places, durations, counts, sizes))
+    words = single_measures(trial_sums(places, durations, counts, sizes))
     kinds = pd.DataFrame({"refixations": moves == 0, "regressions": moves < 0}, dtype=float)
     kinds[np.isnan(moves)] = np.nan  # a trial's first fixation follows no move
     readers = kinds.assign(duration=durations).groupby(reader.repeat(counts)).mean()

@@ -16,9 +16,9 @@ from scipy.special import gammaincinv, ndtri
 
 from gazenlp.errors import InputError
 from gazenlp.reading import kernel
-from gazenlp.reading.measures import SUMS, add_readings
 from gazenlp.reading.parameters import Parameters
 from gazenlp.reading.passage import Passage
+from gazenlp.tables.measures import SUMS, add_trials
 
 WORDS_A_BATCH = 25_000  # simulated words, whose fixations fit in the processor's cache
 MOST_READERS = 10_000_000
@@ -77,7 +77,7 @@ class Simulator:
             for batch in self._read(passage, words, sentences):
                 places, durations = batch.fixations["word"], batch.fixations["duration"]
                 counts, rows = batch.ends - batch.starts, passage.bounds[batch.sentence]
-                add_readings(places, durations, counts, rows, sums, self.reference)
+                add_trials(places, durations, counts, rows, sums, self.reference)
                 np.add.at(trials, batch.sentence, 1.0)
                 if bar is not None:
                     bar.update(len(batch.sentence))

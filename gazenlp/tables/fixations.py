@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.reading.measures import OFF_TEXT
-from gazenlp.reading.recording import BOX, Recording
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given
+from gazenlp.tables.recording import BOX, OFF_TEXT, Recording
 from gazenlp.tables.table import Table, changes, constant_within, first_rows
 from gazenlp.tables.words import LIMITS, WORDS, WordTable, read_words, reading_numbers, which_text
 
@@ -73,13 +72,13 @@ def read_recording(
     return Recording(
         shown.cells,
         readers=opening["reader"].array,
-        firsts=firsts,
-        sizes=sizes[text],
-        counts=np.diff(starts, append=len(order)),
-        rows=rows[order],
+        text_starts=firsts,
+        word_counts=sizes[text],
+        fixation_counts=np.diff(starts, append=len(order)),
+        fixated_words=rows[order],
         durations=table["duration"].to_numpy()[order],
         trials=trials.cells,
-        places={name: values.to_numpy()[order] for name, values in places.items()},
+        coordinates={name: values.to_numpy()[order] for name, values in places.items()},
     )
 
 

@@ -17,6 +17,7 @@ from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given
 from gazenlp.tables.fixations import FIXATIONS, UNREAD, locate, read_recording
+from gazenlp.tables.measures import measure_table
 from gazenlp.tables.table import Table, first_rows, joined
 from gazenlp.tables.words import SUMS_UP, checked_words, read_words, reading_numbers
 
@@ -60,7 +61,7 @@ def read_gaze(
         table = joined(tables)
         recording = read_recording(table, listed, layout, left_out)
         shown = replace(listed or table, cells=recording.words)
-        rows = recording.measures().rename(columns={"tt": "total"})
+        rows = measure_table(recording).rename(columns={"tt": "total"})
         table = Table(table.file, rows.assign(word_row=recording.word_rows()), {})
     else:
         table, places = checked_words(joined([_parsed(table) for table in tables]))

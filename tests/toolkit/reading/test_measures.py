@@ -14,7 +14,7 @@ from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
-from gazenlp.reading.measures import MEASURES
+from gazenlp.tables.measures import MEASURES
 from lib.data.prepare import read_corpus
 from lib.data.settings import Corpus
 

@@ -10,8 +10,8 @@ import pytest
 from gazenlp import InputError, fit, measures, plot_scan_path, scan_paths, simulate, trials
 from gazenlp.cli import main
 from gazenlp.reading import fitting
-from gazenlp.reading.measures import MEASURES
 from gazenlp.reading.parameters import parameters_of
+from gazenlp.tables.measures import MEASURES
 
 SENTENCE = "The old keeper of the lighthouse saw a strange sail that night."
 WORDS = pd.DataFrame(

@@ -4,11 +4,17 @@ A word is skipped if a later word is fixated before it, or if it never is. A run
 series of fixations on one word. docs/laboratory.md defines each measure in words.
 """
 
+from collections.abc import Container
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
-from gazenlp.reading.kernel import compiled
+from gazenlp.compiling import compiled
+from gazenlp.errors import InputError
+from gazenlp.tables.recording import OFF_TEXT, Recording
 
-OFF_TEXT = -1
+MOST_ROWS = 50_000_000  # of a result that is held in memory, where a row takes about 120 bytes
 MEASURES = "ffd sfd gd go_past tt n_fix skip regression_out regression_in".split()
 MEASURES += ["first_pass", "rereading"]
 
@@ -18,7 +24,7 @@ _COUNTS = "n_fix trials not_skipped refixated fixated regression_out regression_
 SUMS = np.dtype([(name, "f8") for name in f"{_TIMES} {_COUNTS}".split()])
 
 
-def add_readings(
+def add_trials(
     words: np.ndarray,  # for each fixation, its word's number in the text, or OFF_TEXT
     durations: np.ndarray,
     counts: np.ndarray,  # for each reading, its number of fixations,
@@ -85,7 +91,7 @@ def _add(
             seen_in[word], previous = reading, word
 
 
-def reading_sums(
+def trial_sums(
     words: np.ndarray,
     durations: np.ndarray,
     counts: np.ndarray,  # of each reading's fixations
@@ -94,7 +100,7 @@ def reading_sums(
 ) -> np.ndarray:
     """A row of SUMS for each word of each reading."""
     sums = np.zeros(sizes.sum(), SUMS)
-    add_readings(words, durations, counts, sizes.cumsum() - sizes, sums, reference)
+    add_trials(words, durations, counts, sizes.cumsum() - sizes, sums, reference)
     sums["trials"] = 1
     return sums
 
@@ -114,4 +120,46 @@ def single_measures(sums: np.ndarray) -> dict[str, np.ndarray]:
         "regression_in": sums["regression_in"].astype(np.int64),
         "first_pass": sums["first_pass"].copy(),
         "rereading": sums["tt"] - sums["first_pass"],
+    }
+
+
+def measure_table(recording: Recording, reference: bool = False) -> pd.DataFrame:
+    """Return a row for each word of each trial, with its measures and all carried columns."""
+    sizes, counts = recording.word_counts, recording.fixation_counts
+    check_size(sizes.sum())
+    off = recording.fixated_words == OFF_TEXT
+    places = np.where(off, OFF_TEXT, recording.fixated_words - recording.text_starts.repeat(counts))
+    sums = trial_sums(places, recording.durations, counts, sizes, reference)
+    keys, rows = ["text", "position"], recording.word_rows()
+    columns = {"reader": recording.readers.repeat(sizes)} | carried(recording.words[keys], rows)
+    columns |= single_measures(sums) | (_landings(recording) if recording.on_screen() else {})
+    columns |= carried(recording.words.drop(columns=keys), rows, columns)
+    columns |= carried(recording.trials, np.arange(len(sizes)).repeat(sizes), columns)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _landings(recording: Recording) -> dict[str, np.ndarray]:
+    """Find the first fixation of `gd`, and the one before it, from the box's left edge."""
+    rows, x = recording.fixated_words, recording.coordinates["x"]
+    result_rows = recording.measure_rows()
+    first = np.diff(np.maximum.accumulate(result_rows), prepend=-1) > 0
+    left, top = (recording.words[edge].to_numpy(float)[rows] for edge in ("left", "top"))
+    same_line = np.roll(rows != OFF_TEXT, 1) & (np.roll(top, 1) == top) & ~recording.opens_trial()
+    landing, launch = np.full((2, recording.word_counts.sum()), np.nan)
+    landing[result_rows[first]] = (x - left)[first]
+    launch[result_rows[first]] = np.where(same_line, left - np.roll(x, 1), np.nan)[first]
+    return {"landing": landing, "launch": launch}
+
+
+def check_size(rows: int) -> None:
+    if rows > MOST_ROWS:
+        cause = f"the result would have {rows:,} rows, and at most {MOST_ROWS:,} are held in memory"
+        raise InputError(f"{cause}; take fewer readers at a time")
+
+
+def carried(words: pd.DataFrame, rows: np.ndarray, taken: Container[str] = ()) -> dict[Any, Any]:
+    """These rows of each column. One whose name is taken gets `_given` after it."""
+    return {
+        f"{name}_given" if name in taken else name: column.array.take(rows)
+        for name, column in words.items()
     }
