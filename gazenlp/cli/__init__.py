@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Sequence
 
 from gazenlp import __version__
+from gazenlp.arguments import running_command
 from gazenlp.cli import audit, check, ezreader, reading_time, rewriting
 from gazenlp.errors import InputError
 
@@ -35,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with warnings.catch_warnings():
+        with running_command(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             options.run(options)
         sys.stdout.flush()

@@ -1,7 +1,8 @@
-"""A table's cells as ids and numbers, with errors that name the line."""
+"""A table's cells as text, ids and numbers, with errors that name the line."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,17 +11,22 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from gazenlp.tables.values import BLANK, distinct_cells, factorize_values, spelling_of, value_of
 
 READ = "as read"  # the name of a file's categories, which tells them from a user's own
 MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})  # as numbers, never as words
+LARGEST_EXACT_FLOAT = 2**53
+# A long id that went through a float, in pandas or a spreadsheet, such as 1.23457E+17.
+_ROUNDED_ID = re.compile(r"\d{16,}\.0|\d(\.\d+)?[eE]\+(1[1-9]|[2-9]\d)")
 
 
 @dataclass
 class Table:
-    """A file's cells are strings, and a DataFrame's keep their types.
+    """The rows of a user's table, with what an error message needs to point at one of them.
 
-    The index is the line that each row starts on, or for several files the file and the line.
-    A DataFrame's rows count as lines from 1.
+    A file's cells are strings, and a DataFrame's keep their types. The index of `cells` is the line
+    that each row starts on, or for several files the file and the line. A DataFrame's rows count
+    as lines from 1.
     """
 
     file: str
@@ -35,132 +41,222 @@ class Table:
         return column in self.cells
 
     def where(self, rows: Any) -> Table:
+        """Return the table with only the rows that this mask picks."""
         return replace(self, cells=self.cells[rows])
 
     def assign(self, **columns: Any) -> Table:
+        """Return the table with these columns added or replaced."""
         return replace(self, cells=self.cells.assign(**columns))
 
     def plain(self) -> Table:
-        """With strings in place of the categories that a file's cells are read as."""
-        read = [
-            n
-            for n, c in self.cells.items()
-            if c.dtype == "category" and c.cat.categories.name == READ
-        ]
-        return replace(self, cells=self.cells.astype(dict.fromkeys(read, str)))
+        """Return the table with strings in place of the categories that a file is read as."""
+        string_types = {
+            name: str
+            for name, column in self.cells.items()
+            if column.dtype == "category" and column.cat.categories.name == READ
+        }
+        return replace(self, cells=self.cells.astype(string_types))
+
+    # Refusals
 
     def need(self, *columns: str, advice: str = "") -> None:
-        if absent := ", ".join(column for column in columns if column not in self):
-            raise InputError.at(self.file, None, f"no column {absent}; {advice}".strip("; "))
+        """Raise an `InputError` unless the table has all these columns."""
+        absent = [column for column in columns if column not in self]
+        if not absent:
+            return
+        cause = f"no column {', '.join(absent)}"
+        raise InputError.at(self.file, None, f"{cause}; {advice}" if advice else cause)
 
     def refuse(self, bad: Any, cause: str, advice: str = "") -> None:
-        """Stop at the first bad row. `cause` may name its cells, as in "{word}"."""
-        if np.any(bad):
-            row = self.cells.iloc[[np.argmax(bad)]].astype(object).iloc[0]
-            file, line = row.name if isinstance(row.name, tuple) else (self.file, row.name)
-            raise InputError.at(file, line, cause.format_map(row.fillna("")) + advice)
+        """Raise an `InputError` that names the first row that the mask `bad` picks, if any.
+
+        `cause` may show that row's cells, as in "{word}". `advice` is appended as it is.
+        """
+        if not np.any(bad):
+            return
+        row = self.cells.iloc[[np.argmax(bad)]].astype(object).iloc[0]
+        file, line = row.name if isinstance(row.name, tuple) else (self.file, row.name)
+        raise InputError.at(file, line, cause.format_map(row.fillna("")) + advice)
 
     def refuse_value(self, column: str, bad: Any, cause: str) -> None:
+        """Refuse the first bad row with the message "HEADER is 'CELL', CAUSE"."""
         if np.any(bad):
-            shown = self.assign(header=self.headers.get(column, column), value=self.text(column))
-            shown.refuse(bad, "{header} is {value!r}, ", cause)
+            header = self.headers.get(column, column)
+            table = self.assign(header=header, value=self.text(column))
+            table.refuse(bad, "{header} is {value!r}, ", cause)
+
+    # Text, which is compared as it is spelt
 
     def spellings(self, column: str) -> tuple[np.ndarray, pd.Series]:
-        """For each row the number of its spelling, and the spellings. Each is checked just once."""
-        codes, distinct = self[column].factorize()
-        spelt = pd.Series(np.asarray(distinct)).convert_dtypes().astype(str)
-        if (codes < 0).any():  # a missing value has the number -1, which is that of the last
-            spelt[len(spelt)] = ""
-        return codes, spelt.str.normalize("NFC").str.strip()
+        """Return a code for each row, and the distinct spellings that the codes index.
+
+        A check of the spellings is much faster than a check of every row.
+        """
+        codes, cells = self[column].factorize()
+        spellings = pd.Series(np.asarray(cells)).convert_dtypes().astype(str)
+        if (codes < 0).any():  # a missing cell has the code -1, which indexes the last spelling
+            spellings[len(spellings)] = BLANK
+        return codes, spellings.str.normalize("NFC").str.strip()
 
     def text(self, column: str) -> pd.Series:
-        codes, spelt = self.spellings(column)
-        return pd.Series(spelt.array.take(codes), self.cells.index)
+        """Return a column as strings, with "" for a missing cell."""
+        codes, spellings = self.spellings(column)
+        return pd.Series(spellings.array.take(codes), self.cells.index)
 
     def labels(self, column: str) -> pd.Series:
-        """Text that is never empty."""
+        """Return a column as strings, and refuse a blank cell."""
         text = self.text(column)
-        self.refuse_value(column, text == "", "but every row needs one")
+        self.refuse_value(column, text == BLANK, "but every row needs one")
         return text
 
+    # Ids, labels and conditions, which are compared by value
+
+    def values(self, column: str) -> pd.Series:
+        """Return `value_of` each cell, so that `1` and `1.0` are both "1"."""
+        codes, values = factorize_values(self[column])
+        return pd.Series(values.array.take(codes), self.cells.index)
+
     def id_numbers(self, column: str) -> np.ndarray:
-        """Ids numbered from 0. Two that are so alike as to be a slip are refused: Ann, ann."""
-        codes, spelt = self.spellings(column)
-        self.refuse_value(column, (spelt == "").to_numpy()[codes], "but every row needs one")
-        plain = spelt.str.normalize("NFKC").str.lower()
-        alike = plain.str.replace(r"^0+(?=\d)|\.0*$", "", regex=True).duplicated()
+        """Number a column's ids from 0, by value and in the order of the rows.
+
+        Refused are a blank, an id whose last digits were rounded away, and two ids that are so
+        alike as to be a slip, such as `Ann` and `ann` or `7` and `07`. `1.1` and `1.10` are two
+        ids.
+        """
+        cell_codes, cells = distinct_cells(self[column])
+
+        def refuse_cells(bad_cells: Any, cause: str) -> None:
+            if np.any(bad_cells):
+                self.refuse_value(column, np.asarray(bad_cells)[cell_codes], cause)
+
+        numbers, ids = pd.Index([value_of(cell) for cell in cells], dtype=str).factorize()
+        refuse_cells((ids == BLANK)[numbers], "but every row needs one")
+        is_rounded = [bool(_ROUNDED_ID.fullmatch(spelling_of(cell))) for cell in cells]
+        refuse_cells(is_rounded, "which has lost digits as a number; keep long ids as text")
+        folded_ids = ids.str.normalize("NFKC").str.lower()
+        is_slip = folded_ids.str.replace(r"^0+(?=\d)|\.0*$", "", regex=True).duplicated()
         cause = "but an earlier row spells it otherwise; give it one spelling"
-        self.refuse_value(column, alike.to_numpy()[codes], cause)
-        return codes
+        refuse_cells(is_slip[numbers], cause)
+        return numbers[cell_codes]
 
     def ids(self, column: str) -> pd.Series:
-        self.id_numbers(column)
-        return self[column]
+        """Return a checked column of ids in its own type, each spelt as in its first row."""
+        numbers = self.id_numbers(column)
+        first_cells = self[column].array[first_rows(numbers)]
+        return pd.Series(first_cells.take(numbers), self.cells.index, name=column)
+
+    # Numbers
 
     def numbers(self, column: str, *, required: bool = False, signed: bool = False) -> pd.Series:
-        """Floats, with NaN for a missing value."""
-        numeric = pd.api.types.is_any_real_numeric_dtype(self[column])
-        values = self[column].astype(float) if numeric else self._parsed(column)
-        self.refuse_value(column, np.isinf(values) | (values.isna() & required), "not a number")
-        self.refuse_value(column, (values < 0) & (not signed), "but cannot be negative")
-        return values
+        """Return a column as floats, with NaN for a missing value.
 
-    def _parsed(self, column: str) -> pd.Series:
-        codes, spelt = self.spellings(column)
-        commas = spelt.str.contains(",", regex=False)
-        unclear = spelt.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").equals(commas)
-        if unclear or spelt.str.contains(r"\d\.|\.\d").any():
-            cause = "whose comma may mark decimals or thousands; write 1234 or 1.234"
-            self.refuse_value(column, commas.to_numpy()[codes], cause)
-        values = pd.to_numeric(spelt.str.replace(",", "."), errors="coerce").astype(float)
-        wrong = values.isna() & ~spelt.str.lower().isin(MISSING)
-        self.refuse_value(column, wrong.to_numpy()[codes], "not a number")
-        return pd.Series(values.to_numpy()[codes], self.cells.index)
+        A missing value is refused if one is `required`, and a negative one unless it is `signed`.
+        """
+        if pd.api.types.is_any_real_numeric_dtype(self[column]):
+            numbers = self[column].astype(float)
+        else:
+            numbers = self._parse_numbers(column)
+        self.refuse_value(column, np.isinf(numbers) | (numbers.isna() & required), "not a number")
+        if not signed:
+            self.refuse_value(column, numbers < 0, "but cannot be negative")
+        return numbers
+
+    def _parse_numbers(self, column: str) -> pd.Series:
+        """Parse a column of text, which may have decimal commas."""
+        codes, spellings = self.spellings(column)
+        has_comma = spellings.str.contains(",", regex=False)
+        if has_comma.any():
+            may_be_thousands = spellings.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}")
+            has_point = spellings.str.contains(r"\d\.|\.\d")
+            if may_be_thousands.equals(has_comma) or has_point.any():
+                cause = "whose comma may mark decimals or thousands; write 1234 or 1.234"
+                self.refuse_value(column, has_comma.to_numpy()[codes], cause)
+            spellings = spellings.str.replace(",", ".")
+        numbers = pd.to_numeric(spellings, errors="coerce").astype(float)
+        is_wrong = numbers.isna() & ~spellings.str.lower().isin(MISSING)
+        self.refuse_value(column, is_wrong.to_numpy()[codes], "not a number")
+        return pd.Series(numbers.to_numpy()[codes], self.cells.index)
 
     def milliseconds(self, column: str, *, required: bool = False) -> pd.Series:
-        """Reading times, which are refused where they seem to be in another unit."""
-        values = self.numbers(column, required=required)
-        typical = values[values > 0].median()
-        if typical < 5 or typical > 30_000:
-            cause = f"and its median is {typical:g}: these are not ms; convert them to milliseconds"
-            self.refuse_value(column, values > 0, cause)
-        short = values.between(1, 100, "left")
-        if short.any() and not ((np.floor(values) < values) & ~short).any():
-            few = self.where(short)
-            few = few.where(~few[column].duplicated())
-            text = few.text(column).str.replace(",", ".")
-            pointed = text.str.contains(r"\.(?:\d*[1-9]|000)")
-            thousands = pointed & text.str.fullmatch(r"[1-9]\.\d{1,3}|[1-9]\d\.\d{3}")
+        """Return a column of reading times, and refuse one that seems to be in another unit."""
+        times = self.numbers(column, required=required)
+        median = times[times > 0].median()
+        if median < 5 or median > 30_000:
+            cause = f"and its median is {median:g}: these are not ms; convert them to milliseconds"
+            self.refuse_value(column, times > 0, cause)
+        self._refuse_points_for_thousands(column, times)
+        return times
+
+    def _refuse_points_for_thousands(self, column: str, times: pd.Series) -> None:
+        """Refuse a column whose only fractions look like 1.240, which may mean 1240 ms."""
+        is_short = times.between(1, 100, inclusive="left")
+        is_fraction = np.floor(times) < times
+        if not is_short.any() or (is_fraction & ~is_short).any():
+            return
+        short_times = self.where(is_short)
+        short_times = short_times.where(~short_times[column].duplicated())
+        text = short_times.text(column).str.replace(",", ".")
+        has_decimals = text.str.contains(r"\.(?:\d*[1-9]|000)")
+        may_be_thousands = has_decimals & text.str.fullmatch(r"[1-9]\.\d{1,3}|[1-9]\d\.\d{3}")
+        if may_be_thousands.equals(has_decimals):
             cause = "whose point may mark thousands; write 1240 for 1.240"
-            few.refuse_value(column, thousands & thousands.equals(pointed), cause)
-        return values
+            short_times.refuse_value(column, may_be_thousands, cause)
 
     def integers(self, column: str) -> pd.Series:
-        values = self.numbers(column, required=True)
-        self.refuse_value(column, (values % 1 != 0) | (values > 2**53), "not a whole number")
-        return values.astype(np.int64)
+        """Return a column of whole numbers from 0, none of which may be missing."""
+        numbers = self.numbers(column, required=True)
+        is_wrong = (numbers % 1 != 0) | (numbers > LARGEST_EXACT_FLOAT)
+        self.refuse_value(column, is_wrong, "not a whole number")
+        return numbers.astype(np.int64)
 
 
 def joined(tables: Sequence[Table]) -> Table:
-    """The rows of several files or sheets, each of which an error can still name."""
+    """Join the rows of several files or sheets, so that an error can still name each one."""
     if len(tables) == 1:
         return tables[0]
-    parts = [t.cells if t.cells.index.nlevels > 1 else pd.concat({t.file: t.cells}) for t in tables]
+    parts = []
+    for table in tables:
+        names_its_files = table.cells.index.nlevels > 1
+        parts.append(table.cells if names_its_files else pd.concat({table.file: table.cells}))
     return replace(tables[0], cells=pd.concat(parts))
 
 
 def first_rows(numbers: np.ndarray) -> np.ndarray:
-    """Whether each row is the first with its number. Numbers are given out in rising order."""
+    """Tell whether each row is the first with its number, where new numbers always rise."""
     return np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
 
 
 def changes(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Whether each row has another value than the first row of its group."""
-    numbers = pd.factorize(groups)[0]
-    return values != values[first_rows(numbers)][numbers]
+    """Tell whether each row has another value than the first row of its group."""
+    return values != values[_first_row_of_group(groups)]
 
 
 def constant_within(cells: pd.DataFrame, groups: np.ndarray) -> list[str]:
-    """The columns whose value never changes within a group."""
-    columns = ((name, c.astype(str) if c.dtype == object else c) for name, c in cells.items())
-    return [name for name, column in columns if not changes(column.factorize()[0], groups).any()]
+    """Return the names of the columns whose value never changes within a group of rows.
+
+    Cells are compared by `value_of`, and a blank differs from every other value.
+    """
+    first_row = _first_row_of_group(groups)
+    return [name for name, column in cells.items() if _is_constant(column, first_row)]
+
+
+def _first_row_of_group(groups: np.ndarray) -> np.ndarray:
+    """Return for each row the number of the first row of its group."""
+    group_numbers, _ = pd.factorize(groups)
+    return np.flatnonzero(first_rows(group_numbers))[group_numbers]
+
+
+def _is_constant(column: pd.Series, first_row: np.ndarray) -> bool:
+    """Tell whether each row has the value of the row that `first_row` gives for it."""
+    if column.dtype == object:
+        column = column.map(spelling_of)
+    codes, _ = column.factorize()
+    is_respelt = codes != codes[first_row]
+    if not is_respelt.any():
+        return True
+    # One example settles most columns, and spares finding the value of every cell.
+    example = np.argmax(is_respelt)
+    if value_of(column.iloc[example]) != value_of(column.iloc[first_row[example]]):
+        return False
+    codes, _ = factorize_values(column)
+    return bool((codes == codes[first_row]).all())
