@@ -1,6 +1,7 @@
 # The study on real corpora, with models narrow enough for two cores. docs/settings.md explains
 # every key. pipelines/paper has the papers' own sizes, and pipelines/demo a small sample.
 
+format: 2
 sample: false
 
 compute:
@@ -27,7 +28,7 @@ corpora:
       test: [0, 1000]
       validation: [1000, 2000]
       train: {source: google_train}
-      experiments: []  # it has a stage of its own: see compression.large_corpus
+      experiments: []  # only follow-ups use it
     broadcast_1: &broadcast
       source: broadcast
       annotator: 1
@@ -95,16 +96,6 @@ compression:
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, ours_one_rate, shuffled, uniform, length, oracle]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
   training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3}
-  large_corpus:
-    corpus: google_200k
-    seeds: [0, 1, 2]
-    conditions: [baseline, no_fixation, frozen, ours]
-    seeds_by_condition: {no_fixation: [0, 1, 2, 3, 4, 5], ours: [0, 1, 2, 3, 4, 5]}
-    model: {hidden: 128, layers: 3, attention: 32, dropout: 0.15}
-    training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
-    last_pass:
-      corpus: google
-      training: {<<: *task, epochs: 3, learning_rate: 4.0e-4}
 
 dose:
   corpus: google
@@ -173,12 +164,24 @@ multitask:
     google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
 
 follow_ups:  # docs/methods.md has the plan
+  large_corpus:
+    task: compression
+    corpus: google_200k
+    conditions: [baseline, no_fixation, frozen, ours]
+    seeds: [0, 1, 2]
+    seeds_by_condition: {no_fixation: [0, 1, 2, 3, 4, 5], ours: [0, 1, 2, 3, 4, 5]}
+    pairs: [[ours, no_fixation], [ours, baseline], [ours, frozen], [frozen, no_fixation], [no_fixation, baseline]]
+    model: {dropout: 0.15}
+    training: {epochs: 3, patience: 3, batch_size: 64, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
+    last_pass:
+      corpus: google
+      training: {epochs: 3, patience: 3, batch_size: 32, batch_tokens: 2048, learning_rate: 4.0e-4, schedule: one_cycle, clip: 1.0}
   no_bypass:
     task: compression
     corpus: google
     conditions: [no_fixation, uniform, frozen, ours]
     seeds: *six
-    bypass: false
+    model: {bypass: false}
   mean_one: &mean_one
     task: compression
     corpus: google
@@ -198,6 +201,56 @@ follow_ups:  # docs/methods.md has the plan
     conditions: [baseline, cascaded_first_pass, cascaded_no_gaze, cascaded_shuffled]
     seeds: [0, 1, 2, 3, 4, 5, 6, 7]
     training: {<<: *task, epochs: 30, patience: null, learning_rate: 6.0e-3}
+  paper_model:
+    skip: true  # until all its runs are finished
+    task: compression
+    corpus: google_200k
+    conditions: [no_fixation, frozen, ours, shuffled, hinted]
+    seeds: [0, 1, 2]
+    seeds_by_condition: {no_fixation: [0, 1, 2, 3, 4, 5], ours: [0, 1, 2, 3, 4, 5]}
+    pairs: [[ours, no_fixation], [ours, frozen], [frozen, no_fixation], [frozen, shuffled], [hinted, no_fixation]]
+    model: {dropout: 0.15, bypass: false}
+    training: {epochs: 3, patience: 3, batch_size: 64, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
+    last_pass:
+      corpus: google
+      training: {epochs: 3, patience: 3, batch_size: 32, batch_tokens: 2048, learning_rate: 4.0e-4, schedule: one_cycle, clip: 1.0}
+    test_reliance: true
+  paper_paraphraser:
+    skip: true  # until `training` is tuned and all its runs are finished
+    task: paraphrase
+    corpus: quora_50k
+    conditions: [no_fixation, ours, shuffled]
+    seeds: [0, 1, 2]
+    pairs: [[ours, no_fixation], [ours, shuffled]]
+    model: {form: paper, tuned_words: null}
+    training: {epochs: 3, patience: 3, batch_size: 64, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
+  single_task:
+    skip: true  # until all its runs are finished
+    task: multitask
+    corpus: google
+    conditions: [baseline, cascaded_first_pass, compression_only]
+    seeds: [0, 1, 2, 3, 4, 5, 6, 7]
+    pairs: [[cascaded_first_pass, compression_only], [compression_only, baseline]]
+  one_layer:
+    skip: true  # until all its runs are finished
+    task: compression
+    corpus: google_200k
+    conditions: [one_layer, baseline, no_fixation]
+    seeds: [0, 1, 2]
+    pairs: [[baseline, one_layer], [no_fixation, one_layer]]
+    model: {dropout: 0.15}
+    training: {epochs: 3, patience: 3, batch_size: 64, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
+    last_pass:
+      corpus: google
+      training: {epochs: 3, patience: 3, batch_size: 32, batch_tokens: 2048, learning_rate: 4.0e-4, schedule: one_cycle, clip: 1.0}
+  full_width:
+    skip: true  # until all its runs are finished
+    task: compression
+    corpus: google
+    conditions: [no_fixation, ours]
+    seeds: [0, 1, 2]
+    model: {hidden: 1024, attention: 1024, dropout: 0.1, bypass: false}
+    training: {epochs: 6, patience: 3, batch_size: 32, batch_tokens: 2048, learning_rate: 1.0e-4, schedule: constant, clip: 5.0}
 
 scan_paths:
   corpora:

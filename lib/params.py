@@ -9,14 +9,14 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, create_model, model_validator
 
 from gazenlp.corpora.settings import VectorOrigin
 from gazenlp.settings import Settings
-from gazenlp.weights.migrations import migrated_params
 from lib.data.settings import Corpora, Simulation
+from lib.migrations import migrated_params
 from lib.training.settings import Compute, Precision, Training
 
 T = TypeVar("T")
@@ -32,6 +32,7 @@ class Evaluation(Settings):
 
 
 class Params(Settings):
+    format: Literal[1, 2] = 1
     sample: bool
     compute: Compute
     vectors: VectorChoice
@@ -52,6 +53,8 @@ class Params(Settings):
         for _, section in self:
             if hasattr(section, "check"):
                 section.check(self.corpora)
+            if hasattr(section, "check_params"):
+                section.check_params(self)
         return self
 
 

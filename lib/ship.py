@@ -9,8 +9,7 @@ from pathlib import Path
 
 from gazenlp.errors import InputError
 from gazenlp.weights.checkpoint import kind_of, load_checkpoint, save_checkpoint, shipped
-from lib.extensions import backbones, reading_time, scan_paths
-from lib.extensions.large_corpus import large_corpus_jobs
+from lib.extensions import backbones, follow_ups, reading_time, scan_paths
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.tasks import saliency
@@ -27,8 +26,10 @@ def candidates(pipeline: Pipeline, model: str) -> list[Job]:
     task = "compression" if model.startswith("compressor") else "paraphrase"
     if model.endswith("_large"):
         return backbones.task_jobs(pipeline, task)[1:]
-    trained, passes = large_corpus_jobs(pipeline) if task == "compression" else ([], [])
-    jobs = passes or trained or ablation_jobs(pipeline, task, ["ours"])
+    if task == "compression" and "large_corpus" in follow_ups.active_names(pipeline):
+        tested = follow_ups.experiment_of(pipeline, "large_corpus").jobs
+        return [job for job in tested if "seed" in job.labels]
+    jobs = ablation_jobs(pipeline, task, ["ours"])
     return [job for job in jobs if job.labels["corpus"] == jobs[0].labels["corpus"]]
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gazenlp.errors import InputError
 from gazenlp.progress import say
+from lib.extensions import follow_ups
 from lib.params import wanted_tasks
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job
@@ -26,6 +27,9 @@ def study_jobs(pipeline: Pipeline, patterns: Sequence[str]) -> list[Job]:
             jobs += module.jobs(pipeline)
         except InputError as error:
             say(f"The runs of {name} are left out: {error}")
+    for name in follow_ups.skipped_names(pipeline):
+        if any(pattern.startswith(f"{name}/") for pattern in patterns):
+            jobs += follow_ups.jobs_of(pipeline, name)
     chosen = []
     for pattern in patterns or ["*"]:
         if not (found := [job for job in jobs if fnmatch(job.name, pattern)]):

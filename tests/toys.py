@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import torch
 
+from gazenlp.predict.rules import noisy_oracle
 from gazenlp.text.vectors import Vectors
 from lib.data.datasets import write_dataset
 from lib.extensions import backbones, dose, few_shot
@@ -154,7 +155,7 @@ def adapter_job(task, data, backbone, condition="length", trunk=None, **changes)
 
 
 def dose_job(data, reading, flipped, **changes):
-    rule = Condition(rule=partial(dose.spoilt, flipped=flipped))
+    rule = Condition(rule=partial(noisy_oracle, flipped=flipped))
     arguments = task_job("compression", data, rule, **changes).arguments
     arguments["guidance"] = arguments["guidance"].model_copy(update=dose.READINGS[reading])
     return Job(dose.train_dosed, arguments)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from gazenlp.models.layers import Words
-from gazenlp.models.paraphraser import END, UNKNOWN, Memory, Paraphraser
+from gazenlp.models.paraphraser import END, UNKNOWN, AnyParaphraser, Memory
 
 
 class Decoded(NamedTuple):
@@ -16,7 +16,12 @@ class Decoded(NamedTuple):
 
 
 def beam_search(
-    model: Paraphraser, words: Words, copyable: Tensor, word_vectors: Tensor, beam: int, n: int = 1
+    model: AnyParaphraser,
+    words: Words,
+    copyable: Tensor,
+    word_vectors: Tensor,
+    beam: int,
+    n: int = 1,
 ) -> Decoded:
     """The `n` outputs of each sentence with the best log-probability for each word, as rows.
 
@@ -37,7 +42,7 @@ def beam_search(
 
     while not ended.all():
         states, state, weights = model.decode(previous[:, None], state, source)
-        options = model.output(states[:, 0], word_vectors).log_softmax(dim=-1)
+        options = model.logits(states[:, 0], word_vectors).log_softmax(dim=-1)
         options[:, UNKNOWN].masked_fill_(~copyable.any(dim=1), -torch.inf)
         if not steps:
             options[:, END] = -torch.inf

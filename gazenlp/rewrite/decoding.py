@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from gazenlp.models.paraphraser import END, UNKNOWN, Paraphraser
+from gazenlp.models.paraphraser import END, UNKNOWN, AnyParaphraser
 from gazenlp.predict.batches import Batch, Examples, pad, predict
 from gazenlp.predict.rules import Rule, guided
 from gazenlp.rewrite.beam_search import beam_search
@@ -52,7 +52,7 @@ class Paraphrase(NamedTuple):
 
 
 def generate(
-    model: Paraphraser,
+    model: AnyParaphraser,
     settings: dict[str, Any],
     rows: Sequence[Row],
     vectors: Vectors,
@@ -64,7 +64,7 @@ def generate(
 
 
 def candidates(
-    model: Paraphraser, settings: dict[str, Any], examples: Examples, beam: int, n: int = 1
+    model: AnyParaphraser, settings: dict[str, Any], examples: Examples, beam: int, n: int = 1
 ) -> list[list[Paraphrase]]:
     """The `n` best of each row's beam."""
     vocabulary, vectors = Vocabulary(settings["vocabulary"]), examples.vectors

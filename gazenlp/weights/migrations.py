@@ -24,23 +24,6 @@ def migrated(settings: dict[str, Any]) -> dict[str, Any]:
     return settings | {"attention": name != "baseline", "rule": rules.get(name)}
 
 
-def migrated_params(params: Any) -> Any:
-    """In place of `precision`, params.yaml had `cpu_bfloat16`: bfloat16 where the CPU has it."""
-    trainings = [part for part in _mappings(params) if "epochs" in part]
-    asked = [training.pop("cpu_bfloat16", False) for training in trainings]
-    has: Any = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch lacks it
-    if any(asked) and has.get("avx512_bf16") and not any(t.get("precision") for t in trainings):
-        for training in trainings:
-            training["precision"] = "bfloat16"
-    return params
-
-
-def _mappings(value: Any) -> list[dict[str, Any]]:
-    if not isinstance(value, dict):
-        return []
-    return [value, *(inner for part in value.values() for inner in _mappings(part))]
-
-
 class ReadingTimeNetwork(nn.Module):
     """Of a reading-time model of layout 1. It gives the logarithm of each word's time."""
 

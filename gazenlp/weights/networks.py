@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from gazenlp.errors import InputError, extra
 from gazenlp.models.compressor import Compressor
-from gazenlp.models.paraphraser import Paraphraser
+from gazenlp.models.paraphraser import FORMS, AnyParaphraser
 from gazenlp.models.tsm import Guide, TextSaliencyModel
 from gazenlp.text.hub import load_pretrained
 from gazenlp.weights.checkpoint import load_checkpoint, under
@@ -32,19 +32,27 @@ def read_tsm(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
 
 
 def load_compressor(path: Path) -> tuple[Compressor, dict[str, Any]]:
-    return _load_guided(Compressor, path, "compressor")
-
-
-def load_paraphraser(path: Path) -> tuple[Paraphraser, dict[str, Any]]:
-    return _load_guided(Paraphraser, path, "paraphraser")
-
-
-def _load_guided(network: type, path: Path, kind: str) -> tuple[Any, dict[str, Any]]:
-    weights, stored = load_checkpoint(path, kind)
-    settings = migrated(stored)
-    model = network(**settings["model"], guide=build_guide(settings))
+    """Return the compressor in a checkpoint, ready to predict, and its settings."""
+    weights, stored_settings = load_checkpoint(path, "compressor")
+    settings = migrated(stored_settings)
+    model = Compressor(**settings["model"], guide=build_guide(settings))
     model.load_state_dict(weights)
     return model.eval(), settings
+
+
+def load_paraphraser(path: Path) -> tuple[AnyParaphraser, dict[str, Any]]:
+    """Return the paraphraser in a checkpoint, ready to predict, and its settings."""
+    weights, stored_settings = load_checkpoint(path, "paraphraser")
+    settings = migrated(stored_settings)
+    model = build_paraphraser(settings)
+    model.load_state_dict(weights)
+    return model.eval(), settings
+
+
+def build_paraphraser(settings: dict[str, Any], start: Path | None = None) -> AnyParaphraser:
+    """Build an untrained paraphraser. `start` is the checkpoint that its TSM starts from."""
+    network = FORMS[settings.get("form", "ours")]
+    return network(**settings["model"], guide=build_guide(settings, start))
 
 
 def build_guide(settings: dict[str, Any], start: Path | None = None) -> Guide | None:

@@ -25,6 +25,7 @@ from gazenlp.weights.networks import KINDS, build_adapted, own_weights
 from gazenlp.weights.pretrained import PretrainedParaphraser
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
+from lib.experiment import Experiment, pairs_among
 from lib.metrics.compression import compression_scores
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.params import check_names
@@ -33,7 +34,7 @@ from lib.tasks import joint
 from lib.tasks.compression import CompressorSize, compression_task, predict_keep
 from lib.tasks.guidance import CONDITIONS, PAIRS, Guidance
 from lib.tasks.tagging import scored
-from lib.training.jobs import Experiment, Job, pairs_among
+from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Distinct, Training
 

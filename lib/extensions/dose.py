@@ -5,18 +5,15 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
-from numpy.random import Generator
-from numpy.typing import ArrayLike
 from pydantic import Field
 
 from gazenlp.files import version
-from gazenlp.predict.rules import guided
+from gazenlp.predict.rules import guided, noisy_oracle
 from gazenlp.settings import Settings
-from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import load_compressor
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
+from lib.experiment import Experiment
 from lib.metrics.compression import LABEL_COUNTS, label_scores
 from lib.metrics.information import auc_within
 from lib.params import check_names
@@ -24,7 +21,7 @@ from lib.pipeline import Pipeline
 from lib.tasks import joint
 from lib.tasks.compression import CompressorSize, train_compressor
 from lib.tasks.guidance import CONDITIONS, Condition, Guidance
-from lib.training.jobs import Experiment, Job, seeded
+from lib.training.jobs import Job, seeded
 from lib.training.loop import Workspace
 from lib.training.settings import Distinct, Seeds, Training
 
@@ -46,15 +43,9 @@ class Section(Settings):
         check_names("dose.corpus", [self.corpus], corpora, "compression")
 
 
-@version(1)
-def spoilt(row: Row, random: Generator, flipped: float) -> ArrayLike:
-    """The oracle, with each label flipped by this chance. At a half, it knows nothing."""
-    return np.not_equal(row["keep"], random.random(len(row["keep"])) < flipped) + 0.1
-
-
 def conditions(settings: Section) -> dict[str, Condition]:
     doses = {
-        f"oracle_{100 * share:g}_flipped": Condition(rule=partial(spoilt, flipped=share))
+        f"oracle_{100 * share:g}_flipped": Condition(rule=partial(noisy_oracle, flipped=share))
         for share in settings.flipped
     }
     return {"uniform": CONDITIONS["uniform"], "gaze": CONDITIONS["frozen"], **doses}

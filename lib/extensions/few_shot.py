@@ -17,13 +17,14 @@ from gazenlp.weights.networks import build_guide
 from gazenlp.weights.pretrained import EncoderTagger
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
+from lib.experiment import Experiment
 from lib.metrics.compression import label_scores, micro_f1
 from lib.params import check_names
 from lib.pipeline import Pipeline
 from lib.tasks import guidance as sood
 from lib.tasks import joint
 from lib.tasks.tagging import counted, tag, tagging_loss
-from lib.training.jobs import Experiment, Job, seeded
+from lib.training.jobs import Job, seeded
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Seeds, Training
 

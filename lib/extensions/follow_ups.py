@@ -1,98 +1,279 @@
-"""Experiments that repeat one of the papers' with other settings, each to answer an objection."""
+"""Follow-ups: experiments that repeat one of the papers' with other settings.
 
-from collections.abc import Iterable
+Each is an entry under `follow_ups` in params.yaml, and answers one objection to the first results.
+"""
+
 from copy import copy
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from gazenlp.settings import Settings
-from lib.data.settings import Corpora
-from lib.params import check_names
+from pydantic import Field, ValidationError, model_validator
+
+from gazenlp.errors import InputError
+from gazenlp.settings import Settings, first_problem
+from lib.data.datasets import Dataset
+from lib.experiment import Experiment
+from lib.extensions.reliance import reliance_job
+from lib.params import Params, check_names
 from lib.pipeline import Pipeline
-from lib.tasks import compression, joint, multitask, paraphrase
-from lib.training.jobs import Experiment, Job
+from lib.tasks import compression, guidance, joint, multitask, paraphrase
+from lib.training.jobs import Job
 from lib.training.settings import Distinct, Seeds, Training
 
 TASKS = {"compression": compression, "paraphrase": paraphrase, "multitask": multitask}
-SETTINGS_OF = {"bypass": ["compression"], "mean_one": ["compression", "paraphrase"]}
+
+# The settings that only some tasks have, with those tasks.
+TASKS_BY_SETTING = {
+    "mean_one": ["compression", "paraphrase"],
+    "seeds_by_condition": ["compression", "paraphrase"],
+    "last_pass": ["compression"],
+    "test_reliance": ["compression"],
+}
+
+Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
+
+
+class LastPass(Settings):
+    """A little more training, on another corpus with the same validation and test rows."""
+
+    corpus: str
+    training: Training
 
 
 class FollowUp(Settings):
-    """What it does not name stays as its task has it."""
+    """The settings of one follow-up. Whatever it does not name stays as its task has it."""
 
     task: Literal["compression", "paraphrase", "multitask"]
     corpus: str
     conditions: Distinct[str]
     seeds: Seeds
+    seeds_by_condition: dict[str, Seeds] = {}
+    pairs: list[Pair] = []  # by default, those of the task's pairs that its conditions allow
+    model: dict[str, Any] = {}  # changes to the task's `model`
     training: Training | None = None
-    bypass: bool | None = None
     mean_one: bool | None = None
+    last_pass: LastPass | None = None
+    test_reliance: bool = False  # whether to test each run with its saliency replaced too
     skip: bool = False
+
+    @property
+    def corpus_kind(self) -> str:
+        return "paraphrase" if self.task == "paraphrase" else "compression"
+
+    @model_validator(mode="after")
+    def suits_its_task(self) -> Self:
+        settings = self.model_dump(exclude_defaults=True)
+        for setting, tasks in TASKS_BY_SETTING.items():
+            if setting in settings and self.task not in tasks:
+                raise ValueError(f"it sets {setting}, which {self.task} lacks")
+        for condition in self.conditions:
+            if condition not in _possible_conditions(self.task):
+                raise ValueError(f"it cannot have the condition {condition}")
+        return self
+
+    @model_validator(mode="after")
+    def names_only_its_conditions(self) -> Self:
+        paired = [condition for pair in self.pairs for condition in pair]
+        for condition in [*self.seeds_by_condition, *paired]:
+            if condition not in self.conditions:
+                raise ValueError(f"it names {condition}, which is not in its conditions")
+        return self
+
+
+def _possible_conditions(task: str) -> set[str]:
+    """Return the task's conditions, but for `weight_swap`, which needs a run of another task."""
+    if task == "multitask":
+        return set(multitask.CONDITIONS)
+    conditions = set(guidance.CONDITIONS) - {"weight_swap"}
+    if task == "paraphrase":
+        return conditions - set(guidance.COMPRESSION_ONLY)
+    return conditions
 
 
 class Section(Settings, extra="allow"):
     __pydantic_extra__: dict[str, FollowUp]
 
-    def check(self, corpora: Corpora) -> None:
-        for name, own in self:
-            kind = "paraphrase" if own.task == "paraphrase" else "compression"
-            check_names(f"follow_ups.{name}", [own.corpus], corpora, kind, not own.skip)
-            listed = multitask.CONDITIONS if own.task == "multitask" else joint.CONDITIONS
-            if unknown := set(own.conditions) - set(listed):
-                raise ValueError(f"follow_ups.{name} cannot have the condition {min(unknown)}")
-            for key, tasks in SETTINGS_OF.items():
-                if getattr(own, key) is not None and own.task not in tasks:
-                    raise ValueError(f"follow_ups.{name} sets {key}, which {own.task} lacks")
+    def check_params(self, params: Params) -> None:
+        """Refuse a follow-up that does not fit the rest of params.yaml."""
+        for name, follow_up in self:
+            key, corpus, kind = f"follow_ups.{name}", follow_up.corpus, follow_up.corpus_kind
+            check_names(key, [corpus], params.corpora, kind, needed=False)
+            if follow_up.last_pass:
+                runs = not follow_up.skip and corpus in params.corpora.used(kind)
+                last_corpus = follow_up.last_pass.corpus
+                check_names(f"{key}.last_pass", [last_corpus], params.corpora, kind, needed=runs)
+            if getattr(params, follow_up.task) is None:
+                raise ValueError(f"{key} repeats {follow_up.task}, which has no settings")
+            try:
+                _changed_model(params, follow_up)
+            except ValidationError as error:
+                _, cause = first_problem(error)
+                raise ValueError(f"{key}.model: {cause}") from None
 
 
-def _variant(pipeline: Pipeline, own: FollowUp) -> Pipeline:
-    """The pipeline as it would be with those settings in its task's section."""
-    section = pipeline.section(TASKS[own.task].Section)
-    changes: dict[str, Any] = {"conditions": own.conditions, "seeds": own.seeds}
-    changes |= {"seeds_by_condition": {}}
-    if own.training:
-        changes |= {"training": own.training, "training_by_corpus": {}}
-    if own.bypass is not None:
-        changes["model"] = section.model.model_copy(update={"bypass": own.bypass})
-    sections: dict[str, Settings] = {own.task: section.model_copy(update=changes)}
-    if own.mean_one is not None:
-        shared = pipeline.section(joint.Section)
-        sections["joint"] = shared.model_copy(update={"mean_one": own.mean_one})
-    variant = copy(pipeline)
-    variant.params = pipeline.params.model_copy(update=sections)
-    return variant
+def settings_by_name(pipeline: Pipeline) -> dict[str, FollowUp]:
+    """Return the settings of every follow-up, skipped or not."""
+    return dict(pipeline.optional(Section) or [])
 
 
-def _named(pipeline: Pipeline, name: str, own: FollowUp, jobs: Iterable[Job]) -> list[Job]:
-    """Those on its corpus, under its name. One that the task has anyway keeps its own record."""
-    known = set(map(pipeline.store.key, TASKS[own.task].jobs(pipeline)))
-
-    def renamed(job: Job) -> Job:
-        if job.experiment != own.task or pipeline.store.key(job) in known:
-            return job
-        return replace(job, experiment=name, arguments=job.resolved(renamed))
-
-    return [renamed(job) for job in jobs if job.labels["corpus"] == own.corpus]
-
-
-def _wanted(pipeline: Pipeline) -> dict[str, FollowUp]:
-    return {name: own for name, own in pipeline.optional(Section) or () if not own.skip}
-
-
-def jobs(pipeline: Pipeline) -> list[Job]:
+def active_names(pipeline: Pipeline) -> list[str]:
+    """Return the names of the follow-ups that are not skipped, and whose corpus is in use."""
     return [
-        job
-        for name, own in _wanted(pipeline).items()
-        for job in _named(pipeline, name, own, TASKS[own.task].jobs(_variant(pipeline, own)))
+        name
+        for name, follow_up in settings_by_name(pipeline).items()
+        if not follow_up.skip and pipeline.datasets(follow_up.corpus_kind, names=[follow_up.corpus])
     ]
 
 
+def skipped_names(pipeline: Pipeline) -> list[str]:
+    """Return the names of the follow-ups with `skip: true`, which no stage trains or reports."""
+    return [name for name, follow_up in settings_by_name(pipeline).items() if follow_up.skip]
+
+
+def jobs(pipeline: Pipeline) -> list[Job]:
+    """Return the jobs of all follow-ups that are not skipped."""
+    return [job for name in active_names(pipeline) for job in jobs_of(pipeline, name)]
+
+
 def experiments(pipeline: Pipeline) -> dict[str, Experiment]:
-    """A paraphraser is decoded with the beam that the main experiment chose."""
-    found = {}
-    for name, own in _wanted(pipeline).items():
-        beam = {"beam": paraphrase.chosen_beam(pipeline)} if own.task == "paraphrase" else {}
-        repeated = TASKS[own.task].experiment(_variant(pipeline, own), **beam)
-        named = _named(pipeline, name, own, repeated.jobs)
-        found[name] = repeated._replace(name=name, jobs=named, repeats=own.task)
-    return found
+    """Return the experiment of each follow-up that is not skipped, by its name."""
+    return {name: experiment_of(pipeline, name) for name in active_names(pipeline)}
+
+
+def jobs_of(pipeline: Pipeline, name: str) -> list[Job]:
+    """Return every job of one follow-up."""
+    follow_up = settings_by_name(pipeline)[name]
+    return _filed_under(pipeline, name, _task_jobs(pipeline, follow_up))
+
+
+def experiment_of(pipeline: Pipeline, name: str) -> Experiment:
+    """Return one follow-up's experiment, which is a family of comparisons of its own."""
+    follow_up = settings_by_name(pipeline)[name]
+    variant = _variant_pipeline(pipeline, follow_up)
+    if follow_up.task == "paraphrase":  # it is decoded with the beam that the task chose
+        repeated = paraphrase.experiment(variant, paraphrase.chosen_beam(pipeline))
+    else:
+        repeated = TASKS[follow_up.task].experiment(variant)
+
+    tested = [_with_last_pass(pipeline, follow_up, job) for job in repeated.jobs]
+    pairs = [(first, second) for first, second in follow_up.pairs]
+    return repeated._replace(
+        name=name,
+        jobs=_filed_under(pipeline, name, tested),
+        pairs=pairs or repeated.pairs,
+        repeats=follow_up.task,
+    )
+
+
+def _changed_model(params: Params, follow_up: FollowUp) -> Settings:
+    """Return the task's `model` settings with the follow-up's changes."""
+    model: Settings = getattr(params, follow_up.task).model
+    return model.model_validate(model.model_dump() | follow_up.model)
+
+
+def _variant_pipeline(pipeline: Pipeline, follow_up: FollowUp) -> Pipeline:
+    """Return the pipeline as it would be if the task itself had the follow-up's settings."""
+    params = pipeline.params
+
+    task_changes: dict[str, Any] = {
+        "conditions": follow_up.conditions,
+        "seeds": follow_up.seeds,
+        "seeds_by_condition": follow_up.seeds_by_condition,
+        "model": _changed_model(params, follow_up),
+    }
+    if follow_up.training:
+        task_changes |= {"training": follow_up.training, "training_by_corpus": {}}
+    sections = {follow_up.task: getattr(params, follow_up.task).model_copy(update=task_changes)}
+
+    corpus = getattr(params.corpora, follow_up.corpus_kind)[follow_up.corpus]
+    only_corpus = {follow_up.corpus: corpus.model_copy(update={"experiments": [follow_up.task]})}
+    sections["corpora"] = params.corpora.model_copy(update={follow_up.corpus_kind: only_corpus})
+
+    if follow_up.mean_one is not None:
+        joint_settings = pipeline.section(joint.Section)
+        sections["joint"] = joint_settings.model_copy(update={"mean_one": follow_up.mean_one})
+
+    variant = copy(pipeline)
+    variant.params = params.model_copy(update=sections)
+    return variant
+
+
+def _task_jobs(pipeline: Pipeline, follow_up: FollowUp) -> list[Job]:
+    """Return a follow-up's jobs, still under its task's name, with the steps of a run together."""
+    task_jobs = []
+    for job in TASKS[follow_up.task].jobs(_variant_pipeline(pipeline, follow_up)):
+        task_jobs.append(job)
+        final = _with_last_pass(pipeline, follow_up, job)
+        if final is not job:
+            task_jobs.append(final)
+        if follow_up.test_reliance and _has_saliency(job):
+            task_jobs.append(reliance_job(final))
+    return task_jobs
+
+
+def _has_saliency(job: Job) -> bool:
+    return "guidance" in job.arguments and job.arguments["guidance"].condition.has_saliency
+
+
+def _with_last_pass(pipeline: Pipeline, follow_up: FollowUp, job: Job) -> Job:
+    """Return the last pass that continues a training job, or the job itself if it has none."""
+    if not follow_up.last_pass or job.function is not compression.train_compressor:
+        return job
+    return job.then(
+        "last_pass",
+        compression.last_pass,
+        data=pipeline.dataset("compression", follow_up.last_pass.corpus),
+        training=follow_up.last_pass.training,
+        tsm_rate=job.arguments["guidance"].tsm_rate,
+    )
+
+
+def _check_last_pass(pipeline: Pipeline, follow_up: FollowUp) -> None:
+    """Refuse a last pass that would be validated or tested on other rows than its run."""
+    if not follow_up.last_pass:
+        return
+    first = pipeline.dataset("compression", follow_up.corpus)
+    last = pipeline.dataset("compression", follow_up.last_pass.corpus)
+    if first.is_prepared and last.is_prepared and not _same_held_out_rows(first, last):
+        needed = f"{last.name} to have the same validation and test rows"
+        raise InputError(f"the last_pass of {first.name} needs {needed}")
+
+
+def _same_held_out_rows(first: Dataset, second: Dataset) -> bool:
+    return all(first[split][:] == second[split][:] for split in ("validation", "test"))
+
+
+def _filed_under(pipeline: Pipeline, name: str, task_jobs: list[Job]) -> list[Job]:
+    """Give the jobs the follow-up's name, which is the folder of their records.
+
+    A run that the task or an earlier follow-up has too keeps the record that it has there.
+    """
+    follow_up = settings_by_name(pipeline)[name]
+    _check_last_pass(pipeline, follow_up)
+    owners = _earlier_owners(pipeline, name)
+
+    def filed(job: Job) -> Job:
+        if job.experiment != follow_up.task:  # such as the TSM that a run starts from
+            return job
+        owner = owners.get(pipeline.store.key(job), name)
+        return replace(job, experiment=owner, arguments=job.resolved(filed))
+
+    return [filed(job) for job in task_jobs]
+
+
+def _earlier_owners(pipeline: Pipeline, name: str) -> dict[str, str]:
+    """Return, by a run's key, the first experiment before this follow-up that has that run."""
+    follow_ups = settings_by_name(pipeline)
+    follow_up = follow_ups[name]
+    jobs_by_owner = {follow_up.task: TASKS[follow_up.task].jobs(pipeline)}
+    for earlier_name, earlier in follow_ups.items():
+        if earlier_name == name:
+            break
+        if (earlier.task, earlier.corpus) == (follow_up.task, follow_up.corpus):
+            jobs_by_owner[earlier_name] = _task_jobs(pipeline, earlier)
+
+    owners: dict[str, str] = {}
+    for owner, owned_jobs in jobs_by_owner.items():
+        for job in owned_jobs:
+            owners.setdefault(pipeline.store.key(job), owner)
+    return owners

@@ -26,10 +26,11 @@ from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import build_guide
 from lib.data.datasets import Dataset, write_dataset
 from lib.data.sentiment import sentiment_rows
+from lib.experiment import Experiment
 from lib.pipeline import Pipeline
 from lib.tasks import saliency
 from lib.tasks.guidance import Condition, Guidance
-from lib.training.jobs import Experiment, Job, seeded
+from lib.training.jobs import Job, seeded
 from lib.training.loop import Workspace
 from lib.training.settings import Seeds
 

@@ -1,4 +1,8 @@
-"""The sequence-to-sequence paraphraser (Sood et al. 2020, section 4.1)."""
+"""The sequence-to-sequence paraphraser (Sood et al. 2020, section 4.1), in two forms.
+
+`PaperParaphraser` is the network as the paper describes it. `Paraphraser` is our variant, which
+learns faster. Both have the same encoder, and the same methods for a decoder to call.
+"""
 
 from typing import NamedTuple
 
@@ -17,9 +21,71 @@ class Memory(NamedTuple):
     """What the decoder attends to."""
 
     states: Tensor  # (batch, source, hidden)
-    values: Tensor  # (batch, source, hidden + inputs): each state with its word's vector
+    vectors: Tensor  # (batch, source, inputs): the source's word vectors
     saliency: Tensor  # (batch, source)
     mask: Tensor  # (batch, source)
+
+
+def encode(encoder: nn.GRU, guide: Guide | None, words: Words) -> tuple[Memory, Tensor]:
+    """Read the source. Return it, and the GRU's state after its last word (1, batch, hidden)."""
+    states, _ = encoder(words.vectors)  # it reads forwards, so padding comes too late to matter
+    saliency = guide(words) if guide else words.mask.float()
+    last_word = words.mask.sum(dim=1) - 1
+    last_state = states.take_along_dim(last_word[:, None, None], dim=1)
+    source = Memory(states, words.vectors, saliency, words.mask)
+    return source, last_state.transpose(0, 1).contiguous()
+
+
+class PaperParaphraser(nn.Module):
+    """A GRU encoder, and a GRU decoder that attends by equation 2 before each of its steps."""
+
+    def __init__(
+        self,
+        inputs: int,
+        hidden: int,
+        vocabulary: int,
+        dropout: float,
+        guide: Guide | None,  # None leaves attention out
+    ) -> None:
+        super().__init__()
+        self.encoder = nn.GRU(inputs, hidden, batch_first=True)
+        self.decoder = nn.GRUCell(2 * inputs if guide else inputs, hidden)
+        self.start = nn.Parameter(torch.zeros(inputs))  # stands for the word before the first
+        self.dropout = Dropout(dropout)
+        self.output = nn.Linear(hidden, vocabulary)
+        self.guide = guide
+        self.attention = GeneralAttention(hidden) if guide else None
+
+    def encode(self, words: Words) -> tuple[Memory, Tensor]:
+        return encode(self.encoder, self.guide, words)
+
+    def decode(
+        self, previous: Tensor, state: Tensor, source: Memory
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """From the previous words' vectors, return output states, the last state and attention."""
+        state = state[0]  # (batch, hidden)
+        states, attention = [], []
+        for word in previous.unbind(dim=1):
+            if self.attention is None:
+                weights = state.new_zeros(len(state), 1, source.mask.size(1))
+                inputs = word
+            else:
+                # The previous state attends, and its weights average the source's word vectors.
+                query = state[:, None]
+                weights = self.attention(query, source.states, source.saliency, source.mask)
+                context = (weights @ source.vectors).squeeze(1)  # (batch, inputs)
+                inputs = torch.cat([word, context], dim=-1)
+            state = self.decoder(inputs, state)
+            states.append(state)
+            attention.append(weights)
+        return self.dropout(torch.stack(states, dim=1)), state[None], torch.cat(attention, dim=1)
+
+    def logits(self, states: Tensor, vocabulary: Tensor) -> Tensor:
+        """Score each word with an ordinary output layer, which has no use for their vectors."""
+        return self.output(states)
+
+    def forward(self, words: Words, target: Tensor, vocabulary: Tensor) -> Tensor:
+        return teacher_forcing(self, words, target, vocabulary)
 
 
 class WordScores(nn.Module):
@@ -41,7 +107,7 @@ class WordScores(nn.Module):
 
 
 class Paraphraser(nn.Module):
-    """A GRU encoder and a GRU decoder that attends to it by equation 2."""
+    """A GRU encoder and a GRU decoder that attends by equation 2 after each of its steps."""
 
     def __init__(
         self,
@@ -63,27 +129,42 @@ class Paraphraser(nn.Module):
         self.combine = nn.Linear(2 * hidden + inputs if guide else hidden, inputs)
 
     def encode(self, words: Words) -> tuple[Memory, Tensor]:
-        """The source, and the state after its last word (1, batch, hidden)."""
-        states, _ = self.encoder(words.vectors)  # it reads forwards, so padding comes too late
-        last = words.mask.sum(dim=1) - 1
-        saliency = self.guide(words) if self.guide else words.mask.float()
-        state = states.take_along_dim(last[:, None, None], dim=1).transpose(0, 1).contiguous()
-        return Memory(states, torch.cat([states, words.vectors], -1), saliency, words.mask), state
+        return encode(self.encoder, self.guide, words)
 
     def decode(
         self, previous: Tensor, state: Tensor, source: Memory
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """From the previous words' vectors: output states, the GRU's state, attention weights."""
+        """From the previous words' vectors, return output states, the last state and attention."""
         states, state = self.decoder(previous, state)  # (batch, target, hidden)
         if self.attention is None:
             weights = states.new_zeros(*states.shape[:2], source.mask.size(1))
         else:
             weights = self.attention(states, source.states, source.saliency, source.mask)
-            states = torch.cat([states, weights @ source.values], dim=-1)
+            context = weights @ torch.cat([source.states, source.vectors], dim=-1)
+            states = torch.cat([states, context], dim=-1)
         return self.dropout(self.combine(states).tanh()), state, weights
 
+    def logits(self, states: Tensor, vocabulary: Tensor) -> Tensor:
+        """Score each word by its vector in `vocabulary`."""
+        return self.output(states, vocabulary)
+
     def forward(self, words: Words, target: Tensor, vocabulary: Tensor) -> Tensor:
-        """Logits (batch, target + 1, vocabulary) of each next word; both arguments are vectors."""
-        source, state = self.encode(words)
-        previous = torch.cat([self.start.expand(len(target), 1, -1), target], dim=1)
-        return self.output(self.decode(previous, state, source)[0], vocabulary)
+        return teacher_forcing(self, words, target, vocabulary)
+
+
+AnyParaphraser = Paraphraser | PaperParaphraser
+FORMS = {"ours": Paraphraser, "paper": PaperParaphraser}
+
+
+def teacher_forcing(
+    model: AnyParaphraser, words: Words, target: Tensor, vocabulary: Tensor
+) -> Tensor:
+    """Predict each word of the target, and its end, from the true words before it.
+
+    `target` and `vocabulary` are word vectors. The logits are (batch, target + 1, vocabulary).
+    """
+    source, state = model.encode(words)
+    start = model.start.expand(len(target), 1, -1)
+    previous = torch.cat([start, target], dim=1)
+    states, _, _ = model.decode(previous, state, source)
+    return model.logits(states, vocabulary)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from lib.experiment import Experiment
 from lib.extensions import follow_ups
 from lib.metrics.comparisons import Pairs, compare, judged, worded
 from lib.metrics.intervals import LABELS, Estimate, bootstrap
@@ -13,7 +14,6 @@ from lib.params import wanted_tasks
 from lib.pipeline import Pipeline
 from lib.report.tables import as_metrics, labelled, published
 from lib.tasks import ablation
-from lib.training.jobs import Experiment
 from lib.training.store import Run
 
 FACTS = "parameters", "parameters_with_embeddings"

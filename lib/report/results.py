@@ -11,12 +11,12 @@ from IPython.display import Image, display
 from gazenlp.errors import InputError
 from gazenlp.files import atomic
 from lib.data.editions import ListedDataset
+from lib.experiment import Experiment
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.report import plots
 from lib.report.findings import Findings
 from lib.report.tables import read_result, write_table
-from lib.training.jobs import Experiment
 from lib.training.store import Run
 
 

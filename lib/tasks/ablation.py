@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from lib.experiment import Experiment
 from lib.pipeline import Pipeline
 from lib.tasks import compression, joint, paraphrase
-from lib.training.jobs import Experiment, Job
+from lib.training.jobs import Job
 
 TASKS = {"compression": compression, "paraphrase": paraphrase}
 OTHER_TASK = {"compression": "paraphrase", "paraphrase": "compression"}

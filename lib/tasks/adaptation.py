@@ -8,11 +8,12 @@ import numpy as np
 
 from gazenlp.files import version
 from lib.data.datasets import Dataset
+from lib.experiment import Experiment
 from lib.metrics.saliency import closeness
 from lib.pipeline import Pipeline
 from lib.tasks import joint, paraphrase, saliency
 from lib.tasks.ablation import TASKS, ablation_jobs, swap_jobs
-from lib.training.jobs import Experiment, Job
+from lib.training.jobs import Job
 from lib.training.loop import Workspace
 
 TRAINED = "ours", "ours_one_rate", "random_init", "weight_swap"

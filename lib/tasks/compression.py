@@ -2,10 +2,10 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import torch
-from pydantic import PositiveInt, model_validator
+from pydantic import PositiveInt
 
 from gazenlp.corpora.settings import SPLITS
 from gazenlp.files import version
@@ -16,14 +16,13 @@ from gazenlp.settings import Settings
 from gazenlp.weights.checkpoint import save_checkpoint
 from gazenlp.weights.networks import build_guide, load_compressor
 from lib.data.datasets import Dataset
-from lib.data.settings import Corpora
+from lib.experiment import Experiment, pairs_among
 from lib.metrics.compression import compression_scores, micro_f1
-from lib.params import check_names
 from lib.pipeline import Pipeline
 from lib.tasks import joint
 from lib.tasks.guidance import PAIRS, Guidance
 from lib.tasks.tagging import digits, keep_all_job, scored, tag, tagging_loss
-from lib.training.jobs import Experiment, Job, pairs_among
+from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Chance, Training
 
@@ -36,35 +35,8 @@ class CompressorSize(Settings):
     bypass: bool = True
 
 
-class LastPass(Settings):
-    corpus: str
-    training: Training
-
-
-class LargeCorpus(joint.Ablation):
-    corpus: str
-    model: CompressorSize
-    last_pass: LastPass | None = None
-
-    @model_validator(mode="after")
-    def needs_no_other_task(self) -> Self:
-        if self.own_conditions != self.conditions:
-            raise ValueError("its conditions cannot include weight_swap")
-        return self
-
-
 class Section(joint.Ablation):
     model: CompressorSize
-    large_corpus: LargeCorpus | None = None
-
-    def check(self, corpora: Corpora) -> None:
-        if not (large := self.large_corpus):
-            return
-        check_names("compression.large_corpus", [large.corpus], corpora, "compression", False)
-        if large.last_pass and large.corpus in corpora.used("compression"):
-            check_names("a last_pass", [large.last_pass.corpus], corpora, "compression")
-        if "compression" in corpora.compression[large.corpus].experiments:
-            raise ValueError(f"{large.corpus} is the large_corpus, so give it `experiments: []`")
 
 
 def predict_keep(model: Compressor, examples: Examples) -> list[list[int]]:
@@ -105,6 +77,8 @@ def train_compressor(
     vectors = data.vectors()
     settings = guidance.settings(vectors, seed)
     settings["model"] = {"inputs": vectors.dimensions, **size.model_dump()}
+    if guidance.condition.layers:
+        settings["model"]["layers"] = guidance.condition.layers
     model = Compressor(**settings["model"], guide=build_guide(settings, start))
     rate, rule = guidance.tsm_rate, guidance.condition.rule
     return fit_compressor(workspace, model, settings, data, training, rate, rule)

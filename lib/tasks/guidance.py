@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from gazenlp.predict.rules import Rule, gaze, length, oracle, shuffled, uniform
+from gazenlp.predict.rules import Rule, gaze, hinted, length, oracle, shuffled, uniform
 from gazenlp.settings import Settings
 from gazenlp.text.vectors import Vectors
 from lib.tasks.saliency import TsmSize
@@ -13,6 +13,11 @@ class Condition(Settings):
     tsm: Literal["random", "gaze", "other task"] | None = None  # what its TSM starts from
     rule: Rule | None = None  # fixes u before training; a TSM without one is trained
     one_rate: bool = False  # the TSM learns at the task's rate, and not at its own
+    layers: int | None = None  # the compressor's BiLSTM layers, in place of those in params.yaml
+
+    @property
+    def has_saliency(self) -> bool:
+        return self.tsm is not None or self.rule is not None
 
 
 CONDITIONS = {
@@ -27,7 +32,10 @@ CONDITIONS = {
     "uniform": Condition(rule=uniform),
     "length": Condition(rule=length),
     "oracle": Condition(rule=oracle),
+    "hinted": Condition(rule=hinted),
+    "one_layer": Condition(attention=False, layers=1),
 }
+COMPRESSION_ONLY = ("oracle", "hinted", "one_layer")  # they need a compressor or its labels
 PAIRS = [
     *(("ours", c) for c in ("no_fixation", "baseline", "random_init", "weight_swap", "frozen")),
     ("ours_one_rate", "no_fixation"),

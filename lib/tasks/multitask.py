@@ -19,6 +19,7 @@ from gazenlp.text.vectors import Row
 from gazenlp.weights.checkpoint import save_checkpoint
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
+from lib.experiment import Experiment, pairs_among
 from lib.metrics.compression import label_scores, micro_f1
 from lib.params import check_names
 from lib.pipeline import Pipeline
@@ -33,7 +34,7 @@ from lib.tasks.tagging import (
     tagging_loss,
     tested,
 )
-from lib.training.jobs import Experiment, Job, pairs_among, seeded
+from lib.training.jobs import Job, seeded
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Chance, Distinct, Seeds, Training
 
@@ -49,6 +50,7 @@ class Auxiliary(Settings):
     cascaded: bool = False  # auxiliary heads read the first layer, not the top one
     shuffled: bool = False
     from_length: bool = False  # the same sentences, with labels made from word length
+    supertags: bool = True  # whether it also predicts supertags
 
 
 CONDITIONS = {
@@ -60,6 +62,7 @@ CONDITIONS = {
     "cascaded_shuffled": Auxiliary(gaze="first_pass", cascaded=True, shuffled=True),
     "cascaded_no_gaze": Auxiliary(cascaded=True),
     "cascaded_length": Auxiliary(gaze="first_pass", cascaded=True, from_length=True),
+    "compression_only": Auxiliary(supertags=False),
 }
 _MEASURES = "first_pass", "regression"
 PAIRS = [
@@ -103,9 +106,13 @@ class Section(Settings):
 
 def heads(condition: Auxiliary, layers: int, supertags: int) -> dict[str, tuple[int, int]]:
     """For each task, the layer that its head reads and its number of labels."""
-    auxiliary = 1 if condition.cascaded else layers
-    found = {"keep": (layers, 2), "supertags": (auxiliary, supertags)}
-    return found | ({"gaze": (auxiliary, BINS)} if condition.gaze else {})
+    auxiliary_layer = 1 if condition.cascaded else layers
+    heads_by_task = {"keep": (layers, 2)}
+    if condition.supertags:
+        heads_by_task["supertags"] = (auxiliary_layer, supertags)
+    if condition.gaze:
+        heads_by_task["gaze"] = (auxiliary_layer, BINS)
+    return heads_by_task
 
 
 def supertag_examples(data: Dataset) -> tuple[Parts, Parts, list[str]]:
@@ -218,7 +225,7 @@ def train_tagger(
     """A model for each fold. History, auxiliary scores and checkpoint are the last's."""
     vectors, parts = data.vectors(), folds_of(data, folds)
     *supertag_parts, categories = supertag_examples(supertags)
-    auxiliary = {"supertags": tuple(supertag_parts)}
+    auxiliary = {"supertags": tuple(supertag_parts)} if condition.supertags else {}
     if condition.gaze:
         auxiliary["gaze"] = gaze_examples(gaze, condition, seed, readers)
     sizes = {"inputs": vectors.dimensions, **size.model_dump()}

@@ -4,29 +4,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 import torch
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 from torch import Tensor, nn
 
 from gazenlp.corpora.settings import SPLITS
 from gazenlp.files import version
-from gazenlp.models.paraphraser import END, Paraphraser
+from gazenlp.models.paraphraser import END, AnyParaphraser
 from gazenlp.predict.batches import Batch, Examples, pad, predict
 from gazenlp.predict.rules import Rule, guided
 from gazenlp.rewrite.decoding import Vocabulary, generate
 from gazenlp.settings import Settings
 from gazenlp.weights.checkpoint import save_checkpoint
-from gazenlp.weights.networks import build_guide, load_paraphraser
+from gazenlp.weights.networks import build_paraphraser, load_paraphraser
 from lib.data.datasets import Dataset
+from lib.experiment import Experiment, pairs_among
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.pipeline import Pipeline
 from lib.tasks import joint
-from lib.tasks.guidance import PAIRS, Guidance
-from lib.training.jobs import Experiment, Job, pairs_among
+from lib.tasks.guidance import COMPRESSION_ONLY, PAIRS, Guidance
+from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Chance, Distinct, Training
 
@@ -37,8 +38,15 @@ SHOWN = 4  # the first outputs of a split, which its record keeps
 class ParaphraserSize(Settings):
     hidden: PositiveInt
     vocabulary: Annotated[int, Field(ge=3)]
-    tuned_words: Annotated[int, Field(ge=2)]
     dropout: Chance
+    form: Literal["ours", "paper"] = "ours"
+    tuned_words: Annotated[int, Field(ge=2)] | None = None  # our form needs it
+
+    @model_validator(mode="after")
+    def suits_its_form(self) -> Self:
+        if (self.form == "ours") != (self.tuned_words is not None):
+            raise ValueError("our form needs `tuned_words`, and the paper's form has none")
+        return self
 
 
 class Section(joint.Ablation):
@@ -47,9 +55,10 @@ class Section(joint.Ablation):
 
     @field_validator("conditions")
     @classmethod
-    def have_no_oracle(cls, names: list[str]) -> list[str]:
-        if "oracle" in names:
-            raise ValueError("oracle needs the labels of a compression")
+    def suit_a_paraphraser(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if name in COMPRESSION_ONLY:
+                raise ValueError(f"{name} needs a compressor and the labels of a compression")
         return names
 
     @property
@@ -59,7 +68,7 @@ class Section(joint.Ablation):
 
 
 def paraphrase_task(
-    model: Paraphraser,
+    model: AnyParaphraser,
     vocabulary: Vocabulary,
     train: Examples,
     validation: Examples,
@@ -107,9 +116,10 @@ def train_paraphraser(
     vocabulary = Vocabulary.count(data["train"], size.vocabulary, vectors)
     settings = guidance.settings(vectors, seed)
     settings["vocabulary"] = vocabulary.words
-    found = {"inputs": vectors.dimensions, "vocabulary": len(vocabulary.words)}
-    settings["model"] = size.model_dump() | found
-    model = Paraphraser(**settings["model"], guide=build_guide(settings, start))
+    settings["form"] = size.form
+    settings["model"] = size.model_dump(exclude={"form"}, exclude_none=True)
+    settings["model"] |= {"inputs": vectors.dimensions, "vocabulary": len(vocabulary.words)}
+    model = build_paraphraser(settings, start)
     model.to(workspace.device)
     rule = guidance.condition.rule
     train, validation = (guided(data[s], vectors, model.guide, settings, rule) for s in SPLITS[:2])

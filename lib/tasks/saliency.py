@@ -23,10 +23,11 @@ from gazenlp.weights.checkpoint import save_checkpoint
 from gazenlp.weights.networks import load_tsm, read_tsm
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
+from lib.experiment import Experiment
 from lib.metrics.saliency import closeness, divergences, noise_ceiling, saliency_scores
 from lib.params import check_names
 from lib.pipeline import Pipeline
-from lib.training.jobs import Experiment, Job
+from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Chance, Repeats, Seeds, Training
 

@@ -7,19 +7,18 @@ stay valid. The golden tests fail if a function's numbers change and its version
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import joblib
 from pydantic import BaseModel
 
 from gazenlp.files import checksum
 from lib.data.datasets import Dataset, digest
-from lib.metrics.comparisons import Pairs
-from lib.metrics.intervals import Scorer
+from lib.migrations import recorded_name
 
 T = TypeVar("T")
 
@@ -82,23 +81,6 @@ def seeded(job: Job, seeds: Iterable[int]) -> list[Job]:
     ]
 
 
-class Experiment(NamedTuple):
-    """What a task declares of its evaluation, before its runs are trained."""
-
-    name: str
-    jobs: Sequence[Job]  # each records `scores`, and the counts of its test `sentences`
-    scorer: Scorer
-    metrics: dict[str, str]  # each that gets a verdict, with its unit; the first is the primary one
-    pairs: Pairs  # the first is its headline
-    others: Sequence[Job] = ()  # whose `scores` are reported, and not compared
-    validation: str = "validation_f1"  # the name of the score that chooses an epoch
-    repeats: str = ""  # the experiment whose published figures stand beside it, if not its own
-
-
-def pairs_among(pairs: Pairs, conditions: Collection[str]) -> Pairs:
-    return [pair for pair in pairs if set(pair) <= set(conditions)]
-
-
 def describe(value: Any, key: Callable[[Job], str]) -> Any:
     """An argument as JSON. Data counts by its content, and a job by its `key`.
 
@@ -120,7 +102,7 @@ def describe(value: Any, key: Callable[[Job], str]) -> Any:
     if isinstance(value, partial):
         return describe([value.func, value.args, value.keywords], key)
     if inspect.isfunction(value):
-        return f"{value.__name__} {version_of(value)}"
+        return f"{recorded_name(value)} {version_of(value)}"
     return value if isinstance(value, str | int | float | None) else joblib.hash(value)
 
 

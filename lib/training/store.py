@@ -19,6 +19,7 @@ from gazenlp.errors import InputError
 from gazenlp.progress import say
 from lib.data.datasets import digest
 from lib.data.editions import ListedDataset
+from lib.migrations import recorded_name
 from lib.training.jobs import Job, describe, differences, version_of
 from lib.training.records import CHECKPOINT, Record
 from lib.training.settings import Compute, Precision
@@ -83,7 +84,7 @@ class Store:
     def identity(self, job: Job) -> dict[str, Any]:
         if job not in self._identities:
             self._identities[job] = {
-                "function": job.function.__name__,
+                "function": recorded_name(job.function),
                 "version": version_of(job.function),
                 "precision": self.precision,
                 "arguments": describe(job.arguments, self.key),
@@ -94,7 +95,7 @@ class Store:
         return digest(self.identity(job))
 
     def folder(self, job: Job) -> Path:
-        return self.cache.resolve() / f"{job.function.__name__}-{self.key(job)}"
+        return self.cache.resolve() / f"{recorded_name(job.function)}-{self.key(job)}"
 
     def named(self, job: Job) -> Record | None:
         """The committed record of the job's name, whatever it was made from."""

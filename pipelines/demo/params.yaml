@@ -1,6 +1,7 @@
 # The whole pipeline on a model-written sample with simulated gaze. Its scores are no results.
 # docs/settings.md explains every key.
 
+format: 2
 sample: true
 
 compute: {device: auto, jobs: null, threads: 1, scheduler: null}
@@ -64,13 +65,6 @@ compression:
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
   model: &compressor {hidden: 16, layers: 1, attention: 32, dropout: 0.1}
   training: &brisk {<<: *training, epochs: 5, learning_rate: 3.0e-2}
-  large_corpus:
-    corpus: sample_again
-    seeds: [0, 1, 2]
-    conditions: [no_fixation, ours]
-    model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
-    training: *training
-    last_pass: {corpus: sample, training: {<<: *training, epochs: 2, learning_rate: 1.0e-3}}
 
 dose:
   corpus: sample
@@ -107,7 +101,15 @@ multitask:
   training: *training
 
 follow_ups:
-  no_bypass: {task: compression, corpus: sample, conditions: [no_fixation, ours], seeds: [0, 1], bypass: false}
+  large_corpus:
+    task: compression
+    corpus: sample_again
+    seeds: [0, 1, 2]
+    conditions: [no_fixation, ours]
+    model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
+    training: *training
+    last_pass: {corpus: sample, training: {<<: *training, epochs: 2, learning_rate: 1.0e-3}}
+  no_bypass: {task: compression, corpus: sample, conditions: [no_fixation, ours], seeds: [0, 1], model: {bypass: false}}
 
 audit: null  # its encoder and tasks would be downloaded
 

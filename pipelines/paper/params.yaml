@@ -1,6 +1,7 @@
 # The papers' own sizes, rates, splits and word vectors. It needs a GPU: see docs/scale.md.
 # docs/settings.md explains every key. A comment marks each value that the papers do not give.
 
+format: 2
 sample: false
 
 compute: {device: auto, jobs: null, threads: 1, scheduler: null}
@@ -104,7 +105,7 @@ joint:
 compression:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
-  model: {hidden: 1024, layers: 3, attention: 1024, dropout: 0.1}  # attention's width is not given
+  model: {hidden: 1024, layers: 3, attention: 1024, dropout: 0.1, bypass: false}  # attention's width is not given
   training: &task  # of these, only the rate is given
     <<: *training
     epochs: 15
@@ -112,7 +113,6 @@ compression:
     batch_size: 32
     batch_tokens: 2048
     learning_rate: 1.0e-4
-  large_corpus: null
 
 dose: null  # these two are not in the papers
 few_shot: null
@@ -120,7 +120,7 @@ few_shot: null
 paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
-  model: {hidden: 1024, vocabulary: 30000, tuned_words: 30000, dropout: 0.2}  # every target word
+  model: {form: paper, hidden: 1024, vocabulary: 30000, dropout: 0.2}  # every target word
   training: *task
   beams: [1, 4]  # not given
 
