@@ -1,7 +1,7 @@
-"""The model behind `gazenlp saliency`. It is ours, not one of the papers'.
+"""The reading-time model, which is behind `gazenlp saliency`. It is ours, and not from the papers.
 
-Its networks are written once for NumPy and torch, as `xp`: torch trains them and runs them on a
-GPU, and NumPy runs them on a CPU without the seconds that torch takes to load.
+Its networks are written once for both NumPy and torch; `xp` stands for either module. torch trains
+them and runs them on a GPU. NumPy runs them on a CPU, without the seconds that torch takes to load.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,15 +12,16 @@ import numpy as np
 
 from gazenlp.predict.trees import Trees
 
-LAYOUT = 2  # of its checkpoints; gazenlp's migrations run those of layout 1
+LAYOUT = 2  # of its checkpoints; first_ensemble.py runs those of layout 1
 MEASURES = ("ms", "first_pass", "ffd", "p_fix", "n_fix")
-REACH = 3  # a network sees so many words on each side, within the sentence
+REACH = 3  # a network sees this many words on each side of a word, within the sentence
 VECTOR_SCALE = 0.3  # keeps the many numbers of a word vector from drowning the few features
-TREES_SHARE = 1 / 3
+TREES_SHARE = 1 / 3  # of a prediction; the networks give the rest
+TYPICAL_MS = 280  # the total time on a fixated word, for which a network's score is 0
 
 
 class Seen(NamedTuple):
-    """What the model sees of some sentences, whose words follow one another."""
+    """The model's input for some sentences, whose words follow one another in the rows."""
 
     features: np.ndarray  # (words, features)
     vectors: np.ndarray  # (words, dimensions)
@@ -28,30 +29,39 @@ class Seen(NamedTuple):
 
 
 def networks(
-    xp: Any, weights: Mapping[str, Any], inputs: Any, real: Any, dropout: Callable[..., Any]
+    xp: Any, weights: Mapping[str, Any], inputs: Any, is_word: Any, dropout: Callable[..., Any]
 ) -> Any:
-    """From (rows, inputs) to (networks, rows, measures).
+    """Run all networks on `inputs` (rows, inputs), and return (networks, rows, measures).
 
-    The sentences follow one another, each with REACH rows after it in which `real` is 0.
+    Each sentence is followed by REACH rows of padding, in which `is_word` is 0.
     """
-    alone = dropout((inputs @ weights["word"] + weights["word_bias"]).clip(min=0))
-    brief = alone @ weights["brief"] * real[:, None]  # what a word's neighbours learn of it
-    around = [xp.roll(brief, shift, 1) for shift in range(-REACH, REACH + 1) if shift]
-    states = xp.concatenate([alone, *around], -1) @ weights["context"] + weights["context_bias"]
-    scores = states.clip(min=0) @ weights["output"] + inputs @ weights["direct"]
+    word_states = (inputs @ weights["word"] + weights["word_bias"]).clip(min=0)  # ReLU
+    word_states = dropout(word_states)
 
-    # Each measure builds on the last, so all learn from a corpus that records only some.
-    time, first, single, fixated, again = (scores[..., n] for n in range(len(MEASURES)))
-    p_fix = 1 / (1 + xp.exp(-0.5 - fixated))
-    ms = p_fix * 280 * xp.exp(time)
-    first_pass = ms / (1 + xp.exp(-1 - first))
-    ffd = first_pass / (1 + xp.exp(-1.5 - single))
-    n_fix = p_fix * (1 + xp.exp(again + 2 * time - 1))
+    # Each word also sees a brief summary of each of its neighbours.
+    summaries = word_states @ weights["brief"] * is_word[:, None]
+    shifts = [shift for shift in range(-REACH, REACH + 1) if shift != 0]
+    neighbours = [xp.roll(summaries, shift, 1) for shift in shifts]
+    context = xp.concatenate([word_states, *neighbours], -1)
+    states = (context @ weights["context"] + weights["context_bias"]).clip(min=0)
+    scores = states @ weights["output"] + inputs @ weights["direct"]
+
+    # Each measure builds on another, so all learn from a corpus that records only some.
+    time_score = scores[..., 0]
+    first_pass_score = scores[..., 1]
+    ffd_score = scores[..., 2]
+    fixation_score = scores[..., 3]
+    refixation_score = scores[..., 4]
+    p_fix = 1 / (1 + xp.exp(-0.5 - fixation_score))
+    ms = p_fix * TYPICAL_MS * xp.exp(time_score)
+    first_pass = ms / (1 + xp.exp(-1 - first_pass_score))  # a share of ms
+    ffd = first_pass / (1 + xp.exp(-1.5 - ffd_score))  # a share of first_pass
+    n_fix = p_fix * (1 + xp.exp(refixation_score + 2 * time_score - 1))
     return xp.stack([ms, first_pass, ffd, p_fix, n_fix], -1)
 
 
 def shapes(inputs: int, hidden: int) -> dict[str, tuple[int, int]]:
-    """Of one network's weights."""
+    """Return the shape of each weight of one network, for these numbers of inputs and units."""
     brief = max(hidden // 4, 1)
     return {
         "word": (inputs, hidden),
@@ -64,46 +74,69 @@ def shapes(inputs: int, hidden: int) -> dict[str, tuple[int, int]]:
     }
 
 
+def network_inputs(seen: Seen, corpora: int) -> np.ndarray:
+    """Return a row for each word: its features, its vector, and an even blend of the corpora.
+
+    In training, the last columns tell a network which corpus a word is from.
+    """
+    blend = np.full((len(seen.features), corpora), 1 / corpora, np.float32)
+    return np.hstack([seen.features, seen.vectors * VECTOR_SCALE, blend])
+
+
 class Ensemble:
-    """Networks, and boosted trees for each measure. Their errors differ, so their mean gains."""
+    """Networks, and boosted trees for each measure. They err differently, so averaging helps."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray], corpora: int, device: str = "cpu") -> None:
-        self.corpora, self.device = corpora, device
+        self.corpora = corpora
+        self.device = device
         self.xp = np if device == "cpu" else import_module("torch")
-        self.weights = {name: self._array(arrays[f"networks.{name}"]) for name in shapes(1, 1)}
-        parts = "feature", "threshold", "right", "value"
-        self.trees = {
-            measure: Trees(*(arrays[f"trees.{measure}.{part}"] for part in parts))
-            for measure in MEASURES
-            if f"trees.{measure}.value" in arrays  # else no corpus recorded it
-        }
+        weight_names = shapes(inputs=1, hidden=1).keys()
+        self.weights = {name: self._on_device(arrays[f"networks.{name}"]) for name in weight_names}
+        self.trees: dict[str, Trees] = {}
+        for measure in MEASURES:
+            if f"trees.{measure}.value" in arrays:  # otherwise no training corpus recorded it
+                parts = ("feature", "threshold", "right", "value")
+                self.trees[measure] = Trees(*(arrays[f"trees.{measure}.{part}"] for part in parts))
 
     def __call__(self, seen: Seen, wanted: Sequence[str]) -> dict[str, np.ndarray]:
-        """A value for each word."""
+        """Return each of the `wanted` measures, with a value for each word."""
         values = self.by_networks(seen)
-        for name in ["ms"] if list(wanted) == ["ms"] else self.trees:
-            by_trees = self.trees[name](seen.features).clip(min=0)
-            values[name] = (1 - TREES_SHARE) * values[name] + TREES_SHARE * by_trees
-        # One measure's trees know nothing of another's.
+        # The other measures are bounded by one another, so any of them needs all the trees.
+        needed = ["ms"] if list(wanted) == ["ms"] else list(self.trees)
+        for measure in needed:
+            by_trees = self.trees[measure](seen.features).clip(min=0)
+            values[measure] = (1 - TREES_SHARE) * values[measure] + TREES_SHARE * by_trees
+
+        # Each measure has its own trees, which may contradict those of another.
         values["first_pass"] = np.minimum(values["first_pass"], values["ms"])
         values["ffd"] = np.minimum(values["ffd"], values["first_pass"])
         values["p_fix"] = np.minimum(values["p_fix"], 1)
         values["n_fix"] = np.maximum(values["n_fix"], values["p_fix"])
-        return {name: values[name] for name in wanted}
+        return {measure: values[measure] for measure in wanted}
 
     def by_networks(self, seen: Seen) -> dict[str, np.ndarray]:
-        """Their mean, for a blend of the corpora that they were trained on."""
-        features, vectors, lengths = seen
-        rows = np.arange(len(features)) + REACH * np.arange(len(lengths)).repeat(lengths)
-        blend = np.full((len(rows), self.corpora), 1 / self.corpora, np.float32)
-        own = np.hstack([features, vectors * VECTOR_SCALE, blend])
-        inputs = np.zeros((rows[-1] + 1 + REACH, own.shape[1]), np.float32)
-        inputs[rows] = own
-        real = self._array(inputs[:, -1] > 0)
-        mean = networks(self.xp, self.weights, self._array(inputs), real, lambda x: x).mean(0)
-        return dict(
-            zip(MEASURES, (mean if self.xp is np else mean.cpu().numpy())[rows].T, strict=True)
-        )
+        """Return the networks' mean prediction of every measure, without the trees."""
+        word_inputs = network_inputs(seen, self.corpora)
+        sentence_of_word = np.arange(len(seen.lengths)).repeat(seen.lengths)
+        row_of_word = np.arange(len(word_inputs)) + REACH * sentence_of_word
 
-    def _array(self, values: np.ndarray) -> Any:
+        rows = row_of_word[-1] + 1 + REACH
+        inputs = np.zeros((rows, word_inputs.shape[1]), np.float32)
+        inputs[row_of_word] = word_inputs
+        is_word = np.zeros(rows, np.float32)
+        is_word[row_of_word] = 1
+
+        predictions = networks(
+            self.xp, self.weights, self._on_device(inputs), self._on_device(is_word), _no_dropout
+        )
+        mean = predictions.mean(0)
+        if self.xp is not np:
+            mean = mean.cpu().numpy()
+        return dict(zip(MEASURES, mean[row_of_word].T, strict=True))
+
+    def _on_device(self, values: np.ndarray) -> Any:
         return self.xp.asarray(values.astype(np.float32, copy=False), device=self.device)
+
+
+def _no_dropout(states: Any) -> Any:
+    return states

@@ -11,7 +11,7 @@ from gazenlp.errors import InputError
 from gazenlp.lines import clean
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.texts import AnyText, Text, read_text
-from gazenlp.text.features import UNLISTED, frequency
+from gazenlp.text.features import frequency, frequency_floor
 from gazenlp.text.surprisal import surprisals
 
 _HYPHEN = re.compile(r"(?<=\w)[-‐‑–](?=\w)")
@@ -78,4 +78,4 @@ def _frequency(word: str, language: str) -> float:
     found = frequency(word, language)
     if _HYPHEN.search(word):
         found = max(frequency(_HYPHEN.sub("", word), language), min(found, COMPOUND))
-    return max(found, UNLISTED)
+    return max(found, frequency_floor(language))

@@ -77,7 +77,7 @@ class ReadingTimes:
         self.ensembles: dict[str, Any] = {}
         if "layout" not in settings:
             with extra("torch"):
-                from gazenlp.weights.migrations import FirstEnsemble
+                from gazenlp.predict.first_ensemble import FirstEnsemble
 
             self.ensembles["plain"] = FirstEnsemble(arrays, settings["model"], device)
         elif settings["layout"] > LAYOUT:

@@ -1,6 +1,5 @@
-"""Rules that fix a task model's u beforehand: frozen gaze, and the controls to hold it against."""
+"""Rules that fix a task model's saliency u before training: frozen gaze, and its controls."""
 
-import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,54 +10,47 @@ from numpy.typing import ArrayLike
 from gazenlp.errors import InputError
 from gazenlp.files import version
 from gazenlp.models.tsm import Guide
+from gazenlp.predict import controls
 from gazenlp.predict.batches import Examples, token_saliency
 from gazenlp.text.vectors import Row, Vectors
 
-# A rule gives a weight to each of a row's `tokens`; u is their shares. The row has the TSM's u as
-# `gaze`, if the condition has a TSM. The generator belongs to the seed and the sentence.
+# A rule gives a weight to each of a row's `tokens`, and u is each token's share of the weights.
+# If the condition has a TSM, the row holds the TSM's u as `gaze`. The random generator depends on
+# the seed and the sentence.
 Rule = Callable[[Row, Generator], ArrayLike]
 
 
 @version(1)
 def gaze(row: Row, random: Generator) -> ArrayLike:
+    """Weigh each token by the saliency that the TSM predicts."""
     return row["gaze"]
 
 
 @version(1)
 def shuffled(row: Row, random: Generator) -> ArrayLike:
-    return random.permutation(row["gaze"])
+    """Deal the TSM's saliencies to the sentence's tokens at random."""
+    return controls.shuffle(row["gaze"], random)
 
 
 @version(1)
 def uniform(row: Row, random: Generator) -> ArrayLike:
-    return np.ones(len(row["tokens"]))
+    """Weigh all tokens equally."""
+    return controls.uniform_weights(row["tokens"])
 
 
 @version(1)
 def length(row: Row, random: Generator) -> ArrayLike:
-    return [len(token) for token in row["tokens"]]
+    """Weigh each token by its number of characters."""
+    return controls.length_weights(row["tokens"])
 
 
 @version(1)
 def oracle(row: Row, random: Generator) -> ArrayLike:
-    """A positive control: it gives the answer away, in testing too."""
+    """Favour the tokens to keep. This positive control gives the answer away, in testing too."""
     return np.add(row["keep"], 0.1)
 
 
-@version(1)
-def noisy_oracle(row: Row, random: Generator, flipped: float) -> ArrayLike:
-    """The oracle, with each label flipped with the probability `flipped`."""
-    is_flipped = random.random(len(row["keep"])) < flipped
-    return np.not_equal(row["keep"], is_flipped) + 0.1
-
-
-@version(1)
-def hinted(row: Row, random: Generator) -> ArrayLike:
-    """A positive control that is sometimes wrong: the oracle with a tenth of its labels flipped."""
-    return noisy_oracle(row, random, flipped=0.1)
-
-
-RULES = {rule.__name__: rule for rule in (gaze, shuffled, uniform, length, oracle, hinted)}
+RULES = {rule.__name__: rule for rule in (gaze, shuffled, uniform, length, oracle)}
 
 
 def guided(
@@ -66,29 +58,47 @@ def guided(
     vectors: Vectors,
     guide: Guide | None,
     settings: dict[str, Any],
-    rule: Rule | None = None,  # by default, the one that `settings` names
+    rule: Rule | None = None,
 ) -> Examples:
-    """Examples for a task model. Where a rule fixes u, it is applied here, once."""
+    """Return the rows as examples for a task model, with a fixed u if its condition has a rule.
+
+    Args:
+        rows: The sentences, each with its `tokens`.
+        vectors: The word vectors of those tokens.
+        guide: The model's source of saliency, or None if it has no attention.
+        settings: The model's settings, with its `seed` and the name of its `rule`.
+        rule: The rule itself, where it is not one of RULES.
+    """
     examples = Examples(rows, vectors)
     if settings["rule"] is None or guide is None:
         return examples
-    if not (rule := rule or RULES.get(settings["rule"])):
-        raise InputError(f"there is no rule {settings['rule']}; there are {', '.join(RULES)}")
+    if rule is None:
+        rule = _rule_named(settings["rule"])
     if guide.tsm:
-        pairs = zip(rows, token_saliency(guide.tsm, examples), strict=True)
-        rows = [row | {"gaze": u} for row, u in pairs]
-    examples.saliency = [_shares(rule, row, settings) for row in rows]
+        saliencies = token_saliency(guide.tsm, examples)
+        rows = [row | {"gaze": u} for row, u in zip(rows, saliencies, strict=True)]
+    examples.saliency = [_apply_rule(rule, row, settings) for row in rows]
     return examples
 
 
-def _shares(rule: Rule, row: Row, settings: dict[str, Any]) -> np.ndarray:
+def _rule_named(name: str) -> Rule:
+    if name not in RULES:
+        raise InputError(f"there is no rule {name}; there are {', '.join(RULES)}")
+    return RULES[name]
+
+
+def _apply_rule(rule: Rule, row: Row, settings: dict[str, Any]) -> np.ndarray:
+    """Check the weights that a rule gives to a row's tokens, and scale them to sum to 1."""
     tokens = row["tokens"]
-    random = np.random.default_rng([settings["seed"], zlib.crc32(" ".join(tokens).encode())])
+    name = settings["rule"]
+    random = controls.sentence_generator(settings["seed"], " ".join(tokens))
     try:
-        u = np.asarray(rule(row, random))
+        weights = np.asarray(rule(row, random))
     except KeyError as error:
-        raise InputError(f"rule {settings['rule']} needs {error}, which these rows lack") from None
-    if u.shape != (len(tokens),) or not (u.min() >= 0 and 0 < u.sum() < np.inf):
+        raise InputError(f"rule {name} needs {error}, which these rows lack") from None
+
+    has_one_each = weights.shape == (len(tokens),)
+    if not (has_one_each and weights.min() >= 0 and 0 < weights.sum() < np.inf):
         wanted = "one weight for each token, none negative and not all 0"
-        raise InputError(f"rule {settings['rule']} must give {wanted}; for {tokens} it gave {u}")
-    return u / u.sum()
+        raise InputError(f"rule {name} must give {wanted}; for {tokens} it gave {weights}")
+    return weights / weights.sum()

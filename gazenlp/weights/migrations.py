@@ -1,16 +1,11 @@
 """All that opens what users stored with an earlier release. tests/formats/ has samples of it."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from gazenlp.models.layers import BiLSTM, Words
-from gazenlp.predict.ensemble import VECTOR_SCALE, Seen
-from gazenlp.predict.trees import Trees
 
 
 def migrated(settings: dict[str, Any]) -> dict[str, Any]:
@@ -40,31 +35,3 @@ class ReadingTimeNetwork(nn.Module):
         alone = self.word(words.vectors)  # (batch, length, hidden)
         states = torch.cat([alone, self.context(alone, words.lengths)], dim=-1)
         return (self.output(states) + self.direct(words.vectors)).squeeze(-1)
-
-
-class FirstEnsemble:
-    """Half these networks and half boosted trees. It is called as `Ensemble` is, for `ms` alone."""
-
-    def __init__(self, arrays: dict[str, np.ndarray], sizes: dict[str, Any], device: str) -> None:
-        self.corpus_ms, self.device = sizes["corpus_ms"], torch.device(device)
-        members = (ReadingTimeNetwork(**sizes["network"]) for _ in range(sizes["members"]))
-        self.model = nn.ModuleDict({"networks": nn.ModuleList(members)}).to(device).eval()
-        self.model.load_state_dict(
-            {name: torch.tensor(arrays[name]) for name in self.model.state_dict()}
-        )
-        feature, threshold, child, value = (
-            arrays[f"trees.{part}"] for part in ("feature", "threshold", "child", "value")
-        )
-        self.trees = {"ms": Trees(feature, threshold, child[..., 1], value)}
-
-    @torch.no_grad()
-    def __call__(self, seen: Seen, wanted: Sequence[str]) -> dict[str, np.ndarray]:
-        corpora, lengths = len(self.corpus_ms), torch.tensor(seen.lengths)
-        blend = np.full((len(seen.features), corpora), 1 / corpora, np.float32)
-        inputs = torch.tensor(np.hstack([seen.features, seen.vectors * VECTOR_SCALE, blend]))
-        padded = pad_sequence(list(inputs.split(lengths.tolist())), batch_first=True)
-        mask = torch.arange(padded.size(1)) < lengths[:, None]
-        words = Words(padded.to(self.device), mask, lengths)
-        relative = torch.stack([network(words) for network in self.model["networks"].children()])
-        ms = relative.exp().mean(dim=0).cpu()[mask].numpy() * sum(self.corpus_ms) / corpora
-        return {"ms": (ms + self.trees["ms"](seen.features).clip(min=0)) / 2}
