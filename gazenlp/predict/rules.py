@@ -50,7 +50,20 @@ def oracle(row: Row, random: Generator) -> ArrayLike:
     return np.add(row["keep"], 0.1)
 
 
-RULES = {rule.__name__: rule for rule in (gaze, shuffled, uniform, length, oracle)}
+@version(1)
+def noisy_oracle(row: Row, random: Generator, flipped: float) -> ArrayLike:
+    """The oracle, with each label flipped with the probability `flipped`."""
+    is_flipped = random.random(len(row["keep"])) < flipped
+    return np.not_equal(row["keep"], is_flipped) + 0.1
+
+
+@version(1)
+def hinted(row: Row, random: Generator) -> ArrayLike:
+    """A positive control that is sometimes wrong: the oracle with a tenth of its labels flipped."""
+    return noisy_oracle(row, random, flipped=0.1)
+
+
+RULES = {rule.__name__: rule for rule in (gaze, shuffled, uniform, length, oracle, hinted)}
 
 
 def guided(
