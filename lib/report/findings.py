@@ -1,126 +1,233 @@
 """An experiment's scores and comparisons, from the records of its runs and from nothing else."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from lib.experiment import Experiment
-from lib.extensions import follow_ups
+from lib.experiment import Experiment, Outcome
 from lib.metrics.comparisons import Pairs, compare, judged, worded
-from lib.metrics.intervals import LABELS, Estimate, bootstrap
+from lib.metrics.intervals import Estimate, bootstrap
 from lib.params import wanted_tasks
 from lib.pipeline import Pipeline
+from lib.report import labels
 from lib.report.tables import as_metrics, labelled, published
+from lib.report.wording import tidy
 from lib.tasks import ablation
 from lib.training.store import Run
 
-FACTS = "parameters", "parameters_with_embeddings"
+Estimates = dict[tuple[str, str], Estimate]  # by corpus and condition
 
 
 class Findings:
-    """Making one reads the records, and trains any run that has none."""
+    """The results of one experiment. Its two tables are `metrics` and `comparisons`.
+
+    Making one reads the records of the experiment's runs, and trains any run that has none.
+    """
 
     def __init__(self, pipeline: Pipeline, experiment: Experiment) -> None:
-        self.pipeline, self.experiment = pipeline, experiment
+        self.pipeline = pipeline
+        self.experiment = experiment
         self.runs = pipeline.run([*experiment.jobs, *experiment.others])
-        self._estimates: dict[str, dict[tuple[str, str], Estimate]] = {}
+        self._estimates: dict[tuple[str, str], Estimates] = {}  # by metric and variant
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """The table of scores, with a row for each outcome and metric."""
+        return as_metrics(self.experiment.name, self.scores)
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """The table of comparisons, with a row for each planned pair, corpus and metric."""
+        tables = [self.compared(metric) for metric in self.experiment.metrics]
+        table = pd.concat(tables or [self.compared()], ignore_index=True)
+        table.insert(0, "experiment", self.experiment.name)
+        return table
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """A row for each run."""
-        rows = [labelled(run.labels, [self._scores(run)]) for run in self.runs]
+        """The scores with a row for each outcome and a column for each metric."""
+        rows = []
+        for run, outcomes in zip(self.runs, self._outcomes, strict=True):
+            for outcome in outcomes:
+                rows.append(labelled(outcome.labels, [self._all_scores(run, outcome)]))
         return pd.concat(rows, ignore_index=True)
 
     @cached_property
     def means(self) -> pd.DataFrame:
-        """Over the seeds, by corpus and condition."""
-        means = self.scores.drop(columns="seed").groupby(LABELS[:2], sort=False).mean()
-        return means.loc[means.index.unique("corpus")]
-
-    @property
-    def metrics(self) -> pd.DataFrame:
-        return as_metrics(self.experiment.name, self.scores)
+        """The mean scores over the seeds, by variant (if there are any), corpus and condition."""
+        levels = [level for level in ("variant", "corpus", "condition") if level in self.scores]
+        groups = self.scores.drop(columns="seed").groupby(levels, sort=False, dropna=False)
+        means = groups.mean().rename_axis(columns="metric")
+        blocks, _ = means.index.droplevel("condition").factorize()
+        return means.iloc[np.argsort(blocks, kind="stable")]  # a corpus's rows stand together
 
     @cached_property
     def counts(self) -> pd.DataFrame:
-        """A row for each compared run and test sentence."""
-        runs = [run for run in self.runs if run.job in self.experiment.jobs]
-        self._refuse_mixed_editions(runs)
-        tables = [labelled(run.labels, run.sentences.select_dtypes("number")) for run in runs]
-        return pd.concat(tables, join="inner", ignore_index=True)
+        """The counts with a row for each compared outcome and test sentence."""
+        return pd.concat(self._counts_by_test_set.values(), join="inner", ignore_index=True)
 
-    def estimates(self, metric: str) -> dict[tuple[str, str], Estimate]:
-        """By corpus and condition."""
-        if metric not in self._estimates:
-            scorer, resamples = self.experiment.scorer, self.pipeline.params.evaluation.resamples
-            self._estimates[metric] = bootstrap(self.counts, scorer, metric, resamples)
-        return self._estimates[metric]
+    def estimates(self, metric: str, variant: str = "") -> Estimates:
+        """Return a metric's bootstrap estimates in one variant, by corpus and condition."""
+        if (metric, variant) not in self._estimates:
+            resamples = self.experiment.resamples or self.pipeline.params.evaluation.resamples
+            estimates: Estimates = {}
+            for (its_variant, _), counts in self._counts_by_test_set.items():
+                if its_variant == variant:
+                    counts = counts.drop(columns="variant", errors="ignore")
+                    estimates |= bootstrap(counts, self.experiment.scorer, metric, resamples)
+            self._estimates[metric, variant] = estimates
+        return self._estimates[metric, variant]
 
     def compared(self, metric: str | None = None, pairs: Pairs | None = None) -> pd.DataFrame:
-        """The planned pairs, or others, corrected for all that are planned on all its corpora.
+        """Compare pairs of conditions, in every variant and on every corpus that has both.
 
-        Each gets the published gain and a verdict; on the sample, the verdict is empty.
+        Args:
+            metric: By default, the experiment's main one.
+            pairs: By default, the planned ones. Any others are corrected as if they were planned.
+
+        Returns:
+            A row for each comparison, with its difference, its intervals, the published gain and
+            the verdict. On the sample, the verdict is empty.
         """
-        experiment, metric = self.experiment, metric or next(iter(self.experiment.metrics))
-        family = len(experiment.pairs) * self.counts["corpus"].nunique()
-        table = compare(self.estimates(metric), pairs or experiment.pairs, family)
-        theirs = dict(published(experiment.repeats or experiment.name).get(metric, {}))
-        table["published"] = [
-            theirs.get((corpus, first), np.nan) - theirs.get((corpus, second), np.nan)
-            for corpus, first, second in table[["corpus", "condition", "against"]].to_numpy()
-        ]
+        metric = metric or next(iter(self.experiment.metrics), "")
+        pairs = pairs or self.experiment.pairs
+        variants = dict.fromkeys(variant for variant, _ in self._counts_by_test_set)
+        tables = []
+        for variant in variants or [""]:
+            table = compare(self.estimates(metric, variant), pairs, self._family_size)
+            table.insert(0, "variant", variant)
+            tables.append(table)
+        table = pd.concat(tables, ignore_index=True)
         table.insert(0, "metric", metric)
-        sample = self.pipeline.params.sample
-        return table.assign(verdict="", rests_on="") if sample else judged(table)
+        table["published"] = self._published_gains(table, metric)
+        if self.pipeline.params.sample:
+            return table.assign(verdict="", rests_on="")
+        return judged(table)
 
-    @property
-    def comparisons(self) -> pd.DataFrame:
-        """The planned pairs under every metric."""
-        table = pd.concat(map(self.compared, self.experiment.metrics), ignore_index=True)
-        table.insert(0, "experiment", self.experiment.name)
-        return table
+    def table(self, metric: str | None = None, pairs: Pairs | None = None) -> pd.DataFrame:
+        """Return the comparisons of `compared` as a short table for a reader, with labels."""
+        rows = self.readable(self.compared(metric, pairs))
+        places = [level for level in ("variant", "corpus") if rows[level].nunique() > 1]
+        headings = {
+            "score": "score",
+            "against_score": "score against",
+            "difference": "difference",
+            "rests_on": "interval",
+            "verdict": "verdict",
+        }
+        rows = rows.set_index([*places, "condition", "against"])
+        return tidy(rows[list(headings)].rename(columns=headings))
 
     def said(self, first: str, second: str, metric: str | None = None) -> list[str]:
-        """That comparison in words, once for each corpus that has both conditions."""
-        planned = (first, second) in self.experiment.pairs
-        return [
-            f"On `{row['corpus']}`, {worded(row, self.experiment.metrics[row['metric']])}"
-            + ("" if planned else " This comparison was not planned.")
-            for row in self.compared(metric, [(first, second)]).to_dict("records")
-        ]
+        """Return the comparison of two conditions in words, once for each corpus and variant."""
+        is_planned = (first, second) in self.experiment.pairs
+        texts = []
+        for row in self.readable(self.compared(metric, [(first, second)])).to_dict("records"):
+            unit = self.experiment.metrics[metric or self.experiment.main_metric]
+            sentences = [_scores_in_words(row, unit)]
+            if row["verdict"]:
+                sentences.append(worded(row, unit).split(". ", 1)[1])
+            if not is_planned:
+                sentences.append("This comparison was not planned.")
+            texts.append(" ".join(sentences))
+        return texts
 
-    def _refuse_mixed_editions(self, runs: list[Run]) -> None:
-        first: dict[tuple[str, str], list[str]] = {}
-        for run in runs:
-            for label, files in run.editions.items():
-                if first.setdefault((run.labels["corpus"], label), files) != files:
-                    cause = f"its runs were trained on two editions of {label}, and do not compare"
-                    remedy = "delete its older records in results/runs/, or run `make retrain`"
-                    raise InputError(f"{self.experiment.name}: {cause}; {remedy}")
+    def readable(self, table: labels.Table) -> labels.Table:
+        """Return a table of this experiment with labels in place of its code names."""
+        return labels.readable(table, self.experiment.repeats or self.experiment.name)
 
-    def _scores(self, run: Run) -> dict[str, float]:
-        """A run that only tests another takes that one's size and validation score."""
-        scores, store = run.scores(), self.pipeline.store
-        follows = [
-            r for job in run.job.parents if job.labels == run.labels for r in store.found(job)
-        ]
-        trained = run if "validation" in scores or not follows else follows[0]
-        if "validation" in trained.scores():
-            scores.pop("validation", None)
-            scores[self.experiment.validation] = trained.validation_score
-        scores |= {name: trained[name] for name in FACTS if name in trained.record["result"]}
-        if run.job in self.experiment.jobs and "unseen" in run.sentences:
-            sums = run.sentences.query("unseen == 1").sum()  # pairs with no question in training
-            scores |= {f"{name}_unseen": v for name, v in self.experiment.scorer(sums).items()}
+    @cached_property
+    def _outcomes(self) -> list[list[Outcome]]:
+        """The outcomes of each of `runs`."""
+        return [self.experiment.outcomes(run) for run in self.runs]
+
+    @cached_property
+    def _counts_by_test_set(self) -> dict[tuple[str, str], pd.DataFrame]:
+        """The counts of the compared outcomes, by variant and corpus."""
+        tables = defaultdict(list)
+        editions: dict[tuple[str, str], list[str]] = {}
+        for run, outcomes in zip(self.runs, self._outcomes, strict=True):
+            if run.job not in self.experiment.jobs:
+                continue
+            for outcome in outcomes:
+                corpus = outcome.labels["corpus"]
+                variant = outcome.labels.get("variant", "")
+                tables[variant, corpus].append(labelled(outcome.labels, outcome.counts))
+                for data, files in run.editions.items():
+                    if editions.setdefault((corpus, data), files) != files:
+                        raise self._mixed_editions_error(data)
+        return {
+            test_set: pd.concat(parts, join="inner", ignore_index=True)
+            for test_set, parts in tables.items()
+        }
+
+    @property
+    def _family_size(self) -> int:
+        """The number of comparisons that the corrected intervals allow for."""
+        test_sets = len(self._counts_by_test_set)
+        if self.experiment.family_per_corpus:
+            test_sets = len({variant for variant, _ in self._counts_by_test_set})
+        return len(self.experiment.pairs) * test_sets
+
+    def _mixed_editions_error(self, data: str) -> InputError:
+        cause = f"its runs were trained on two editions of {data}, and do not compare"
+        remedy = "delete its older records in results/runs/, or run `make retrain`"
+        return InputError(f"{self.experiment.name}: {cause}; {remedy}")
+
+    def _published_gains(self, comparisons: pd.DataFrame, metric: str) -> list[float]:
+        """Return the paper's own gain for each comparison, or NaN where it reports none."""
+        paper = published(self.experiment.repeats or self.experiment.name)
+        figures = dict(paper.get(metric, {}))
+        gains = []
+        for row in comparisons.itertuples():
+            score = figures.get((row.corpus, row.condition), np.nan)
+            against_score = figures.get((row.corpus, row.against), np.nan)
+            gains.append(score - against_score)
+        return gains
+
+    def _all_scores(self, run: Run, outcome: Outcome) -> dict[str, float]:
+        """Return an outcome's scores, and those on the sentences that it marks as `unseen`."""
+        scores = dict(outcome.scores)
+        if "validation" in scores:
+            scores[self.experiment.validation] = scores.pop("validation")
+        counts = outcome.counts
+        if run.job in self.experiment.jobs and counts is not None and "unseen" in counts:
+            unseen_sums = counts[counts["unseen"] == 1].sum()  # pairs with no question in training
+            for name, value in self.experiment.scorer(unseen_sums).items():
+                scores[f"{name}_unseen"] = value
         return scores
 
 
+def _scores_in_words(row: Mapping[Any, Any], unit: str) -> str:
+    """Return one sentence with both scores of a comparison, whose names are labels already."""
+    place = f"On {row['corpus']}"
+    if row["variant"]:
+        place += f", with {row['variant']}"
+    first = f"*{row['condition']}* scores {row['score']:.2f} {unit}"
+    second = f"*{row['against']}* {row['against_score']:.2f}"
+    return f"{place}, {first} and {second}, a difference of {row['difference']:+z.2f}."
+
+
 def all_findings(pipeline: Pipeline) -> dict[str, Findings]:
-    """Every experiment that the pipeline has settings for, by its module's or its own name."""
-    tasks = wanted_tasks(pipeline.params, "experiment")
-    found = {name: module.experiment(pipeline) for name, module in tasks.items()}
-    found |= {task: ablation.with_swaps(pipeline, task) for task in ablation.TASKS}
-    found |= follow_ups.experiments(pipeline)
-    return {name: Findings(pipeline, own) for name, own in found.items() if own}
+    """Return the findings of every experiment that the pipeline has settings for.
+
+    A module's `experiment(pipeline)` is listed under the module's name. A module that declares
+    several has `experiments(pipeline)`, which returns them under names of their own.
+    """
+    experiments: dict[str, Experiment | None] = {}
+    for name, module in wanted_tasks(pipeline.params, "experiment").items():
+        experiments[name] = module.experiment(pipeline)
+    for task in ablation.TASKS:  # `weight_swap` needs both of Sood et al.'s tasks
+        experiments[task] = ablation.with_swaps(pipeline, task)
+    for module in wanted_tasks(pipeline.params, "experiments").values():
+        experiments |= module.experiments(pipeline)
+    return {
+        name: Findings(pipeline, experiment)
+        for name, experiment in experiments.items()
+        if experiment
+    }

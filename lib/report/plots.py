@@ -11,33 +11,35 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lib.data.datasets import Dataset
-from lib.report.wording import POSITIVE_CONTROL
+from lib.report import labels
 from lib.tasks.paraphrase import from_references
 from lib.training.store import Run
 
 BLUE, ORANGE, GREEN, RED, *_ = sns.color_palette("colorblind")
 GREY = (0.45, 0.45, 0.45)
+CHARACTER_INCHES = 0.078  # the width of a character of the small text in these figures
+DARKEST_SHADE = 0.65  # of a colour map, so that black words stay legible on it
 
 
 def use_style() -> None:
-    """Colour-blind safe. A `$` in a user's word is a dollar, and not the start of a formula."""
-    own = {
+    """Set the style of all figures, whose colours are safe for colour-blind readers."""
+    settings = {
         "figure.constrained_layout.use": True,
         "figure.figsize": (7, 3.2),
         "figure.dpi": 100,
-        "text.parse_math": False,
+        "text.parse_math": False,  # a $ in a user's word is a dollar, and starts no formula
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlelocation": "left",
         "legend.frameon": False,
     }
-    sns.set_theme("paper", "ticks", "colorblind", "DejaVu Sans", font_scale=1.05, rc=own)
+    sns.set_theme("paper", "ticks", "colorblind", "DejaVu Sans", font_scale=1.05, rc=settings)
     pd.options.display.max_rows = 100
     pd.options.display.max_colwidth = 200
 
 
 def log_x(ax: Axes) -> None:
-    """A logarithmic axis with plain numbers, since the style does not draw formulas."""
+    """Make the x axis logarithmic, with plain numbers, since the style draws no formulas."""
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter("{x:g}")
     ax.xaxis.set_minor_formatter("")
@@ -46,96 +48,165 @@ def log_x(ax: Axes) -> None:
 def shaded_words(
     words: Sequence[str], rows: Mapping[str, Any], colours: Sequence[str] = ("Blues",)
 ) -> Figure:
-    """The sentence once for each row of values, each word shaded by its share of the row."""
+    """Draw a sentence once for each row of values, each word shaded by its share of the row.
+
+    Args:
+        words: The sentence.
+        rows: A value for each word, under each row's label.
+        colours: A colour map for each row. The last one serves for any further rows.
+    """
     shares = np.array([np.divide(row, max(np.sum(row), 1e-9)) for row in rows.values()])
-    edges = np.cumsum([0] + [len(word) + 1 for word in words])
-    label_width = max(map(len, rows)) + 2
-    figure = plt.figure(figsize=(0.078 * (edges[-1] + label_width) + 0.2, 0.27 * len(rows) + 0.1))
-    ax = figure.add_subplot(xlim=(-label_width, edges[-1]), ylim=(len(rows), 0))
-    for line, (label, row) in enumerate(zip(rows, shares / shares.max(), strict=True)):
-        shades = plt.get_cmap(colours[min(line, len(colours) - 1)])(0.65 * row)
-        ax.barh(line + 0.5, np.diff(edges), 0.9, edges[:-1], color=shades, linewidth=0)
-        ax.text(-1, line + 0.5, label, ha="right", va="center", color=GREY, size=8.5)
-        for word, middle in zip(words, (edges[:-1] + edges[1:]) / 2, strict=True):
-            ax.text(middle, line + 0.5, word, ha="center", va="center", family="monospace", size=9)
+    darkness = DARKEST_SHADE * shares / shares.max()
+
+    # The x axis counts characters, and the y axis counts rows.
+    widths = np.array([len(word) + 1 for word in words])
+    starts = widths.cumsum() - widths
+    label_width = max(len(label) for label in rows) + 2
+    size = CHARACTER_INCHES * (widths.sum() + label_width) + 0.2, 0.27 * len(rows) + 0.1
+    figure = plt.figure(figsize=size)
+    ax = figure.add_subplot(xlim=(-label_width, widths.sum()), ylim=(len(rows), 0))
     ax.set_axis_off()
+
+    for number, label in enumerate(rows):
+        y = number + 0.5
+        colour_map = plt.get_cmap(colours[min(number, len(colours) - 1)])
+        ax.barh(y, widths, 0.9, starts, color=colour_map(darkness[number]), linewidth=0)
+        ax.text(-1, y, label, ha="right", va="center", color=GREY, size=8.5)
+        for word, middle in zip(words, starts + widths / 2, strict=True):
+            ax.text(middle, y, word, ha="center", va="center", family="monospace", size=9)
     return figure
 
 
 def word_map(
-    values: Any, columns: Sequence[str], rows: Sequence[object], unit: str, ax: Axes, **labels: str
+    values: Any, columns: Sequence[str], rows: Sequence[object], unit: str, ax: Axes, **titles: str
 ) -> None:
-    """A matrix over the words of a sentence. `labels` are those of `Axes.set`."""
-    ticks: dict[str, Any] = {"xticklabels": list(columns), "yticklabels": list(rows)}
-    sns.heatmap(np.asarray(values), cmap="Blues", vmin=0, cbar_kws={"label": unit}, ax=ax, **ticks)
+    """Draw a matrix as a heat map, with the words of a sentence as its columns.
+
+    `unit` labels the colour bar, and `titles` are passed to `Axes.set`.
+    """
+    sns.heatmap(
+        np.asarray(values),
+        xticklabels=list(columns),
+        yticklabels=[str(row) for row in rows],
+        cmap="Blues",
+        vmin=0,
+        cbar_kws={"label": unit},
+        ax=ax,
+    )
     ax.tick_params(length=0, labelsize=8)
     plt.setp(ax.get_xticklabels(), rotation=60, ha="right", rotation_mode="anchor")
     plt.setp(ax.get_yticklabels(), rotation=0)
-    ax.set(**labels)
+    ax.set(**titles)
 
 
-def learning_curves(histories: pd.DataFrame, score: str) -> Figure:
-    """The validation score after each epoch, as a mean over seeds; a panel for each corpus."""
-    histories = histories.replace({"condition": POSITIVE_CONTROL})
+def learning_curves(histories: pd.DataFrame, score: str, experiment: str = "") -> Figure:
+    """Draw the mean validation score after each epoch, with a panel for each corpus.
+
+    Args:
+        histories: A table from `tables.histories`.
+        score: The label of the y axis.
+        experiment: The experiment whose labels the conditions get.
+    """
+    histories = labels.readable(histories, experiment)
+    conditions = histories["condition"].unique()
     corpora = histories.groupby("corpus", sort=False, dropna=False)
-    size = (3.2 + 2.6 * len(corpora), 3)
-    figure, axes = plt.subplots(1, len(corpora), figsize=size, squeeze=False)
-    for ax, (corpus, runs) in zip(axes[0], corpora, strict=True):
-        lines = {"hue": "condition", "style": "condition", "markers": True, "dashes": False}
-        lines |= dict.fromkeys(["hue_order", "style_order"], histories["condition"].unique())
-        last = ax is axes[0, -1]
-        sns.lineplot(runs, x="epoch", y="score", errorbar=None, legend=last, ax=ax, **lines)
+    size = 3.6 + 2.6 * len(corpora), 3
+    figure, (axes,) = plt.subplots(1, len(corpora), figsize=size, squeeze=False)
+    for ax, (corpus, epochs) in zip(axes, corpora, strict=True):
+        sns.lineplot(
+            epochs,
+            x="epoch",
+            y="score",
+            hue="condition",
+            hue_order=conditions,
+            style="condition",
+            style_order=conditions,
+            markers=True,
+            dashes=False,
+            errorbar=None,
+            legend=ax is axes[-1],
+            ax=ax,
+        )
         ax.set(ylabel=score, title=corpus if isinstance(corpus, str) else "")
         ax.xaxis.get_major_locator().set_params(integer=True)
-    sns.move_legend(axes[0, -1], "upper left", bbox_to_anchor=(1, 1))
+    sns.move_legend(axes[-1], "upper left", bbox_to_anchor=(1, 1))
     return figure
 
 
-def effects(comparisons: pd.DataFrame, unit: str) -> Figure:
-    """Each difference with its intervals, and the published one; a panel for each corpus.
+def effects(comparisons: pd.DataFrame, unit: str, experiment: str = "") -> Figure:
+    """Draw each difference with its intervals and the published gain, in a panel for each corpus.
 
-    A row is named by its `label`, or else by its two conditions.
+    Args:
+        comparisons: A table from `Findings.compared`. A row is named by the column `label` if
+            there is one, and otherwise by its two conditions.
+        unit: The unit of the differences.
+        experiment: The experiment whose labels the conditions get.
     """
-    comparisons = comparisons.replace({"condition": POSITIVE_CONTROL})
+    comparisons = labels.readable(comparisons, experiment)
+    if "label" not in comparisons:
+        comparisons["label"] = comparisons["condition"] + " − " + comparisons["against"]
     corpora = comparisons.groupby("corpus", sort=False)
-    size = (4.6 + 1.9 * len(corpora), 1.4 + 0.28 * corpora.size().max())
-    figure = plt.figure(figsize=size)
-    axes = figure.subplots(1, len(corpora), sharex=True, sharey=True, squeeze=False)
-    for ax, (corpus, rows) in zip(axes[0], corpora, strict=True):
-        y = rows.get("label", rows["condition"] + " − " + rows["against"])
+    row_count = comparisons["label"].nunique()
+    label_inches = CHARACTER_INCHES * comparisons["label"].str.len().max()
+    figure = plt.figure(figsize=(label_inches + 2.2 + 1.9 * len(corpora), 1.4 + 0.28 * row_count))
+    (axes,) = figure.subplots(1, len(corpora), sharex=True, sharey=True, squeeze=False)
+    for ax, (corpus, rows) in zip(axes, corpora, strict=True):
+        y = rows["label"]
+        corrected = rows["low_corrected"], rows["high_corrected"]
         ax.axvline(0, color=GREY, linewidth=0.8)
-        ax.hlines(y, rows["low_corrected"], rows["high_corrected"], BLUE, label="corrected")
-        ax.hlines(y, rows["low"], rows["high"], BLUE, linewidth=4, label="95% interval")
+        ax.hlines(y, *corrected, BLUE, label="corrected 95% interval")
+        ax.hlines(y, rows["low"], rows["high"], BLUE, linewidth=4, label="plain 95% interval")
         ax.plot(rows["difference"], y, "o", color="black", label="measured here")
         if comparisons["published"].notna().any():
             ax.plot(rows["published"], y, "x", color=RED, markeredgewidth=1.5, label="published")
         ax.set(title=corpus, xlabel=f"difference ({unit})")
-    axes[0, 0].set_ylim(corpora.size().max() - 0.5, -0.5)
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    axes[0].set_ylim(row_count - 0.5, -0.5)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
 
 
 def attention_maps(runs: Sequence[Run], data: Dataset, *conditions: str) -> Figure:
-    """Sood et al.'s Figures 2, 4 and 5: a row for each condition's first run, on one sentence."""
-    own = [run for run in runs if run.labels["corpus"] == data.name]
-    first = {run.labels["condition"]: run for run in reversed(own)}
-    shown = {name: first[name] for name in conditions if name in first}
-    tokens = data["validation"][next(iter(shown.values()))["example"]["number"]]["tokens"]
-    size = (10.5, (1.3 + 0.14 * len(tokens)) * len(shown))
-    figure, axes = plt.subplots(len(shown), 2, figsize=size, squeeze=False)
-    for (left, right), (condition, run) in zip(axes, shown.items(), strict=True):
-        if u := [epoch["saliency"] for epoch in run["history"] if "saliency" in epoch]:
-            title = f"{condition}: the TSM's saliency"
-            word_map(u, tokens, range(len(u)), "u", left, title=title, ylabel="epoch")
-        else:
-            left.set_axis_off()
-            left.text(0.5, 0.5, f"{condition} has no TSM", ha="center")
-        example, labels = run["example"], {"title": f"{condition}: attention", "xlabel": "input"}
-        if "keep" in example:
-            pairs = zip(tokens, example["keep"], strict=True)
-            output = [token if keep else f"({token})" for token, keep in pairs]
-            labels["ylabel"] = "output; (deleted)"
-        else:
-            output, labels["ylabel"] = from_references(example["output"], tokens), "output"
-        word_map(example["attention"], tokens, output, "weight", right, **labels)
+    """Draw Sood et al.'s Figures 2, 4 and 5 for one validation sentence of `data`.
+
+    Each of the `conditions` gets a row, from its first run among `runs`. The left panel has the
+    TSM's saliency after each epoch, and the right one the trained model's attention.
+    """
+    first_runs: dict[str, Run] = {}
+    for run in runs:
+        if run.labels["corpus"] == data.name:
+            first_runs.setdefault(run.labels["condition"], run)
+    shown_runs = [first_runs[name] for name in conditions if name in first_runs]
+    sentence_number = shown_runs[0]["example"]["number"]
+    tokens = data["validation"][sentence_number]["tokens"]
+
+    size = 10.5, (1.3 + 0.14 * len(tokens)) * len(shown_runs)
+    figure, axes = plt.subplots(len(shown_runs), 2, figsize=size, squeeze=False)
+    for (left, right), run in zip(axes, shown_runs, strict=True):
+        _draw_saliency_by_epoch(run, tokens, left)
+        _draw_attention(run, tokens, right)
     return figure
+
+
+def _draw_saliency_by_epoch(run: Run, tokens: Sequence[str], ax: Axes) -> None:
+    label = labels.condition(run.labels["condition"])
+    saliency = [epoch["saliency"] for epoch in run["history"] if "saliency" in epoch]
+    if saliency:
+        epochs = range(len(saliency))
+        word_map(saliency, tokens, epochs, "u", ax, title=f"{label}: saliency", ylabel="epoch")
+    else:
+        ax.set_axis_off()
+        ax.text(0.5, 0.5, f"{label}: there is no TSM", ha="center")
+
+
+def _draw_attention(run: Run, tokens: Sequence[str], ax: Axes) -> None:
+    example = run["example"]
+    if "keep" in example:
+        decisions = zip(tokens, example["keep"], strict=True)
+        output = [token if keep else f"({token})" for token, keep in decisions]
+        ylabel = "output; (deleted)"
+    else:
+        output = from_references(example["output"], tokens)
+        ylabel = "output"
+    title = f"{labels.condition(run.labels['condition'])}: attention"
+    weights = example["attention"]
+    word_map(weights, tokens, output, "weight", ax, title=title, xlabel="input", ylabel=ylabel)

@@ -21,46 +21,62 @@ from lib.training.store import Run
 
 
 class Results:
-    """A reader and a stage run the same lines. Only what a stage keeps ends in results/."""
+    """A notebook's access to its pipeline and to its folder of results.
+
+    A notebook runs the same lines for a reader and as a stage of the pipeline. What it keeps goes
+    to a scratch folder, and only a stage that has succeeded moves that into results/.
+
+    Args:
+        folder: The pipeline's folder, such as "." or "pipelines/demo".
+        stage: The name of the notebook's folder in results/.
+    """
 
     def __init__(self, folder: str | Path, stage: str) -> None:
         plots.use_style()
-        self.pipeline, self.stage = Pipeline(folder), stage
-        self.output, self._kept = self.pipeline.output(stage), set[str]()
+        self.pipeline = Pipeline(folder)
+        self.stage = stage
+        self.output = self.pipeline.output(stage)
+        self._kept: set[str] = set()
         if self.pipeline.stage:  # DVC wants both folders, even if they stay empty
             self.output.mkdir(parents=True, exist_ok=True)
             self.pipeline.results("runs", stage).mkdir(parents=True, exist_ok=True)
 
     def prepare(self, prepare: Callable[[Preparation], object]) -> None:
-        """Read corpora into data/prepared/, downloading them if need be. Only a stage does."""
+        """In a stage, call `prepare` to read corpora into data/prepared/. A reader skips this."""
         if self.pipeline.stage:
             preparation = Preparation(self.pipeline)
             prepare(preparation)
             preparation.link_sources(self.stage)
 
     def has_text(self, needed: Iterable[Run | ListedDataset]) -> bool:
-        """Whether those corpora, and those of the runs, are here in the edition of the records."""
-        return all(one.has_recorded_edition() for one in needed)
+        """Tell whether these corpora, or these runs' corpora, are here in the recorded edition."""
+        return all(run_or_corpus.has_recorded_edition() for run_or_corpus in needed)
 
-    def findings(self, experiment: Experiment) -> Findings:
-        """Keeps the experiment's scores, counts and comparisons too."""
-        found = Findings(self.pipeline, experiment)
-        self.keep("metrics.csv", found.metrics)
-        if experiment.jobs and self.pipeline.stage:
-            self.keep("counts.csv.gz", found.counts)
-            self.keep("comparisons.csv", found.comparisons.round(4))
-        return found
+    def findings(self, experiment: Experiment, counts: bool = True) -> Findings:
+        """Return an experiment's findings, and keep its tables of scores and of comparisons.
+
+        With `counts`, the counts of every test sentence are kept too.
+        """
+        findings = Findings(self.pipeline, experiment)
+        self.keep("metrics.csv", findings.metrics)
+        if self.pipeline.stage:
+            self.keep("comparisons.csv", findings.comparisons.round(4))
+            if counts and experiment.jobs:
+                self.keep("counts.csv.gz", findings.counts)
+        return findings
 
     def keep(self, name: str, content: pd.DataFrame | list[str] | None = None) -> None:
         """Store a table, some lines of text, or else the current figure, for `show` or `table`."""
         self._kept.add(name)
+        path = self.output / name
         if isinstance(content, pd.DataFrame):
-            return write_table(self.output / name, content)
-        with atomic(self.output / name) as partial:
-            if content is None:
+            write_table(path, content)
+        elif content is None:
+            with atomic(path) as partial:
                 plt.gcf().savefig(partial, dpi=110, metadata={"Software": None})
-                plt.close()
-            else:
+            plt.close()
+        else:
+            with atomic(path) as partial:
                 partial.write_text("\n".join(content) + "\n", encoding="utf-8", newline="\n")
 
     def figure(self, name: str) -> None:
@@ -69,7 +85,7 @@ class Results:
         self.show(name)
 
     def show(self, name: str) -> None:
-        """A figure or lines of text: as they were just kept, or else as results/ has them."""
+        """Show a figure or a text that was just kept, or else the one in results/."""
         path = self._path(name)
         if path.suffix == ".png":
             display(Image(path.read_bytes()))
@@ -77,13 +93,15 @@ class Results:
             print(path.read_text(encoding="utf-8"), end="")
 
     def table(self, name: str) -> pd.DataFrame:
+        """Return a table that was just kept, or else the one in results/."""
         return read_result(self._path(name))
 
     def _path(self, name: str) -> Path:
         if name in self._kept:
             return self.output / name
-        if not (path := self.pipeline.results(self.stage, name)).exists():
-            raise InputError(self.pipeline.missing(path, self.stage))
+        committed = self.pipeline.results(self.stage, name)
+        if not committed.exists():
+            raise InputError(self.pipeline.missing(committed, self.stage))
         if self.pipeline.stage:  # its folder replaces the old one, so it must have this file too
-            shutil.copyfile(path, self.output / name)
-        return path
+            shutil.copyfile(committed, self.output / name)
+        return committed
