@@ -8,82 +8,168 @@ import pandas as pd
 from .intervals import Estimate
 
 MARGIN = 0.5  # points of the metric; a smaller difference is negligible
-PHRASES = {
-    "harms": "That is a **loss**",
-    "negligible": "That is **negligible**",
-    "smaller than published": "That is **smaller than the published gain**",
-    "reproduced": "So the published gain is **reproduced**",
-    "helps": "That is a **gain**",
-    "too small to tell": "That is **too small to tell** from chance",
-}
+ONE_SEED = " (one seed)"  # follows a verdict that rests on a single seed
+INTERVALS = {"plain": "", "plain 90%": "_90", "corrected": "_corrected"}  # their columns' suffixes
 
 Pairs = Sequence[tuple[str, str]]  # the first of each is supposed to be the better
+Comparison = Mapping[Any, Any]  # a row of the table that `compare` or `judged` returns
+
+_COLUMNS = ["corpus", "condition", "against", "seeds", "difference"]
+_COLUMNS += [f"{end}{suffix}" for suffix in INTERVALS.values() for end in ("low", "high")]
+_COLUMNS += ["score", "against_score"]
+
+# Each finding's label in a table, and its sentence.
+_WORDS = {
+    "harms": ("a loss", "That is a **loss**"),
+    "negligible": ("negligible", "That is **negligible**"),
+    "helps": ("a gain", "That is a **gain**"),
+    "reproduced": ("a gain, as published", "That is a **gain**, which agrees with the paper's"),
+    "smaller gain": ("a gain", "That is a **gain**"),
+    "no gain": ("no gain", "There is **no gain**"),
+    "no clear gain": ("no clear gain", "There is **no clear gain**"),
+    "too small to tell": ("too small to tell", "That is **too small to tell** from chance"),
+}
 
 
 def compare(
     estimates: Mapping[tuple[str, str], Estimate], pairs: Pairs, family: int | None = None
 ) -> pd.DataFrame:
-    """Each pair on each corpus that has it, over the seeds that both its conditions have.
+    """Compare each pair on each corpus that has it, over the seeds that both conditions have.
 
-    `*_corrected` holds 95% for a `family` of so many comparisons, or else for the whole table.
+    Args:
+        estimates: By corpus and condition.
+        pairs: The conditions to compare.
+        family: The number of comparisons that are corrected together; by default, all of these.
+
+    Returns:
+        A row for each comparison, with its `difference`, both scores, and three intervals: the
+        plain 95% one, the plain 90% one, and the 95% one with Bonferroni's correction.
     """
-    found = [
-        (corpus, first, second)
-        for corpus in dict.fromkeys(corpus for corpus, _ in estimates)
-        for first, second in pairs
-        if (corpus, first) in estimates and (corpus, second) in estimates
+    corpora = dict.fromkeys(corpus for corpus, _ in estimates)
+    available = [
+        (corpus, condition, against)
+        for corpus in corpora
+        for condition, against in pairs
+        if (corpus, condition) in estimates and (corpus, against) in estimates
     ]
-    rates = {"": 0.05, "_90": 0.1, "_corrected": 0.05 / max(family or len(found), 1)}
+    family_size = max(family or len(available), 1)
+    error_rates = {"": 0.05, "_90": 0.1, "_corrected": 0.05 / family_size}
     rows = []
-    for corpus, first, second in found:
-        gap = estimates[corpus, first] - estimates[corpus, second]
-        score = estimates[corpus, first].observed[gap.observed.index].mean()
-        ends = [end for rate in rates.values() for end in gap.interval(rate)]
-        scores = score, score - gap.value
-        rows.append((corpus, first, second, len(gap.observed), gap.value, *ends, *scores))
-    columns = ["corpus", "condition", "against", "seeds", "difference"]
-    columns += [f"{end}{suffix}" for suffix in rates for end in ("low", "high")]
-    return pd.DataFrame(rows, columns=[*columns, "score", "against_score"])
+    for corpus, condition, against in available:
+        difference = estimates[corpus, condition] - estimates[corpus, against]
+        shared_seeds = difference.observed.index
+        score = estimates[corpus, condition].observed[shared_seeds].mean()
+        row = {
+            "corpus": corpus,
+            "condition": condition,
+            "against": against,
+            "seeds": len(shared_seeds),
+            "difference": difference.value,
+            "score": score,
+            "against_score": score - difference.value,
+        }
+        for suffix, error_rate in error_rates.items():
+            row[f"low{suffix}"], row[f"high{suffix}"] = difference.interval(error_rate)
+        rows.append(row)
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def verdict(row: Mapping[Any, Any]) -> tuple[str, str]:
-    """The verdict on a row of `compare`, and the interval that it rests on."""
-    low, high, kind = row["low_corrected"], row["high_corrected"], "corrected"
-    published = row.get("published", float("nan"))  # the gain in a paper; NaN fails every test
-    if high < 0:
-        found = "harms"
-    elif low <= 0 and row["low_90"] > -MARGIN and row["high_90"] < MARGIN:
-        found, low, high, kind = "negligible", row["low_90"], row["high_90"], "90%"
-    elif high < published:
-        found = "smaller than published"
-    elif low > 0:
-        found = "reproduced" if published > 0 else "helps"
+def verdict(row: Comparison) -> tuple[str, str]:
+    """Return the verdict on a row of `compare`, and the interval that it rests on, as text."""
+    is_gain = row["low_corrected"] > 0
+    is_within_margin = row["low_90"] > -MARGIN and row["high_90"] < MARGIN
+    if row["high_corrected"] < 0:
+        name = "harms"
+    elif is_within_margin and not is_gain:
+        name = "negligible"
+    elif _rules_out_published(row):
+        name = "smaller than published"
+    elif is_gain and _published(row) > 0:
+        name = "reproduced"
+    elif is_gain:
+        name = "helps"
     else:
-        found = "too small to tell"
+        name = "too small to tell"
+    interval = interval_in_words(row, "plain 90%" if name == "negligible" else "corrected")
     if row["seeds"] == 1:
-        found += " (one seed)"
-    return found, f"{low:+z.2f} to {high:+z.2f} ({kind})"
+        name += ONE_SEED
+    return name, interval
 
 
 def judged(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of `compare`, with each row's `verdict` and the interval that it `rests_on`."""
+    """Return a table of `compare` with each row's `verdict`, and the interval it `rests_on`."""
     verdicts = [verdict(row) for row in table.to_dict("records")]
     return table.join(pd.DataFrame(verdicts, table.index, ["verdict", "rests_on"]))
 
 
-def shown_gain(row: Mapping[Any, Any]) -> float:
-    """The difference of the two scores as they are printed, so that the three agree."""
-    return round(row["score"], 2) - round(row["against_score"], 2)
+def shown_gain(row: Comparison) -> float:
+    """Return the difference as it is printed everywhere: rounded once, to two decimals."""
+    return round(row["difference"], 2)
 
 
-def worded(row: Mapping[Any, Any], unit: str) -> str:
-    """A row of `judged` in sentences. One whose verdict is empty gives its scores alone."""
+def interval_in_words(row: Comparison, kind: str = "corrected") -> str:
+    """Return one of a row's `INTERVALS` with its kind, such as "-0.39 to +0.49 (corrected)"."""
+    suffix = INTERVALS[kind]
+    return f"{row['low' + suffix]:+z.2f} to {row['high' + suffix]:+z.2f} ({kind})"
+
+
+def verdict_label(row: Comparison) -> str:
+    """Return the verdict on a row of `judged` in a few plain words, for a table's cell."""
+    if not row["verdict"]:
+        return ""
+    label, _ = _WORDS[_finding(row)]
+    if _rules_out_published(row):
+        label += "; published gain ruled out"
+    if row["seeds"] == 1:
+        label += ONE_SEED
+    return label
+
+
+def verdict_in_words(row: Comparison) -> str:
+    """Return the verdict on a row of `judged` as Markdown, with its interval and its seeds.
+
+    A verdict on a single seed is not set in bold. A row without a verdict gives an empty string.
+    """
+    if not row["verdict"]:
+        return ""
+    finding = _finding(row)
+    _, sentence = _WORDS[finding]
+    if _rules_out_published(row) and finding == "smaller gain":
+        sentence += ", but one as large as the published gain is ruled out"
+    elif _rules_out_published(row):
+        sentence += ", and the published gain is ruled out"
+    sentence += f": the interval is {row['rests_on']}"
+    if row["seeds"] == 1:
+        caution = "This is only a hint, since one seed makes the interval too narrow."
+        return f"{sentence.replace('**', '')}. {caution}"
+    return f"{sentence}, over {row['seeds']} seeds."
+
+
+def worded(row: Comparison, unit: str) -> str:
+    """Return a row of `judged` as Markdown: both scores, their difference, and the verdict."""
     scores = (
         f"`{row['condition']}` scores {row['score']:.2f} {unit} and `{row['against']}` "
-        f"{row['against_score']:.2f}, a difference of {shown_gain(row):+z.2f}."
+        f"{row['against_score']:.2f}, a difference of {row['difference']:+z.2f}."
     )
-    if not row["verdict"]:
-        return scores
-    phrase = PHRASES[row["verdict"].removesuffix(" (one seed)")]
-    over = f"over {row['seeds']} seeds" if row["seeds"] > 1 else "which one seed makes too narrow"
-    return f"{scores} {phrase}: the interval is {row['rests_on']}, {over}."
+    return f"{scores} {verdict_in_words(row)}".strip()
+
+
+def _published(row: Comparison) -> float:
+    """Return the gain that a paper reports. Without one it is NaN, which fails every test."""
+    return row.get("published", float("nan"))
+
+
+def _rules_out_published(row: Comparison) -> bool:
+    return _published(row) > 0 and row["high_corrected"] < _published(row)
+
+
+def _finding(row: Comparison) -> str:
+    """Return the row's key in `_WORDS`. "Smaller than published" may be a gain or none at all."""
+    name = row["verdict"].removesuffix(ONE_SEED)
+    if name != "smaller than published":
+        return name
+    if row["low_corrected"] > 0:
+        return "smaller gain"
+    if row["difference"] > 0:
+        return "no clear gain"
+    return "no gain"
