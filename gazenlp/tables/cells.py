@@ -1,8 +1,12 @@
-"""The columns that a caller asks for, from a CSV, TSV or xlsx file or from a DataFrame."""
+"""The one table reader: it returns the columns that a caller asks for, under our names.
 
+The table is a DataFrame, or a file of CSV, TSV, xlsx, JSON lines or Parquet.
+"""
+
+import re
 import warnings
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,112 +14,239 @@ from typing import Any
 import pandas as pd
 import polars as pl
 
+from gazenlp.arguments import argument
 from gazenlp.errors import InputError
-from gazenlp.lines import File, Lines, name_of, read_pieces
-from gazenlp.tables.columns import Layout, Names, TableSource, pick_columns
-from gazenlp.tables.delimited import find_header, in_pieces, read_cells
-from gazenlp.tables.table import Table, joined
+from gazenlp.lines import File, Lines, Pieces, name_of, read_pieces
+from gazenlp.tables.columns import Layout, Names, Picked, Quotes, TableSource, pick_columns
+from gazenlp.tables.delimited import in_pieces, read_cells
+from gazenlp.tables.headers import Header, find_header
+from gazenlp.tables.records import from_polars, read_json_lines, read_parquet
+from gazenlp.tables.table import Table, first_rows, joined
 from gazenlp.tables.workbooks import read_sheets
+
+_DELIMITED = re.compile(r"\.[ct]sv(\.gz)?$", re.IGNORECASE)
+_JSON_LINES = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
+_PARQUET = re.compile(r"\.parquet$", re.IGNORECASE)
+_WORKBOOK = re.compile(r"\.xlsx$", re.IGNORECASE)
 
 
 def is_frame(source: object) -> bool:
+    """Tell whether this is a DataFrame of pandas or of polars."""
     return isinstance(source, pd.DataFrame | pl.DataFrame)
+
+
+def is_table_file(file: File) -> bool:
+    """Tell whether a file is named like a table that we read. Standard input counts as one."""
+    return str(file) == "-" or bool(_DELIMITED.search(file.name)) or is_never_prose(file)
+
+
+def is_never_prose(file: File) -> bool:
+    """Tell whether a file is named like a workbook, JSON lines or Parquet."""
+    return any(ending.search(file.name) for ending in (_WORKBOOK, _JSON_LINES, _PARQUET))
 
 
 def read_table(
     file: File, columns: Sequence[str], *, encoding: str = "utf-8", quoted: bool = False
 ) -> Table:
-    """A file that has these very headers."""
+    """Read these columns from a file whose headers have the same names."""
     names = {column: [column] for column in columns}
     return read_columns(file, "", names, columns, Layout(encoding=encoding), quoted=quoted)
 
 
 def read_columns(
     source: TableSource,
-    what: str,  # a DataFrame is called this
+    what: str,
     names: Names,
     required: Sequence[str],
     layout: Layout,
     *,
-    others: bool = False,  # whether to keep the columns that are not ours
-    quoted: bool = False,  # whether this kind of file has cells in marks even between tabs
-    compact: bool = False,  # whether a file's cells stay categories, which spares time and memory
-    lines: Lines | None = None,  # the file's, where it has been opened already
+    others: bool = False,
+    quoted: bool = False,
+    compact: bool = False,
+    lines: Lines | None = None,
+    prose: Collection[str] = (),
+    can_rename: bool = True,
 ) -> Table:
-    """Our columns get our names. A `Table` has them already."""
+    """Read a table, and give its columns our names.
+
+    Args:
+        source: A file, a DataFrame, or a `Table`, which is returned as it is.
+        what: What messages call a DataFrame, such as "the word table".
+        names: For each of our columns, the headers that it may have.
+        required: Those of our columns without which the table is refused.
+        layout: What the user has said about the table.
+        others: Whether to keep the columns that are not ours.
+        quoted: Whether this kind of file has cells in quotation marks even between tabs.
+        compact: Whether a CSV file's cells stay categories, which spares time and memory.
+        lines: The lines of the file, if it has been opened already.
+        prose: The columns that hold running text. If the user names several headers for one, as
+            in `first+second`, the cells are joined by a space. Ids are joined by an underscore.
+        can_rename: Whether the call takes `columns`, so that a message may advise it.
+
+    Returns:
+        A table with at least one row.
+    """
     if isinstance(source, Table):
         return source
-    if isinstance(source, pl.DataFrame):
-        source = pd.DataFrame({column.name: column.to_numpy() for column in source})
-    if isinstance(source, pd.DataFrame):
-        header = list(source.columns)
-        picked = pick_columns(header, names, layout.named, others, what)
-        _check_header(what, None, header, picked, required, layout)
-        cells = source.set_axis(range(len(header)), axis=1).set_axis(range(1, len(source) + 1))
-        return _with_rows(_named(what, header, cells, picked, names))
-    if not isinstance(source, str | File):
+    if isinstance(source, str):
+        source = Path(source)
+    request = _Request(names, required, layout, others, prose, can_rename)
+
+    if is_frame(source):
+        frame = from_polars(source) if isinstance(source, pl.DataFrame) else source
+        table = _read_frame(frame.set_axis(range(1, len(frame) + 1)), what, request)
+    elif not isinstance(source, File):
         raise InputError(f"{what} must be a DataFrame or a file, not {type(source).__name__}")
-
-    file = Path(source) if isinstance(source, str) else source
-    if file.name.lower().endswith(".xlsx"):
-        sheets = {f"{file}, sheet {name}": in_pieces(s) for name, s in read_sheets(file).items()}
-        layout = layout._replace(quotes="text")
+    elif _JSON_LINES.search(source.name):
+        table = _read_frame(read_json_lines(source, layout.encoding), str(source), request)
+    elif _PARQUET.search(source.name):
+        table = _read_frame(read_parquet(source), str(source), request)
+    elif _WORKBOOK.search(source.name):
+        table = _read_workbook(source, request)
     else:
-        sheets = {name_of(file): in_pieces(lines) if lines else read_pieces(file, layout.encoding)}
-    known = "+".join(chain(layout.named.values(), *names.values())).split("+")
-    tops = {name: find_header(pieces, known) for name, pieces in sheets.items()}
-    ours = {n: pick_columns(top[0].cells, names, layout.named, False, n) for n, top in tops.items()}
-    most = list(max(ours.values(), key=len, default=[]))
-    tables = []
-    for name, (top, pieces) in tops.items():
-        lacking = len(set(most) - set(ours[name]))
-        if lacking > (len(most) > 2):  # a sheet that lacks only one of several is meant to be read
-            warnings.warn(f"{name}: it is not read, as it lacks the header", stacklevel=2)
-            continue
-        picked = pick_columns(top.cells, names, layout.named, others, name)
-        _check_header(name, top.line, top.cells, picked, [*required, *most], layout)
-        places = sorted({place for places in picked.values() for place in places})
-        cells = read_cells(name, top, pieces, places or [0], layout.quotes, quoted)
-        table = _named(name, top.cells, cells, picked, names)
-        tables.append(table if compact else table.plain())
-    return _with_rows(joined(tables or [Table(str(file), pd.DataFrame(), {})]))
+        pieces = in_pieces(lines) if lines else read_pieces(source, layout.encoding)
+        table = _read_delimited(name_of(source), pieces, request, quoted)
+
+    if len(table.cells) == 0:
+        raise InputError.at(table.file, None, "it is empty: there are no rows below a header")
+    return table if compact else table.plain()
 
 
-def _check_header(
-    file: str, line: int | None, header: list, picked: dict, required: Sequence[str], layout: Layout
-) -> None:
-    if not header:
-        raise InputError.at(file, None, "it is empty")
-    if absent := [ours for ours in required if ours not in picked]:
-        advice = f"; if it has another name, give --column {absent[0]}=NAME"
-        cause = layout.named.get(absent[0], absent[0] + advice)
-        raise InputError.at(file, line, f"no column {cause}")
+@dataclass
+class _Request:
+    """What the caller of `read_columns` wants from a table, whatever its format."""
+
+    names: Names
+    required: Sequence[str]
+    layout: Layout
+    others: bool
+    prose: Collection[str]
+    can_rename: bool
+
+    def expected_headers(self) -> list[str]:
+        """Return every header that would be one of our columns, or a part of one."""
+        headers = chain(self.layout.named.values(), *self.names.values())
+        return [part for header in headers for part in header.split("+")]
+
+    def our_columns(self, file: str, header: list[Any]) -> list[str]:
+        """Return those of our columns that a header has."""
+        return list(pick_columns(header, self.names, self.layout.named, False, file))
+
+    def pick(
+        self, file: str, line: int | None, header: list[Any], also_required: Sequence[str] = ()
+    ) -> Picked:
+        """Return the columns to read, and refuse a header that lacks a required one."""
+        if not header:
+            raise InputError.at(file, None, "it is empty")
+        picked = pick_columns(header, self.names, self.layout.named, self.others, file)
+        for column in [*self.required, *also_required]:
+            if column not in picked:
+                raise InputError.at(file, line, self._describe_absent(column))
+        return picked
+
+    def _describe_absent(self, column: str) -> str:
+        if column in self.layout.named:
+            return f"no column {self.layout.named[column]}"
+        if not self.can_rename:
+            return f"no column {column}"
+        advice = f"if it has another name, give {argument('columns', {column: 'NAME'})}"
+        return f"no column {column}; {advice}"
 
 
-def _named(
-    file: str, header: list, cells: pd.DataFrame, picked: dict[str, list[int]], names: Names
-) -> Table:
-    """`cells` has the columns by their places in the header."""
-    numbered = Table(file, cells, dict(enumerate(header)))  # type: ignore[arg-type]
+def _read_frame(frame: pd.DataFrame, name: str, request: _Request) -> Table:
+    """Pick the columns of a DataFrame whose index gives the lines for messages."""
+    header = list(frame.columns)
+    picked = request.pick(name, None, header)
+    cells = frame.set_axis(range(len(header)), axis=1)
+    return _with_our_names(name, header, cells, picked, request)
+
+
+def _read_delimited(name: str, pieces: Pieces, request: _Request, quoted: bool) -> Table:
+    """Read a CSV or TSV file."""
+    header, rows = find_header(pieces, request.expected_headers())
+    return _read_rows(name, header, rows, request, request.layout.quotes, quoted)
+
+
+def _read_workbook(file: File, request: _Request) -> Table:
+    """Read every sheet that has the header, and warn of each other sheet."""
+    sheets = {}
+    for title, lines in read_sheets(file).items():
+        sheets[f"{file}, sheet {title}"] = find_header(in_pieces(lines), request.expected_headers())
+    if not sheets:
+        return Table(str(file), pd.DataFrame(), {})
     columns = {
-        name: cells[places[0]] if len(places) == 1 else _joined_ids(numbered, places)
-        for name, places in picked.items()
+        name: request.our_columns(name, header.cells) for name, (header, _) in sheets.items()
     }
-    headers = {n: "+".join(str(header[p]) for p in picked[n]) for n in names if n in picked}
+    most_columns = max(columns.values(), key=len)
+    # A sheet that lacks only one of several columns is meant to be read, so it is refused instead.
+    most_lacking = 1 if len(most_columns) > 2 else 0
+
+    tables = []
+    for name, (header, rows) in sheets.items():
+        lacking = set(most_columns) - set(columns[name])
+        if len(lacking) > most_lacking:
+            warnings.warn(f"{name}: it is not read, as it lacks the header", stacklevel=3)
+            continue
+        table = _read_rows(name, header, rows, request, "text", False, most_columns)
+        tables.append(table.plain())
+    return joined(tables)
+
+
+def _read_rows(
+    name: str,
+    header: Header,
+    rows: Pieces,
+    request: _Request,
+    quotes: Quotes | None,
+    quoted: bool,
+    also_required: Sequence[str] = (),
+) -> Table:
+    """Read the rows below the header of a file or a sheet."""
+    if header.looks_like_data() and not request.our_columns(name, header.cells):
+        example = ", ".join(request.required or list(request.names)[:2])
+        advice = f"add a first line that names the columns, such as {example}"
+        raise InputError.at(name, header.line, f"it has no header; {advice}")
+    picked = request.pick(name, header.line, header.cells, also_required)
+    indices = sorted(set(chain(*picked.values())))
+    cells = read_cells(name, header, rows, indices or [0], quotes, quoted)
+    return _with_our_names(name, header.cells, cells, picked, request)
+
+
+def _with_our_names(
+    file: str, header: list[Any], cells: pd.DataFrame, picked: Picked, request: _Request
+) -> Table:
+    """Build the table of the picked columns, from cells whose columns are named by index."""
+    by_index = Table(file, cells, dict(enumerate(header)))  # type: ignore[arg-type]
+    columns = {}
+    for column, indices in picked.items():
+        if len(indices) == 1:
+            columns[column] = cells[indices[0]]
+        elif column in request.prose:
+            columns[column] = _join_prose(by_index, indices)
+        else:
+            columns[column] = _join_ids(by_index, indices)
+    headers = {
+        column: "+".join(str(header[index]) for index in picked[column])
+        for column in request.names
+        if column in picked
+    }
     unused = [str(cell) for cell in header if str(cell) not in headers.values()]
     return Table(file, pd.DataFrame(columns, cells.index, copy=False), headers, unused)
 
 
-def _joined_ids(table: Table, places: list[Any]) -> pd.Series:
-    """Such as `7_easy`, of an item and its condition."""
-    groups = table.cells.groupby([table.id_numbers(place) for place in places], sort=False)
-    firsts = table.where(groups.cumcount() == 0)
-    ids = reduce(lambda left, right: left + "_" + right, map(firsts.text, places))
-    firsts.assign(id=ids).refuse(ids.duplicated(), "two different texts would both be {id}")
-    return pd.Series(ids.array.take(groups.ngroup()), table.cells.index)
+def _join_prose(table: Table, columns: list[Any]) -> pd.Series:
+    """Join the texts of each row with a space, and pass over blank ones."""
+    rows = zip(*(table.text(column) for column in columns), strict=True)
+    texts = [" ".join(filter(None, row)) for row in rows]
+    return pd.Series(texts, table.cells.index, dtype=str)
 
 
-def _with_rows(table: Table) -> Table:
-    if not len(table.cells):
-        raise InputError.at(table.file, None, "it is empty: there are no rows below a header")
-    return table
+def _join_ids(table: Table, columns: list[Any]) -> pd.Series:
+    """Join the ids of each row into one, such as `7_easy` for an item and its condition."""
+    id_numbers = [table.id_numbers(column) for column in columns]
+    combination = table.cells.groupby(id_numbers, sort=False).ngroup().to_numpy()
+    examples = table.where(first_rows(combination))
+    parts = zip(*(examples.values(column) for column in columns), strict=True)
+    ids = pd.Series(["_".join(part) for part in parts], examples.cells.index, dtype=str)
+    examples.assign(id=ids).refuse(ids.duplicated(), "two different texts would both be {id}")
+    return pd.Series(ids.array.take(combination), table.cells.index)

@@ -1,4 +1,4 @@
-"""Which of a table's headers are our columns."""
+"""Which of a table's headers are the columns that we ask for."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,12 +13,14 @@ from gazenlp.tables.table import Table
 TableSource: TypeAlias = str | File | pd.DataFrame | Table
 Quotes = Literal["text", "doubled", "escaped", "outer"]
 Names = Mapping[str, Sequence[str]]  # each of our columns, with the headers that it may have
+Picked = dict[str, list[int]]  # each column's index in the header, or several if it joins them
 
-_OF_ONE_FIXATION = re.compile(r"(CURRENT|NEXT|PREVIOUS)_(FIX|SAC)_")  # Data Viewer has 200 of these
+# Data Viewer has 200 columns like these, which describe one fixation and are never carried along.
+_OF_ONE_FIXATION = re.compile(r"(CURRENT|NEXT|PREVIOUS)_(FIX|SAC)_")
 
 
 class Layout(NamedTuple):
-    """What the user says of a table."""
+    """What the user has said about a table: its headers, encoding and quotation marks."""
 
     columns: Mapping[str, str] | None = None  # its headers for ours; `item+condition` joins two
     encoding: str = "utf-8"
@@ -26,53 +28,77 @@ class Layout(NamedTuple):
 
     @property
     def named(self) -> Mapping[str, str]:
+        """The header that the user gave for each of our columns, if any."""
         return self.columns or {}
 
 
 def header_key(header: object) -> str:
+    """Return the form in which headers are compared, so that `First pass` is `first_pass`."""
     return re.sub(r"[\s_-]+", "_", str(header).strip().strip('"').lower())
 
 
-def _places(header: Mapping[int, str], name: str) -> list[int]:
-    alike = [place for place, cell in header.items() if header_key(cell) == header_key(name)]
-    return [place for place in alike if header[place] == name] or alike  # exact case wins
-
-
 def pick_columns(
-    header: Sequence[str], names: Names, given: Mapping[str, str], others: bool, file: str
-) -> dict[str, list[int]]:
-    """The place of each column to read, or its places where it joins several.
+    header: Sequence[str], names: Names, user_headers: Mapping[str, str], others: bool, file: str
+) -> Picked:
+    """Return the columns to read under our names, in the order of the header.
 
-    With `others`, the rest keep their own names, with `_given` after one that is taken.
+    A header that the user gave wins over those in `names`. With `others`, the remaining columns are
+    read too, under their own names.
     """
-    free = {place: cell for place, cell in enumerate(header) if header_key(cell)}
-    picked: dict[str, list[int]] = {}
-    for ours in sorted(names, key=lambda ours: ours not in given):
-        for theirs in filter(None, [given.get(ours), *names[ours]]):
-            parts = [theirs] if _places(free, theirs) else theirs.split("+")
-            found = [_places(free, part) for part in parts]
-            if all(found):
-                if max(map(len, found)) > 1:
-                    raise InputError.at(file, None, f"two columns are named {theirs}")
-                picked[ours] = [places[0] for places in found]
-                # The header of the text, such as `item`, stays in the results beside ours.
-                if len(parts) == 1 and (ours != "text" or header_key(theirs) == "text"):
-                    del free[picked[ours][0]]
-                break
-    for place, name in free.items():
-        if others and not _OF_ONE_FIXATION.match(str(name)):
-            while name in names or name in picked:
-                name = f"{name}_given"
-            picked[name] = [place]
-    return dict(sorted(picked.items(), key=lambda pair: pair[1]))
+    unclaimed = {index: cell for index, cell in enumerate(header) if header_key(cell)}
+    picked: Picked = {}
+    for column in sorted(names, key=lambda column: column not in user_headers):
+        candidates = [user_headers[column]] if user_headers.get(column) else []
+        for candidate in [*candidates, *names[column]]:
+            indices = _find_columns(unclaimed, candidate, file)
+            if not indices:
+                continue
+            picked[column] = indices
+            # The header of the text, such as `item`, stays in the results beside ours.
+            stays = column == "text" and header_key(candidate) != "text"
+            if len(indices) == 1 and not stays:
+                del unclaimed[indices[0]]
+            break
+    if others:
+        _pick_others(picked, unclaimed, names)
+    return {column: picked[column] for column in sorted(picked, key=picked.__getitem__)}
 
 
-def check_given(layout: Layout, known: Iterable[str], first: Table, second: Table | None) -> None:
-    """Each column that the user names must be one of ours, and be in one of the tables."""
-    for ours, theirs in layout.named.items():
-        if ours not in known:
-            cause = f"{ours} is not one of our columns, which are {', '.join(known)}"
+def _find_columns(header: Mapping[int, str], name: str, file: str) -> list[int]:
+    """Return the index of the header `name`, or of each part of `a+b`; or nothing."""
+    parts = [name] if _matching_headers(header, name) else name.split("+")
+    matches = [_matching_headers(header, part) for part in parts]
+    if not all(matches):
+        return []
+    if any(len(indices) > 1 for indices in matches):
+        raise InputError.at(file, None, f"two columns are named {name}")
+    return [indices[0] for indices in matches]
+
+
+def _matching_headers(header: Mapping[int, str], name: str) -> list[int]:
+    """Return the indices of the headers that are exactly `name`, or else of those like it."""
+    similar = [index for index, cell in header.items() if header_key(cell) == header_key(name)]
+    exact = [index for index in similar if header[index] == name]
+    return exact or similar
+
+
+def _pick_others(picked: Picked, unclaimed: Mapping[int, str], names: Names) -> None:
+    """Add the unclaimed columns to `picked`, with `_given` after a name that is taken."""
+    for index, name in unclaimed.items():
+        if _OF_ONE_FIXATION.match(str(name)):
+            continue
+        while name in names or name in picked:
+            name = f"{name}_given"
+        picked[name] = [index]
+
+
+def check_given(layout: Layout, names: Iterable[str], first: Table, second: Table | None) -> None:
+    """Refuse a column that the user named, unless it is in `names` and in one of the tables."""
+    tables = [first] if second is None else [first, second]
+    for column, user_header in layout.named.items():
+        if column not in names:
+            cause = f"{column} is not one of our columns, which are {', '.join(names)}"
             raise InputError.at(first.file, None, cause)
-        found = [table.headers.get(ours) for table in (first, second) if table]
-        if header_key(theirs) not in map(header_key, found):
-            raise InputError.at(first.file, None, f"no column {theirs}")
+        used_headers = [header_key(table.headers.get(column)) for table in tables]
+        if header_key(user_header) not in used_headers:
+            raise InputError.at(first.file, None, f"no column {user_header}")

@@ -11,11 +11,14 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
+from gazenlp.tables.lists import has_printed_lists, items_of
 from gazenlp.tables.values import BLANK, distinct_cells, factorize_values, spelling_of, value_of
 
 READ = "as read"  # the name of a file's categories, which tells them from a user's own
 MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})  # as numbers, never as words
 LARGEST_EXACT_FLOAT = 2**53
+_FORMULA_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
+_FAILED_FORMULA = "which is a formula that failed; correct it, or clear the cell"
 # A long id that went through a float, in pandas or a spreadsheet, such as 1.23457E+17.
 _ROUNDED_ID = re.compile(r"\d{16,}\.0|\d(\.\d+)?[eE]\+(1[1-9]|[2-9]\d)")
 
@@ -55,6 +58,8 @@ class Table:
             for name, column in self.cells.items()
             if column.dtype == "category" and column.cat.categories.name == READ
         }
+        if not string_types:
+            return replace(self, cells=self.cells.copy(deep=False))
         return replace(self, cells=self.cells.astype(string_types))
 
     # Refusals
@@ -85,6 +90,15 @@ class Table:
             table = self.assign(header=header, value=self.text(column))
             table.refuse(bad, "{header} is {value!r}, ", cause)
 
+    def refuse_errors(self, *columns: str) -> None:
+        """Refuse #N/A and its like in those of these columns that the table has.
+
+        This is for columns in which a missing value has a meaning, such as "off the text".
+        """
+        for column in columns:
+            if column in self and not pd.api.types.is_numeric_dtype(self[column]):
+                self.refuse_value(column, self[column].isin(_FORMULA_ERRORS), _FAILED_FORMULA)
+
     # Text, which is compared as it is spelt
 
     def spellings(self, column: str) -> tuple[np.ndarray, pd.Series]:
@@ -109,6 +123,22 @@ class Table:
         self.refuse_value(column, text == BLANK, "but every row needs one")
         return text
 
+    def lists(self, column: str) -> pd.Series:
+        """Return each cell as a list of strings, such as a sentence's tokens.
+
+        A cell is a list, or a list that was printed into a CSV file, or has spaces between its
+        items. A blank cell is an empty list, and a missing item is "".
+        """
+        is_printed = has_printed_lists(self[column])
+        items = [items_of(cell, is_printed) for cell in self[column]]
+        lists = pd.Series(items, self.cells.index, dtype=object)
+        header = self.headers.get(column, column)
+        advice = (
+            f"{header} is not a whole list, as the other rows are; save the table as JSON lines"
+        )
+        self.refuse(lists.isna(), "", advice)
+        return lists
+
     # Ids, labels and conditions, which are compared by value
 
     def values(self, column: str) -> pd.Series:
@@ -131,6 +161,7 @@ class Table:
 
         numbers, ids = pd.Index([value_of(cell) for cell in cells], dtype=str).factorize()
         refuse_cells((ids == BLANK)[numbers], "but every row needs one")
+        refuse_cells(ids.isin(_FORMULA_ERRORS)[numbers], "which is a formula that failed")
         is_rounded = [bool(_ROUNDED_ID.fullmatch(spelling_of(cell))) for cell in cells]
         refuse_cells(is_rounded, "which has lost digits as a number; keep long ids as text")
         folded_ids = ids.str.normalize("NFKC").str.lower()
@@ -223,7 +254,10 @@ def joined(tables: Sequence[Table]) -> Table:
 
 def first_rows(numbers: np.ndarray) -> np.ndarray:
     """Tell whether each row is the first with its number, where new numbers always rise."""
-    return np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
+    highest = np.maximum.accumulate(numbers)
+    is_first = highest >= 0
+    is_first[1:] &= highest[1:] > highest[:-1]
+    return is_first
 
 
 def changes(values: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The one reader of word tables, and how to tell one from prose."""
+"""The one reader of word tables, and how to tell such a table from prose."""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,15 +7,17 @@ from itertools import chain, islice, pairwise, product
 import numpy as np
 import pandas as pd
 
+from gazenlp.arguments import argument, in_command
 from gazenlp.errors import InputError
 from gazenlp.lines import File, Lines, name_of
-from gazenlp.tables.cells import read_columns
+from gazenlp.tables.cells import is_never_prose, is_table_file, read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given, header_key
-from gazenlp.tables.delimited import DELIMITERS, HEADER_WITHIN
+from gazenlp.tables.headers import DELIMITERS, HEADER_WITHIN
 from gazenlp.tables.table import Table, changes, constant_within, first_rows
+from gazenlp.tables.values import factorize_values
 from gazenlp.text.sentences import MAX_WORD
 
-LIMITS = {  # the columns that E-Z Reader takes a word's values from
+LIMITS = {  # the columns that E-Z Reader takes a word's values from, with the range of each
     "length": (1, MAX_WORD),
     "frequency": (1e-12, 1e6),
     "predictability": (0, 1),
@@ -33,14 +35,17 @@ WORDS = {  # of each column's headers, the first that a table has is taken
     **{edge: [f"IA_{edge.upper()}", edge] for edge in ("left", "right", "top", "bottom")},
 }
 SUMS_UP = "whose rows sum up others; delete them"
+_NAME_OF_SUM = "(?i)(grand )?(totals?|sum|mean|average)"
+_NAME_OF_VERSION = re.compile(r"(^|_)(cond|condition|version|variant|list)(_|$)")
 _NUMBER = re.compile(r'[" ]*\d+(?:\.\d+)?[" ]*')
+_PAIR_BASE = 2**32  # first * _PAIR_BASE + second is one number that sorts as the pair does
 
 
 @dataclass
 class WordTable(Table):
-    """Its rows are in reading order: the texts as they are first named, the words by position."""
+    """A row for each word: the texts in the order of their first rows, the words by position."""
 
-    trials: Table | None = None  # of a table with readers: what is the same all through a reading
+    trials: Table | None = None  # of a table with readers: the columns that describe whole trials
 
 
 def read_words(
@@ -49,92 +54,187 @@ def read_words(
     lines: Lines | None = None,
     alone: bool = True,
 ) -> WordTable:
-    """`text`, `position`, `word` and any other columns.
+    """Read a table of words, and return `text`, `position`, `word` and its other columns.
 
-    Where the table is read `alone`, and not beside gaze, each `sentence` is a text, and without
-    `position` the words are in the order of the rows.
+    Args:
+        source: A file or a DataFrame. It may repeat the words for each reader, as Data Viewer's
+            report of interest areas does.
+        layout: What the user has said about the table.
+        lines: The lines of the file, if it has been opened already.
+        alone: Whether the table is read without gaze beside it. Each `sentence` is then a text,
+            and without `position` the words are in the order of the rows.
     """
     if isinstance(source, WordTable):
         return source
-    names = WORDS | {"text": ["sentence"] * alone + WORDS["text"] + ["item"]}
-    given = {"text" if ours == "sentence" else ours: h for ours, h in layout.named.items()}
-    layout, needed = layout._replace(columns=given), ["word"]
-    table = read_columns(source, "the word table", names, needed, layout, others=True, lines=lines)
+    text_headers = [*WORDS["text"], "item"]
+    names = WORDS | {"text": ["sentence", *text_headers] if alone else text_headers}
+    user_headers = {
+        "text" if column == "sentence" else column: header
+        for column, header in layout.named.items()
+    }
+    layout = layout._replace(columns=user_headers)
+    table = read_columns(
+        source, "the word table", names, ["word"], layout, others=True, lines=lines
+    )
     if alone:
         check_given(layout, names, table, None)
-        if set(table.cells) <= {"position", "word"}:  # the words of one text, and nothing else
-            table = replace(table.assign(text=0), headers={**table.headers, "text": "text"})
-        if "text" in table and "position" not in table and "reader" not in table:
-            table = table.assign(position=table.cells.groupby("text").cumcount())
-    table.need("text", "position", advice="name its header with --column")
-    (table, places), trials = checked_words(table), None
-    if "reader" in table:  # such as Data Viewer's report, with a row for each reader and word
-        cells = table.cells.drop(columns=table.cells.filter(regex="^IA_").columns)
-        readings = reading_numbers(table)
-        of_trial = constant_within(cells.drop(columns=["position", "word"]), readings)
-        trials = Table(table.file, cells[of_trial][first_rows(readings)], table.headers)
-        cells = cells.drop(columns=["reader", "trial"], errors="ignore")
-        table.cells = cells[constant_within(cells, places)]
+        table = _with_default_ids(table)
+    table.need("text", "position", advice=name_its_header())
+    table, word_keys = checked_words(table)
+
+    trials = None
+    if "reader" in table:
+        table, trials = _split_report(table, word_keys)
     else:
         cause = "a second row for text {text}, position {position}"
-        table.refuse(pd.Index(places).duplicated(), cause, which_text(table))
-    firsts = np.unique(places, return_index=True)[1]
-    return WordTable(table.file, table.cells.iloc[firsts], table.headers, table.unused, trials)
+        table.refuse(pd.Index(word_keys).duplicated(), cause, which_text(table))
+    _, row_of_each_word = np.unique(word_keys, return_index=True)
+    cells = table.cells.iloc[row_of_each_word]
+    return WordTable(table.file, cells, table.headers, table.unused, trials)
+
+
+def _with_default_ids(table: Table) -> Table:
+    """Add `text` to a table of nothing but words, and `position` from the order of the rows."""
+    if set(table.cells) <= {"position", "word"}:
+        table = replace(table.assign(text=0), headers={**table.headers, "text": "text"})
+    if "text" in table and "position" not in table and "reader" not in table:
+        texts = table.id_numbers("text")
+        _refuse_versions(table, texts)
+        table = table.assign(position=table.cells.groupby(texts).cumcount().to_numpy())
+    return table
+
+
+def _refuse_versions(table: Table, texts: np.ndarray) -> None:
+    """Refuse a table without positions in which one text id covers several versions of an item."""
+    other_cells = table.cells.drop(columns=list(WORDS), errors="ignore")
+    for column in other_cells.columns.drop(constant_within(other_cells, texts)):
+        codes, _ = factorize_values(table[column])
+        if _marks_versions(column, codes, texts, table.text("word").to_numpy()):
+            header = f"{table.headers.get('text', 'text')}+{column}"
+            advice = f"give {argument('columns', {'text': header})}, or else add a column position"
+            cause = f"but that text began with another; if these are versions of it, {advice}"
+            table.refuse_value(column, changes(codes, texts), cause)
+    comes_back = np.diff(texts, prepend=0) < 0
+    cause = "text {text} comes back after another text, and there is no column position"
+    table.refuse(comes_back, cause, which_text(table))
+
+
+def _marks_versions(column: str, codes: np.ndarray, texts: np.ndarray, words: np.ndarray) -> bool:
+    """Tell whether a column divides texts into versions, and not into lines or kinds of word.
+
+    A version has several words. Either the column's name says that they are versions, or they
+    follow one another and share at least half their words in most of the divided texts.
+    """
+    parts, _ = pd.factorize(texts * _PAIR_BASE + codes)
+    if np.bincount(parts).min() < 2:
+        return False
+    if _NAME_OF_VERSION.search(header_key(column)):
+        return True
+    if (np.diff(parts) < 0).any():
+        return False
+    part_starts = np.flatnonzero(first_rows(parts))
+    vocabularies = [set(part) for part in np.split(words, part_starts[1:])]
+    shared_shares = [
+        len(first & second) / min(len(first), len(second))
+        for (text, first), (next_text, second) in pairwise(
+            zip(texts[part_starts], vocabularies, strict=True)
+        )
+        if text == next_text
+    ]
+    return bool(np.median(shared_shares) >= 0.5)
+
+
+def _split_report(table: Table, word_keys: np.ndarray) -> tuple[Table, Table]:
+    """Divide a table with a row for each reader and word into columns of words and of trials."""
+    cells = table.cells.drop(columns=table.cells.filter(regex="^IA_").columns)
+    trial_of_row = reading_numbers(table)
+    trial_columns = constant_within(cells.drop(columns=["position", "word"]), trial_of_row)
+    trials = Table(table.file, cells[trial_columns][first_rows(trial_of_row)], table.headers)
+    cells = cells.drop(columns=["reader", "trial"], errors="ignore")
+    word_columns = constant_within(cells, word_keys)
+    return replace(table, cells=cells[word_columns]), trials
 
 
 def checked_words(table: Table) -> tuple[Table, np.ndarray]:
-    """With whole positions and plain words; and each row's place, which rises in reading order."""
-    table = table.assign(position=table.integers("position"))
-    table.refuse_value("position", table["position"] > 2**31, "which is too large")
-    places = table.id_numbers("text") * 2**32 + table["position"].to_numpy()
-    if "word" in table:
-        cause = "the word is missing; pandas keeps NA and None as words with keep_default_na=False"
-        table.refuse(table["word"].isna(), cause)
-        table = table.assign(word=table.text("word"))
-        table.refuse(table["word"].str.len() > MAX_WORD, f"a word has over {MAX_WORD} characters")
-        cause = "text {text}, position {position} is {word!r} here but not in an earlier row"
-        table.refuse(changes(table.spellings("word")[0], places), cause, which_text(table))
-    return table, places
+    """Check a table's texts, positions and words, and refuse two words at one position.
+
+    Returns:
+        The table with one spelling for each text, whole positions and words as strings; and for
+        each row a key of its text and position, which rises in reading order.
+    """
+    positions = table.integers("position")
+    table.refuse_value("position", positions > 2**31, "which is too large")
+    word_keys = table.id_numbers("text") * _PAIR_BASE + positions.to_numpy()
+    table = table.assign(text=table.ids("text"), position=positions)
+    if "word" not in table:
+        return table, word_keys
+
+    cause = "the word is missing; pandas keeps NA and None as words with keep_default_na=False"
+    table.refuse(table["word"].isna(), cause)
+    table = table.assign(word=table.text("word"))
+    spelling_codes, spellings = table.spellings("word")
+    is_too_long = (spellings.str.len() > MAX_WORD).to_numpy()
+    table.refuse(is_too_long[spelling_codes], f"a word has over {MAX_WORD} characters")
+    cause = "text {text}, position {position} is {word!r} here but not in an earlier row"
+    table.refuse(changes(spelling_codes, word_keys), cause, which_text(table))
+    return table, word_keys
 
 
 def reading_numbers(table: Table) -> np.ndarray:
-    """A reading is a reader, a text and a trial. They are numbered as they are first named."""
+    """Number the trials from 0 in the order of their first rows, and return each row's number.
+
+    A trial is one `reader` on one `text`, and one `trial` if the table has that column.
+    """
     numbers = table.id_numbers("reader")
-    firsts = table.where(first_rows(numbers))
-    sums = firsts.text("reader").str.fullmatch("(?i)(grand )?(totals?|sum|mean|average)")
-    firsts.refuse_value("reader", sums & (len(sums) > 1), SUMS_UP)
+    readers = table.where(first_rows(numbers))
+    if len(readers.cells) > 1:
+        readers.refuse_value("reader", readers.text("reader").str.fullmatch(_NAME_OF_SUM), SUMS_UP)
     for column in ("text", "trial"):
         if column in table:
-            numbers = pd.factorize(numbers * 2**32 + table.id_numbers(column))[0]
+            numbers, _ = pd.factorize(numbers * _PAIR_BASE + table.id_numbers(column))
     return numbers
 
 
+def name_its_header() -> str:
+    """Return the advice for a table in which a column was not found."""
+    return f"name its header with {argument('columns')}"
+
+
 def which_text(table: Table) -> str:
-    """Advice for a table in which one text has two wordings."""
-    if header := table.headers.get("text"):
-        return f"; if a text has versions, add their column, as in --column text={header}+version"
-    return "; name the column that says which text was read, as in --column text=item"
+    """Return the advice for a table in which one text has two wordings."""
+    if "text" in table.headers:
+        example = argument("columns", {"text": f"{table.headers['text']}+version"})
+        return f"; if a text has versions, add their column, as in {example}"
+    example = argument("columns", {"text": "item"})
+    return f"; name the column that says which text was read, as in {example}"
 
 
 def layout_of(file: File, lines: Lines, one_a_line: bool = False) -> tuple[str, Lines]:
-    """`table` or `text`, and the lines with none used up.
+    """Tell whether a file is a word `table` or running `text`, and return all its lines too.
 
     A table has a header with the words' column and, below it, as many cells with a number among
-    them. A file that has only a table's name or header is refused.
+    them. A file that has only a table's name or only its header is refused, although with
+    `one_a_line` the name alone does not count.
     """
-    if file.name.lower().endswith(".xlsx"):
+    if is_never_prose(file):
         return "table", lines
-    top = list(islice(lines, HEADER_WITHIN + 1))
-    filled = [line for _, line in top if line.strip(f"{DELIMITERS} ")]
-    named = re.search(r"\.[ct]sv(\.gz)?$", file.name, re.IGNORECASE)
-    unclear = named and filled and not one_a_line
-    for (first, second), mark in product(pairwise([*filled, ""]), DELIMITERS):
-        header, row = list(map(header_key, first.split(mark))), second.split(mark)
-        below = len(row) >= len(header) > 1 and any(map(_NUMBER.fullmatch, row))
-        if set(header) & set(map(header_key, WORDS["word"])) and (below or named):
-            return "table", chain(top, lines)
-        unclear = unclear or {"sentence", "position", "word"} <= set(header)
-    if unclear:
-        needs = "a word table needs the columns sentence, position, word and rows below them"
-        raise InputError.at(name_of(file), None, f"{needs}; give --format text if it is prose")
-    return "text", chain(top, lines)
+    top_lines = list(islice(lines, HEADER_WITHIN + 1))
+    all_lines = chain(top_lines, lines)
+    filled_lines = [line for _, line in top_lines if line.strip(f"{DELIMITERS} ")]
+    has_table_name = str(file) != "-" and is_table_file(file)
+    word_headers = {header_key(header) for header in WORDS["word"]}
+
+    is_unclear = has_table_name and bool(filled_lines) and not one_a_line
+    for (line, next_line), delimiter in product(pairwise([*filled_lines, ""]), DELIMITERS):
+        header = [header_key(cell) for cell in line.split(delimiter)]
+        row = next_line.split(delimiter)
+        has_row_below = len(row) >= len(header) > 1 and any(map(_NUMBER.fullmatch, row))
+        if word_headers.intersection(header) and (has_row_below or has_table_name):
+            return "table", all_lines
+        if {"sentence", "position", "word"} <= set(header):
+            is_unclear = True
+    if is_unclear:
+        cause = "a word table needs the columns sentence, position, word and rows below them"
+        remedy = argument("format", "text") if in_command() else "its contents as a string"
+        raise InputError.at(name_of(file), None, f"{cause}; give {remedy} if it is prose")
+    return "text", all_lines

@@ -170,7 +170,7 @@ def test_a_trials_number_is_no_text_where_readers_may_have_seen_others(words):
 
 
 def test_an_error_does_not_advise_what_was_given(write):
-    with pytest.raises(InputError, match=r"--column text=item\+version$"):
+    with pytest.raises(InputError, match=r'columns=\{"text": "item\+version"\}$'):
         measures(LATIN.assign(word=list("abcdcxab")), columns={"text": "item"})
     with pytest.raises(InputError, match=r"not closed or not doubled$"):
         measures(write("a.csv", 'reader,text,position,duration\n"a,1,1,9\n'), quotes="doubled")

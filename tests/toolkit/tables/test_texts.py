@@ -53,7 +53,7 @@ def test_prose_that_names_columns_is_prose(write, text):
     ("name", "text"), [("a.csv", "It rained.\n"), ("a.txt", "sentence, position, word\nand more")]
 )
 def test_a_file_that_may_be_either_needs_its_format(write, name, text):
-    with pytest.raises(gazenlp.InputError, match="give --format text"):
+    with pytest.raises(gazenlp.InputError, match="give its contents as a string"):
         file_sentences(write(name, text))
     assert [*chain(*file_sentences(write(name, text), "text"))] == text.split()
 
