@@ -14,6 +14,36 @@ from gazenlp.arguments import running_command
 from gazenlp.cli import audit, check, ezreader, reading_time, rewriting
 from gazenlp.errors import InputError
 
+# A shell reports a process that was ended by a signal as 128 plus the signal's number.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or those of the process, and return its exit status.
+
+    A warning or a fault in the input is shown as one line on standard error.
+    """
+    options = _parser().parse_args(arguments)
+    if arguments is None:
+        _collect_garbage_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        with running_command(), warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as in `gazenlp ... | head`
+        _discard_further_output()
+        return _PIPE_CLOSED
+    except (InputError, OSError) as error:
+        print(f"gazenlp: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gazenlp", description="Gaze-guided NLP.")
@@ -24,28 +54,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _collect_garbage_rarely() -> None:
+    """Spare a short process of our own the collections that would be a fifth of its start."""
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+
+
 def _show_warning(message: object, *_: object, **__: object) -> None:
     print(f"gazenlp: warning: {message}", file=sys.stderr)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
-    if arguments is None:  # its own process, in which collecting would be a fifth of the start
-        gc.set_threshold(1_000_000)
-        atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        with running_command(), warnings.catch_warnings():
-            warnings.showwarning = _show_warning
-            options.run(options)
-        sys.stdout.flush()
-    except BrokenPipeError:  # as in `gazenlp ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (InputError, OSError) as error:
-        print(f"gazenlp: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
+def _discard_further_output() -> None:
+    """Point standard output at nothing, so that Python's last flush does not fail too."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, sys.stdout.fileno())

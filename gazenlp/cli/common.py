@@ -1,4 +1,7 @@
-"""What the commands share: their input, their options and their CSV output."""
+"""What the commands share: their options, their input and their CSV output.
+
+pandas and the readers are imported inside the functions, so that --help answers at once.
+"""
 
 from __future__ import annotations
 
@@ -8,53 +11,18 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gazenlp.lines import FORMULA
-
 if TYPE_CHECKING:
     import pandas as pd
 
     from gazenlp.tables.columns import Layout
     from gazenlp.tables.texts import Text
 
-Action = Callable[[argparse.Namespace], None]
-AddOption = Callable[..., Any]
-
-
-def as_text(cell: object) -> object:
-    """An apostrophe before a cell makes a spreadsheet show it and not run it."""
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
-
-
-def print_csv(tables: Iterable[pd.DataFrame]) -> None:
-    """Fractions get seven digits, and whole numbers no point."""
-    import numpy as np
-    import pandas as pd
-    import polars as pl
-
-    def written(column: pd.Series) -> pl.Series:
-        values = np.asarray(column)
-        if values.dtype.kind in "iu":
-            return pl.Series(values)
-        if values.dtype.kind == "f":
-            numbers = pl.Series(values, dtype=pl.Float64, nan_to_null=True)
-            whole = not ((np.floor(values) < values) | (np.abs(values) > 2**53)).any()
-            return numbers.cast(pl.Int64) if whole else numbers.round_sig_figs(7)
-        codes, cells = pd.factorize(values)  # a missing cell has -1, and so takes the last text
-        texts = [str(as_text(cell)) or None for cell in cells]
-        return pl.Series([*texts, None], dtype=pl.String).gather(codes)
-
-    header = True
-    for table in tables:
-        step = 4_000_000 // len(table.columns)  # rows at a time, which spares memory
-        for first in range(0, max(len(table), 1), step):
-            part = table.iloc[first : first + step]
-            columns = {str(as_text(name)): written(column) for name, column in part.items()}
-            sys.stdout.write(pl.DataFrame(columns).write_csv(include_header=header))
-            header = False
+Action = Callable[[argparse.Namespace], None]  # the function that runs a command
+AddOption = Callable[..., Any]  # the `add_argument` of a command's parser
 
 
 def command(commands: Any, run: Action, summary: str) -> AddOption:
-    """Add the command that is named like the function `run`."""
+    """Add a command that is named after the function `run`, and return its `add_argument`."""
     parser = commands.add_parser(
         run.__name__, help=summary, description=summary, conflict_handler="resolve"
     )
@@ -64,7 +32,10 @@ def command(commands: Any, run: Action, summary: str) -> AddOption:
 
 
 def text_command(commands: Any, run: Action, summary: str) -> AddOption:
-    """A command that reads more formats than these adds its own `--format`."""
+    """Add a command that reads prose or a word table, and return its `add_argument`.
+
+    A command that reads more formats than these two adds its own `--format` afterwards.
+    """
     option = command(commands, run, summary)
     option("file", type=Path, metavar="FILE", help="prose or a word table; - is standard input")
     option("--format", choices=("text", "table"), help="default: by its name and top lines")
@@ -73,32 +44,52 @@ def text_command(commands: Any, run: Action, summary: str) -> AddOption:
     return option
 
 
-def pair(text: str) -> tuple[str, str]:
-    name, _, value = text.partition("=")
-    if not (name and value):
-        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
-    return name, value
-
-
 def language_option(option: AddOption) -> None:
+    """Add `--language` to a command."""
     option("--language", default="en", metavar="CODE", help="of the text, as de (default: en)")
 
 
 def table_options(option: AddOption) -> None:
-    about = "what the file calls one of our columns, such as text=item+condition; may be repeated"
-    option("--column", type=pair, action="append", default=[], metavar="OURS=THEIRS", help=about)
-    about = "what a table's quotation marks are (default: by its format)"
-    option("--quotes", choices=("text", "doubled", "escaped", "outer"), help=about)
+    """Add `--column` and `--quotes` to a command that reads a table."""
+    option(
+        "--column",
+        type=pair,
+        action="append",
+        default=[],
+        metavar="OURS=THEIRS",
+        help="what the file calls one of our columns, such as text=item+condition; may be repeated",
+    )
+    option(
+        "--quotes",
+        choices=("text", "doubled", "escaped", "outer"),
+        help="what a table's quotation marks are (default: by its format)",
+    )
+
+
+def pair(text: str) -> tuple[str, str]:
+    """Parse an option's value of the form NAME=VALUE."""
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return name, value
+
+
+def positive(text: str) -> int:
+    """Parse an option's value that must be a whole number from 1."""
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
 
 
 def layout(options: argparse.Namespace) -> Layout:
+    """Return what the options `--column`, `--encoding` and `--quotes` say about a table."""
     from gazenlp.tables.columns import Layout
 
     return Layout(dict(options.column), options.encoding, options.quotes)
 
 
 def text_of(options: argparse.Namespace, blanks: bool = False) -> Text:
-    """That of a `text_command`'s file."""
+    """Read the file of a `text_command`. With `blanks`, a blank line is a sentence of no words."""
     from gazenlp.tables.texts import read_text
 
     return read_text(
@@ -111,7 +102,9 @@ def text_of(options: argparse.Namespace, blanks: bool = False) -> Text:
     )
 
 
-def positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
-    return int(text)
+def print_csv(tables: Iterable[pd.DataFrame]) -> None:
+    """Write the rows of these tables to standard output, as one CSV file."""
+    from gazenlp.tables.output import csv_pieces
+
+    for piece in csv_pieces(tables):
+        sys.stdout.write(piece)

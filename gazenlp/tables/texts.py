@@ -15,6 +15,8 @@ from gazenlp.errors import InputError
 from gazenlp.lines import Lines, clean, name_of, read_lines
 from gazenlp.tables.cells import is_frame
 from gazenlp.tables.columns import Layout, header_key
+from gazenlp.tables.records import from_polars
+from gazenlp.tables.values import factorize_values
 from gazenlp.tables.words import WORDS, layout_of, read_words
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.features import check_language, positions
@@ -28,11 +30,14 @@ from gazenlp.text.sentences import (
 
 AnyText: TypeAlias = str | Path | Iterable[str] | Iterable[Iterable[str]] | pd.DataFrame
 IDS = ("text", "sentence", "position", "word")
+_FILE_NAME = re.compile(r"\S+\.(txt|md|[ct]sv|xlsx|jsonl|parquet|gz)", re.IGNORECASE)
+_TOKEN = re.compile(r"\S*\w|[^\w\s]+")  # a word without a final mark, or marks alone
+_ID_HEADERS = {"reader", "sentence", "item", *map(header_key, WORDS["text"])}
 
 
 @dataclass
 class Text:
-    """Running text is streamed, so go through its sentences once."""
+    """A user's text as sentences of words. Running text is streamed, so go through it only once."""
 
     sentences: Iterable[list[str]]
     language: str
@@ -42,35 +47,44 @@ class Text:
     def rows(
         self, sentences: list[list[str]], first_sentence: int = 0, first_word: int = 0
     ) -> pd.DataFrame:
-        """`sentence`, `position` and `word`: with a table's own ids, or else numbered from 0."""
+        """Return `sentence`, `position` and `word` for each word of these sentences.
+
+        The ids are those of the word table if there is one, and are numbered from 0 otherwise.
+        `first_sentence` and `first_word` count what comes before these sentences in the text.
+        """
         lengths = np.array([len(words) for words in sentences], int)
-        numbers = np.arange(len(lengths)).repeat(lengths) + first_sentence
-        rows = {"sentence": numbers, "position": positions(lengths), "word": [*chain(*sentences)]}
+        columns = {
+            "sentence": np.arange(len(lengths)).repeat(lengths) + first_sentence,
+            "position": positions(lengths),
+            "word": list(chain(*sentences)),
+        }
         if self.table is not None:
-            own = self.table.iloc[first_word : first_word + lengths.sum()]
-            rows |= {name: own[name].array for name in own}
-        return pd.DataFrame({name: rows[name] for name in IDS if name in rows})
+            table_rows = self.table.iloc[first_word : first_word + lengths.sum()]
+            columns |= {name: table_rows[name].array for name in table_rows}
+        return pd.DataFrame({name: columns[name] for name in IDS if name in columns})
 
     def chunks(self) -> Iterator[tuple[list[list[str]], pd.DataFrame]]:
-        """A few thousand sentences at a time, with their rows."""
-        sentences = words = 0
-        for chunk in in_chunks(self.sentences):
-            rows = self.rows(chunk, sentences, words)
-            sentences, words = sentences + len(chunk), words + len(rows)
-            yield chunk, rows
+        """Yield a few thousand sentences at a time, with their `rows`."""
+        sentence_count = 0
+        word_count = 0
+        for sentences in in_chunks(self.sentences):
+            rows = self.rows(sentences, sentence_count, word_count)
+            sentence_count += len(sentences)
+            word_count += len(rows)
+            yield sentences, rows
 
-    def ordered_like(self, given: AnyText, result: pd.DataFrame) -> pd.DataFrame:
-        """Where a frame was given, the result gets its order and its index."""
-        if self.table is None or not is_frame(given):
+    def ordered_like(self, source: AnyText, result: pd.DataFrame) -> pd.DataFrame:
+        """Give a result the order and the index of the source, if that was a DataFrame."""
+        if self.table is None or not is_frame(source):
             return result
         result = result.set_axis(self.table.index - 1).sort_index()
-        if isinstance(given, pd.DataFrame):
-            result.index = given.index[result.index]
+        if isinstance(source, pd.DataFrame):
+            result.index = source.index[result.index]
         return result
 
 
 def read_text(
-    given: AnyText,
+    source: AnyText,
     *,
     lines: bool = False,
     blanks: bool = False,
@@ -78,109 +92,161 @@ def read_text(
     layout: Layout = Layout(),  # noqa: B008
     language: str = "en",
 ) -> Text:
-    """With `lines`, a line is a sentence; and with `blanks` too, a blank one has no words.
+    """Read a user's text, in whichever form it comes, as sentences of words.
 
-    A file's `kind` is `text` or `table`. Without it, the file says which.
+    Args:
+        source: A string, a Path, a list of sentences or of token lists, or a DataFrame of words.
+        lines: Whether each line of running text is one sentence.
+        blanks: With `lines`, whether a blank line is kept as a sentence of no words.
+        kind: Whether a file is `text` or a `table`. By default its name and top lines say which.
+        layout: What the user has said about a file or a table.
+        language: The code of the text's language.
     """
     check_language(language)
-    if is_frame(given):
-        return _table_text(_frame_words(given, layout), "the word table", language)
-    if isinstance(given, Path):
-        name, numbered = name_of(given), read_lines(given, layout.encoding)
-        if not (kind or layout.columns):
-            kind, numbered = layout_of(given, numbered, lines)
+    if is_frame(source):
+        return _text_from_words(_words_of_frame(source, layout), "the word table", language)
+
+    if isinstance(source, Path):
+        name = name_of(source)
+        numbered_lines = read_lines(source, layout.encoding)
+        if not kind and not layout.columns:
+            kind, numbered_lines = layout_of(source, numbered_lines, lines)
         if kind != "text":
-            return _table_text(_table_words(given, layout, numbered), name, language)
-    elif isinstance(given, str):
-        if re.fullmatch(r"(?i)\S+\.(txt|md|[ct]sv|xlsx|gz)", given):
-            cause = f"a string is read as text; for the file, give Path({given!r})"
-            warnings.warn(cause, stacklevel=3)
-        name, numbered = "the text", enumerate(clean(given).splitlines(), start=1)
+            words = _words_of_table(source, layout, numbered_lines)
+            return _text_from_words(words, name, language)
+    elif isinstance(source, str):
+        if _FILE_NAME.fullmatch(source):
+            message = f"a string is read as text; for the file, give Path({source!r})"
+            warnings.warn(message, stacklevel=3)
+        name = "the text"
+        numbered_lines = enumerate(clean(source).splitlines(), start=1)
     else:
-        sentences = token_lists(given, lines)
+        sentences = token_lists(source, lines)
         warn_unless_english(chain(*sentences), "the text", language)
         return Text(sentences, language)
-    lengths: list[int] = []
-    streamed = read_sentences(_counted(numbered, lengths), name, lines, blanks, language)
-    return Text(streamed, language, line_lengths=[] if lines else lengths)
+
+    line_lengths: list[int] = []
+    if not lines:
+        numbered_lines = _recording_lengths(numbered_lines, line_lengths)
+    streamed_sentences = read_sentences(numbered_lines, name, lines, blanks, language)
+    return Text(streamed_sentences, language, line_lengths=line_lengths)
 
 
-def _counted(lines: Lines, lengths: list[int]) -> Lines:
+def _recording_lengths(lines: Lines, lengths: list[int]) -> Lines:
+    """Pass the lines on, and append each one's number of words to `lengths`."""
     for number, line in lines:
         lengths.append(len(split_words(line)))
         yield number, line
 
 
-def is_list(given: object) -> bool:
-    """A tuple, a Series or an iterator is one too."""
-    others = isinstance(given, str | bytes | Mapping | Set) or is_frame(given)
-    return isinstance(given, Iterable) and not others
+def is_list(source: object) -> bool:
+    """Tell whether this holds items in an order, as a list, tuple, Series or iterator does."""
+    if isinstance(source, str | bytes | Mapping | Set) or is_frame(source):
+        return False
+    return isinstance(source, Iterable)
 
 
-def token_lists(given: Any, lines: bool = False) -> list[list[str]]:
-    """Each item is a sentence: a string, or its tokens. Strings without spaces are one sentence."""
-    if not is_list(given):
+def token_lists(source: Any, lines: bool = False) -> list[list[str]]:
+    """Return the tokens of each sentence in a list, whose items are strings or lists of tokens.
+
+    Strings without any space are the tokens of one sentence, unless `lines` is set.
+    """
+    if not is_list(source):
         kinds = "a string, a Path, a list of sentences or of token lists, or a DataFrame"
-        raise InputError(f"the text must be {kinds}, not {type(given).__name__}")
-    items = list(given)
-    if items and not lines and all(isinstance(item, str) for item in items):
-        if all(len(item.split()) < 2 for item in items):
-            items = [items]
-        elif 2 * sum(bool(re.fullmatch(r"\S*\w|[^\w\s]+", item)) for item in items) >= len(items):
-            remedy = "put one sentence's tokens in a list of their own, or give lines=True"
-            raise InputError(f"the strings could be tokens or sentences; {remedy}")
-    sentences = []
-    for number, item in enumerate(items):
-        if isinstance(item, str):
-            item = split_words(clean(item))
-        tokens = list(item) if is_list(item) else [item]
-        for token in tokens:
-            if not isinstance(token, str):
-                raise InputError.at(f"sentence {number}", None, f"{token!r} is not a string")
-        check_limits(tokens, f"sentence {number}", None)
-        sentences.append(tokens)
-    return sentences
+        raise InputError(f"the text must be {kinds}, not {type(source).__name__}")
+    items = list(source)
+    if not lines and _are_tokens(items):
+        items = [items]
+    return [_tokens_of(item, f"sentence {number}") for number, item in enumerate(items)]
 
 
-def _table_words(source: Any, layout: Layout, lines: Lines | None = None) -> pd.DataFrame:
-    """`word`, the ids that the table has, and the `group` of each word's sentence or text."""
+def _are_tokens(items: list[Any]) -> bool:
+    """Tell whether a list is the tokens of one sentence, and refuse it if that is unclear."""
+    if not items or not all(isinstance(item, str) for item in items):
+        return False
+    if all(len(item.split()) < 2 for item in items):
+        return True
+    token_count = sum(_TOKEN.fullmatch(item) is not None for item in items)
+    if 2 * token_count >= len(items):
+        remedy = "put one sentence's tokens in a list of their own, or give lines=True"
+        raise InputError(f"the strings could be tokens or sentences; {remedy}")
+    return False
+
+
+def _tokens_of(sentence: Any, name: str) -> list[str]:
+    """Return the checked tokens of a sentence that is a string or a list of strings."""
+    if isinstance(sentence, str):
+        sentence = split_words(clean(sentence))
+    tokens = list(sentence) if is_list(sentence) else [sentence]
+    for token in tokens:
+        if not isinstance(token, str):
+            raise InputError.at(name, None, f"{token!r} is not a string")
+    check_limits(tokens, name, None)
+    return tokens
+
+
+def _words_of_table(source: Any, layout: Layout, lines: Lines | None = None) -> pd.DataFrame:
+    """Return a word table's `word`, the ids that it has, and the `group` of each word.
+
+    A group is a sentence, or a whole text if the table does not divide it into sentences.
+    """
     table = read_words(source, layout, lines)
-    others = {header_key(h).removesuffix("_given"): table[h] for h in table.cells if h != "text"}
-    if "sentence" not in header_key(table.headers["text"]).split("+"):  # else it only repeats that
-        others["text"] = table["text"]
-    words = pd.DataFrame({name: others[name] for name in ("text", "sentence") if name in others})
+    user_columns = {
+        header_key(name).removesuffix("_given"): table[name]
+        for name in table.cells
+        if name != "text"
+    }
+    text_repeats_sentence = "sentence" in header_key(table.headers["text"]).split("+")
+    if not text_repeats_sentence:
+        user_columns["text"] = table["text"]
+    id_names = [name for name in ("text", "sentence") if name in user_columns]
+    words = pd.DataFrame({name: user_columns[name] for name in id_names})
     if "position" in table.headers:
         words["position"] = table["position"]
     words["word"] = [" ".join(split_words(word)) for word in table["word"]]
-    ids = [table["text"], words.get("sentence", table["text"])]
-    return words.assign(group=words.groupby(ids, dropna=False).ngroup())
+    group_ids = [table["text"], words.get("sentence", table["text"])]
+    return words.assign(group=words.groupby(group_ids, dropna=False).ngroup())
 
 
-def _frame_words(frame: Any, layout: Layout) -> pd.DataFrame:
-    """A frame needs no ids, or may have several, and each `reader` keeps their own rows."""
+def _words_of_frame(frame: Any, layout: Layout) -> pd.DataFrame:
+    """Do as `_words_of_table` for a DataFrame, which may have no ids or several.
+
+    Each `reader` keeps their own rows, so that the result lines up with the DataFrame.
+    """
     if not isinstance(frame, pd.DataFrame):
-        frame = pd.DataFrame(frame.to_dict(as_series=False))
-    known = ["reader", "sentence", "item", *map(header_key, WORDS["text"])]
-    keys = [header for header in frame if header_key(header) in known]
-    one_id = len(keys) == 1 and keys != ["reader"]
-    unknown_id = not keys and frame.filter(["position"]).duplicated().any()
-    if layout.columns or one_id or unknown_id or "IA_LABEL" in frame:
-        return _table_words(frame, layout)
-    ids = frame[keys].set_axis(range(1, len(frame) + 1))
-    groups = ids.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else 0
-    words = _table_words(frame.drop(columns=keys).assign(text=groups), layout).drop(columns="text")
+        frame = from_polars(frame)
+    id_headers = [header for header in frame if header_key(header) in _ID_HEADERS]
+    has_one_id = len(id_headers) == 1 and id_headers != ["reader"]
+    has_unknown_id = not id_headers and frame.filter(["position"]).duplicated().any()
+    if layout.columns or has_one_id or has_unknown_id or "IA_LABEL" in frame:
+        return _words_of_table(frame, layout)
+
+    # The table reader takes one id, so it gets a number for each combination of the ids.
+    ids = frame[id_headers].set_axis(range(1, len(frame) + 1))
+    numbered_frame = frame.drop(columns=id_headers).assign(text=_number_combinations(ids))
+    words = _words_of_table(numbered_frame, layout).drop(columns="text")
     ids = ids.rename(columns=header_key)
-    return words.join(ids if "text" in ids else ids.rename(columns={"item": "text"}))
+    if "text" not in ids:
+        ids = ids.rename(columns={"item": "text"})
+    return words.join(ids)
 
 
-def _table_text(table: pd.DataFrame, name: str, language: str) -> Text:
-    """Without a column `sentence`, each text is split as running text is."""
-    groups = np.split(table["word"].to_numpy(object), np.flatnonzero(np.diff(table["group"])) + 1)
-    sentences = [group.tolist() for group in groups]
+def _number_combinations(ids: pd.DataFrame) -> np.ndarray:
+    """Number the distinct rows by value, in the order in which they first occur."""
+    codes = [factorize_values(column)[0] for _, column in ids.items()]
+    if not codes:
+        return np.zeros(len(ids), int)
+    return ids.groupby(codes, sort=False).ngroup().to_numpy()
+
+
+def _text_from_words(table: pd.DataFrame, name: str, language: str) -> Text:
+    """Gather a table's words into sentences. Without `sentence`, texts are split as prose is."""
+    group_starts = np.flatnonzero(np.diff(table["group"])) + 1
+    sentences = [group.tolist() for group in np.split(table["word"].to_numpy(object), group_starts)]
     if "sentence" not in table:
         sentences = [sentence for words in sentences for sentence in split_sentences(words)]
-    firsts = np.cumsum([0, *map(len, sentences[:-1])])
-    for line, words in zip(table.index[firsts], sentences, strict=True):
+    first_words = np.cumsum([0, *map(len, sentences[:-1])])
+    for line, words in zip(table.index[first_words], sentences, strict=True):
         check_limits(words, name, line)
     warn_unless_english(chain(*sentences), name, language)
     return Text(sentences, language, table)

@@ -14,9 +14,9 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 import gazenlp
 from gazenlp.cli import main
-from gazenlp.cli.common import as_text
 from gazenlp.corpora.vectors import _spacy_vectors
 from gazenlp.predict.trees import Trees, tree_arrays
+from gazenlp.tables.output import as_text
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
 from lib.report import plots
 
