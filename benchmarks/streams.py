@@ -1,58 +1,64 @@
-"""Time and peak memory as the text grows. Each figure comes from a fresh process, on Linux."""
+"""Time and peak memory of simulating and pre-training as the text grows."""
 
-import re
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.process import measure_call
 from benchmarks.text import sentences
 
-COPIES = 12
+COPIES = 12  # of the training rows of a million sentences, which gives the paper's amount
+PARAGRAPH_LENGTH = 30  # sentences
+STEPS = 20
 
 
-def _write(path: Path, count: int) -> Path:
+def news() -> pd.DataFrame:
+    """Return the cost of turning made-up news into targets, and of starting to train on them."""
+    costs = []
+    with TemporaryDirectory() as folder:
+        text_file = Path(folder, "news.txt")
+        targets = Path(folder, "targets")
+        for sentence_count in (10**5, 10**6):
+            _write_news(text_file, sentence_count)
+            costs.append(("text to targets", measure_call(_simulate, text_file, targets, False)))
+        cost = measure_call(_simulate, text_file, targets, True)
+        costs.append(("the same, with the table of word vectors", cost))
+        _repeat_training_rows(targets)
+        costs.append((f"first {STEPS} steps of pre-training", measure_call(_pretrain, targets)))
+    rows = [
+        (work, f"{cost.result:,}", f"{cost.seconds:.0f}", f"{cost.gigabytes:.2f}")
+        for work, cost in costs
+    ]
+    return pd.DataFrame(rows, columns=["work", "sentences", "seconds", "peak memory (GB)"])
+
+
+def _write_news(path: Path, sentence_count: int) -> None:
     with path.open("w") as file:
-        for number, words in enumerate(sentences(count), start=1):
-            print(*words, end="\n" if number % 30 else "\n\n", file=file)
-    return path
+        for number, words in enumerate(sentences(sentence_count), start=1):
+            print(*words, file=file)
+            if number % PARAGRAPH_LENGTH == 0:
+                print(file=file)
 
 
-def _measured(work: Callable[[Path], int], path: Path) -> tuple[int, float, float]:
-    start = time.perf_counter()
-    count = work(path)
-    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return count, time.perf_counter() - start, int(peak) * 1024 / 1e9
-
-
-def _apart(work: Callable[[Path], int], path: Path) -> tuple[int, float, float]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_measured, work, path).result()
-
-
-def _simulate(path: Path, with_vectors: bool = False) -> int:
+def _simulate(text_file: Path, targets: Path, with_vectors: bool) -> int:
+    """Simulate readers on the text, save the targets, and return the number of sentences."""
     from gazenlp.corpora.settings import Origin
     from lib.data.simulated import simulate_news
     from lib.pipeline import Pipeline
     from lib.preparation import Preparation
 
     pipeline = Pipeline("pipelines/demo")
-    settings = pipeline.params.ezreader.model_copy(update={"news": Origin(files=[str(path)])})
+    news_origin = Origin(files=[str(text_file)])
+    settings = pipeline.params.ezreader.model_copy(update={"news": news_origin})
     vectors = {"wide": Preparation(Pipeline()).vectors["wide"]} if with_vectors else {}
-    data = simulate_news(
-        settings, Preparation(pipeline).library(), vectors, path.with_name("targets")
-    )
+    data = simulate_news(settings, Preparation(pipeline).library(), vectors, targets)
     return sum(data.manifest["rows"].values())
 
 
-def _pretrain(folder: Path) -> int:
-    """Plan an epoch at the paper's size, and take its first steps."""
+def _pretrain(targets: Path) -> int:
+    """Plan an epoch at the paper's size, take its first steps, and return the number of rows."""
     import torch
 
     from gazenlp.models.tsm import TextSaliencyModel
@@ -61,32 +67,24 @@ def _pretrain(folder: Path) -> int:
     from lib.tasks.saliency import saliency_task
     from lib.training.loop import Optimiser
 
-    settings, data = Pipeline("pipelines/paper").params.saliency, Dataset(folder)
+    settings = Pipeline("pipelines/paper").params.saliency
+    data = Dataset(targets)
     model = TextSaliencyModel(data.vectors().dimensions, **dict(settings.model))
-    task, cpu = saliency_task(model, [(data, 1)], False, settings.pretraining), torch.device("cpu")
+    task = saliency_task(model, [(data, 1)], False, settings.pretraining)
+    cpu = torch.device("cpu")
     optimiser = Optimiser(task, settings.pretraining, cpu)
-    for step in task.plan(np.random.default_rng(0))[:20]:
+    for step in task.plan(np.random.default_rng(0))[:STEPS]:
         optimiser.step(step.load(cpu), 0.5)
     return len(data["train"])
 
 
-def _repeat_training_rows(folder: Path) -> None:
-    text, (ends, lengths) = (folder / "train.jsonl").read_bytes(), np.load(folder / "train.npy")
-    with (folder / "train.jsonl").open("wb") as file:
-        file.writelines([text] * COPIES)
-    index = [np.array([ends + copy * len(text), lengths]) for copy in range(COPIES)]
-    np.save(folder / "train.npy", np.hstack(index))
-
-
-def news() -> pd.DataFrame:
-    with TemporaryDirectory() as name:
-        text, targets = Path(name, "news.txt"), Path(name, "targets")
-        rows = [("text to targets", *_apart(_simulate, _write(text, n))) for n in (10**5, 10**6)]
-        whole = partial(_simulate, with_vectors=True)
-        rows.append(("the same, with the table of word vectors", *_apart(whole, text)))
-        _repeat_training_rows(targets)
-        rows.append(("first 20 steps of pre-training", *_apart(_pretrain, targets)))
-    cells = [
-        (work, f"{count:,}", f"{seconds:.0f}", f"{gb:.2f}") for work, count, seconds, gb in rows
-    ]
-    return pd.DataFrame(cells, columns=["work", "sentences", "seconds", "peak memory (GB)"])
+def _repeat_training_rows(targets: Path) -> None:
+    """Write the training rows COPIES times, with an index to match."""
+    rows_file = targets / "train.jsonl"
+    index_file = targets / "train.npy"
+    rows = rows_file.read_bytes()
+    with rows_file.open("wb") as file:
+        file.writelines([rows] * COPIES)
+    row_ends, sentence_lengths = np.load(index_file)
+    indices = [np.array([row_ends + copy * len(rows), sentence_lengths]) for copy in range(COPIES)]
+    np.save(index_file, np.hstack(indices))

@@ -23,7 +23,7 @@ a,1,4,café,90,90
 """
 
 
-def read(path, encoding="utf-8"):
+def read_gaze_file(path, encoding="utf-8"):
     return corpus_gaze(Found([path], "table", encoding), Origin(), Counter())
 
 
@@ -34,7 +34,7 @@ def workbook():
     return stream.getvalue()
 
 
-SAVED = {
+SAVED_FORMS = {
     "bom.csv": "\ufeff" + CLEAN,
     "crlf.csv": CLEAN.replace("\n", "\r\n"),
     "tabs.tsv": CLEAN.replace(",", "\t"),
@@ -51,19 +51,19 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("name", SAVED)
+@pytest.mark.parametrize("name", SAVED_FORMS)
 def test_an_ordinary_file_reads_like_a_clean_one(write, name):
-    clean = read(write("clean.csv", CLEAN))
+    clean = read_gaze_file(write("clean.csv", CLEAN))
     assert clean["word"].tolist() == ["NA", "null", "None", "café"]
     assert clean["first_pass"].fillna(-1).tolist() == [100.5, 0, -1, 90]
-    pd.testing.assert_frame_equal(read(write(name, SAVED[name])), clean)
+    pd.testing.assert_frame_equal(read_gaze_file(write(name, SAVED_FORMS[name])), clean)
 
 
 def test_an_encoding_is_given_and_never_guessed(write):
     path = write("a.csv", CLEAN.encode("cp1252"))
-    assert read(path, "cp1252")["word"].iloc[-1] == "café"
+    assert read_gaze_file(path, "cp1252")["word"].iloc[-1] == "café"
     with pytest.raises(InputError, match=r"a\.csv, line 5: it is not utf-8 text"):
-        read(path)
+        read_gaze_file(path)
 
 
 @pytest.mark.parametrize(
@@ -87,12 +87,12 @@ def test_an_encoding_is_given_and_never_guessed(write):
 )
 def test_bad_input_is_named_by_file_line_and_cause(write, content, message):
     with pytest.raises(InputError, match=rf"bad\.csv.* {message}"):
-        read(write("bad.csv", content))
+        read_gaze_file(write("bad.csv", content))
 
 
 def test_lines_are_counted_across_pieces_and_cells(write, monkeypatch):
     monkeypatch.setattr("gazenlp.lines.PIECE", 20)
-    rows = "".join(f'{n},"one\n\ntwo, ""three"""\n\n' for n in range(9))
+    rows = "".join(f'{row},"one\n\ntwo, ""three"""\n\n' for row in range(9))
     cells = read_table(write("a.csv", f"id,note\n{rows}"), ["id", "note"]).cells
     assert cells.index.tolist() == list(range(2, 38, 4))
     assert set(cells["note"]) == {'one\n\ntwo, "three"'}
@@ -100,7 +100,7 @@ def test_lines_are_counted_across_pieces_and_cells(write, monkeypatch):
 
 def test_a_cut_off_gzip_file(write):
     with pytest.raises(InputError, match="cut off"):
-        read(write("a.csv.gz", gzip.compress(CLEAN.encode())[:-12]))
+        read_gaze_file(write("a.csv.gz", gzip.compress(CLEAN.encode())[:-12]))
 
 
 CELL = st.text("ab ,;\t\"'é1.\n", min_size=1).map(str.strip).filter(bool)
@@ -118,6 +118,7 @@ def test_any_bytes_are_read_or_refused_in_one_line(tmp_path_factory, tail):
     path = tmp_path_factory.getbasetemp() / "bytes.csv"
     path.write_bytes(CLEAN.encode() + tail)
     try:
-        assert len(read(path)) >= 4
+        assert len(read_gaze_file(path)) >= 4
     except InputError as error:
-        assert "bytes.csv, line " in str(error) and "\n" not in str(error)
+        assert "bytes.csv, line " in str(error)
+        assert "\n" not in str(error)

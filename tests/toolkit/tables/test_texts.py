@@ -22,6 +22,10 @@ def file_sentences(path, kind=None):
     return list(read_text(path, kind=kind).sentences)
 
 
+def file_words(path, kind=None):
+    return list(chain(*file_sentences(path, kind)))
+
+
 def workbook():
     stream = io.BytesIO()
     pd.read_csv(io.StringIO(TABLE)).to_excel(stream, index=False)
@@ -33,6 +37,7 @@ TABLES = {
     "a.txt": "My items\n\n" + TABLE.replace(",", "\t"),
     "a.csv.gz": gzip.compress(TABLE.replace(",", ";").encode()),
     "a.xlsx": workbook(),
+    "a.jsonl": pd.read_csv(io.StringIO(TABLE)).to_json(orient="records", lines=True),
 }
 
 
@@ -46,7 +51,7 @@ def test_a_word_table_gives_its_sentences(write, name):
     ["Three things count. They are\nlength, frequency, predictability\n", "a, word, b\nc, d, e"],
 )
 def test_prose_that_names_columns_is_prose(write, text):
-    assert [*chain(*file_sentences(write("a.txt", text)))] == text.split()
+    assert file_words(write("a.txt", text)) == text.split()
 
 
 @pytest.mark.parametrize(
@@ -55,7 +60,12 @@ def test_prose_that_names_columns_is_prose(write, text):
 def test_a_file_that_may_be_either_needs_its_format(write, name, text):
     with pytest.raises(gazenlp.InputError, match="give its contents as a string"):
         file_sentences(write(name, text))
-    assert [*chain(*file_sentences(write(name, text), "text"))] == text.split()
+    assert file_words(write(name, text), "text") == text.split()
+
+
+def test_the_command_names_its_flag_where_python_has_none(write, capsys):
+    assert main(["saliency", str(write("a.csv", "It rained.\n"))]) == 1
+    assert "give --format text if it is prose" in capsys.readouterr().err
 
 
 def test_a_table_that_lacks_a_column_is_not_taken_for_prose(write):
@@ -78,14 +88,12 @@ def test_a_tables_ids_are_kept(write, capsys):
 @pytest.mark.parametrize("header", ["item", "text"])
 def test_items_are_read_one_after_the_other(write, header):
     path = write("a.csv", f"{header},position,word\n7,1,Go\n7,2,on\n3,1,No.\n3,2,Stay.\n")
-    for given in (path, pd.read_csv(path), pl.read_csv(path)):
-        table = gazenlp.saliency(given)
+    expected = gazenlp.saliency([["Go", "on"], ["No."], ["Stay."]])
+    for source in (path, pd.read_csv(path), pl.read_csv(path)):
+        table = gazenlp.saliency(source)
         assert table["text"].astype(int).tolist() == [7, 7, 3, 3]
         assert table["sentence"].tolist() == [0, 0, 1, 2]
-        assert (
-            table["ms"].tolist()
-            == gazenlp.saliency([["Go", "on"], ["No."], ["Stay."]])["ms"].tolist()
-        )
+        assert table["ms"].tolist() == expected["ms"].tolist()
 
 
 def test_items_under_another_name_are_refused_until_it_is_given():
@@ -100,7 +108,8 @@ def test_a_frame_may_hold_several_readers_and_empty_tokens():
     assert plain.iloc[:, :2].to_numpy().tolist() == [[0, 0], [0, 1], [1, 0]]
     tokens = {"token": ["Go", "\n", "on"] * 2, "reader": [*"aaabbb"], "position": [1, 2, 3] * 2}
     ms = gazenlp.saliency(pd.DataFrame(tokens))["ms"].tolist()
-    assert ms[:3] == ms[3:] and ms[1] == 0 < ms[0]
+    assert ms[:3] == ms[3:]
+    assert ms[1] == 0 < ms[0]
 
 
 def test_a_frames_sentences_may_be_numbered_within_each_text():
@@ -117,11 +126,11 @@ def test_a_report_gives_each_word_once():
 
 
 def test_a_long_tables_ids_stay_with_their_words():
-    numbers = range(30_000)
-    frame = pd.DataFrame([(f"s{n // 7}", n, f"the{n}") for n in numbers])
-    frame.columns = ["sentence", "position", "word"]
+    words = [(f"s{number // 7}", number, f"the{number}") for number in range(30_000)]
+    frame = pd.DataFrame(words, columns=["sentence", "position", "word"])
     parts = [rows for _, rows in read_text(frame).chunks()]
-    assert len(parts) == 2 and pd.concat(parts, ignore_index=True).equals(frame)
+    assert len(parts) == 2
+    assert pd.concat(parts, ignore_index=True).equals(frame)
 
 
 def test_a_list_that_could_be_tokens_or_sentences_is_refused():
@@ -130,12 +139,8 @@ def test_a_list_that_could_be_tokens_or_sentences_is_refused():
         gazenlp.saliency(tokens)
     assert gazenlp.saliency([tokens])["word"].tolist() == tokens
     assert gazenlp.saliency(tokens, lines=True)["sentence"].max() == 5
-    assert gazenlp.saliency(pl.Series(["Stop!", "We flew on."]))["sentence"].tolist() == [
-        0,
-        1,
-        1,
-        1,
-    ]
+    sentences = pl.Series(["Stop!", "We flew on."])
+    assert gazenlp.saliency(sentences)["sentence"].tolist() == [0, 1, 1, 1]
 
 
 def test_a_string_that_names_a_file_gets_a_note():
@@ -177,12 +182,14 @@ def test_another_language_gets_a_warning_and_its_result(write, capsys, command):
     assert main([command, str(write("de.txt", GERMAN))]) == 0
     out, error = capsys.readouterr()
     (note,) = [line for line in error.splitlines() if "only questions" not in line]
-    assert out and "de.txt: it seems to be mostly not English" in note and "--language de" in note
+    assert out
+    assert "de.txt: it seems to be mostly not English" in note
+    assert "--language de" in note
 
 
 def test_the_calls_warn_too():
-    for given in (GERMAN, [GERMAN], pd.DataFrame({"word": GERMAN.split()})):
+    for source in (GERMAN, [GERMAN], pd.DataFrame({"word": GERMAN.split()})):
         with pytest.warns(UserWarning, match="not English"):
-            gazenlp.saliency(given)
+            gazenlp.saliency(source)
     with warnings.catch_warnings(action="error"):
         gazenlp.saliency("The keeper watched the horizon.")
