@@ -114,9 +114,11 @@ def _refuse_versions(table: Table, texts: np.ndarray) -> None:
             advice = f"give {argument('columns', {'text': header})}, or else add a column position"
             cause = f"but that text began with another; if these are versions of it, {advice}"
             table.refuse_value(column, changes(codes, texts), cause)
-    comes_back = np.diff(texts, prepend=0) < 0
-    cause = "text {text} comes back after another text, and there is no column position"
-    table.refuse(comes_back, cause, which_text(table))
+    has_version_in_id = "+" in table.headers.get("text", "")
+    if not has_version_in_id:
+        comes_back = np.diff(texts, prepend=0) < 0
+        cause = "text {text} comes back after another text, and there is no column position"
+        table.refuse(comes_back, cause, which_text(table))
 
 
 def _marks_versions(column: str, codes: np.ndarray, texts: np.ndarray, words: np.ndarray) -> bool:
