@@ -10,16 +10,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-INCLUDE = re.compile(r"(<!-- (\S+\.md) -->\n).*?(<!-- end -->)", re.DOTALL)
+INCLUDE = re.compile(r"(?P<start><!-- (?P<file>\S+\.md) -->\n).*?(?P<end><!-- end -->)", re.DOTALL)
 
 
 def refreshed(page: Path) -> str:
-    def table(found: re.Match[str]) -> str:
-        return f"{found[1]}\n{(ROOT / found[2]).read_text(encoding='utf-8')}\n{found[3]}"
+    """Return a page's text, with the present contents of each file that it includes."""
+    return INCLUDE.sub(_with_present_contents, page.read_text(encoding="utf-8"))
 
-    return INCLUDE.sub(table, page.read_text(encoding="utf-8"))
+
+def _with_present_contents(include: re.Match[str]) -> str:
+    contents = (ROOT / include["file"]).read_text(encoding="utf-8")
+    return f"{include['start']}\n{contents}\n{include['end']}"
 
 
 if __name__ == "__main__":
-    for page in [Path(name) for name in sys.argv[1:]] or PAGES:
+    named_pages = [Path(name) for name in sys.argv[1:]]
+    for page in named_pages or PAGES:
         page.write_text(refreshed(page), encoding="utf-8", newline="\n")

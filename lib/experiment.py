@@ -34,11 +34,11 @@ class Outcome(NamedTuple):
     counts: pd.DataFrame | None = None
 
 
-def single_outcome(run: Run) -> list[Outcome]:
+def single_outcome(run: Run, **labels: str) -> list[Outcome]:
     """Return the outcome of a run that scores one condition, as most runs do.
 
     A run that only tests a model takes the validation score and the size of that model from the
-    run that trained it.
+    run that trained it. `labels` are added to the run's own.
     """
     scores = run.scores()
     training_run = _training_run(run)
@@ -49,7 +49,7 @@ def single_outcome(run: Run) -> list[Outcome]:
             scores[name] = training_run[name]
     has_counts = SENTENCES in run.record["files"]
     counts = run.sentences.select_dtypes("number") if has_counts else None
-    return [Outcome(run.labels, scores, counts)]
+    return [Outcome(run.labels | labels, scores, counts)]
 
 
 def _training_run(run: Run) -> Record:

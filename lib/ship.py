@@ -15,55 +15,67 @@ from lib.preparation import Preparation
 from lib.tasks import saliency
 from lib.tasks.ablation import ablation_jobs
 from lib.training.jobs import Job
+from lib.training.store import Run
 
 MODELS = sorted(path.stem for path in shipped("tsm").parent.glob("*.safetensors"))
 
 
 def candidates(pipeline: Pipeline, model: str) -> list[Job]:
-    """The compressor is one of the large corpus, if there is one."""
+    """Return the jobs among which the shipped TSM, compressor or paraphraser is chosen."""
     if model == "tsm":
         return [saliency.study_tsm(pipeline)]
     task = "compression" if model.startswith("compressor") else "paraphrase"
     if model.endswith("_large"):
-        return backbones.task_jobs(pipeline, task)[1:]
+        return backbones.last_pass_jobs(pipeline, task)
     if task == "compression" and "large_corpus" in follow_ups.active_names(pipeline):
         tested = follow_ups.experiment_of(pipeline, "large_corpus").jobs
-        return [job for job in tested if "seed" in job.labels]
+        return [job for job in tested if "seed" in job.labels]  # without `keep_all`
     jobs = ablation_jobs(pipeline, task, ["ours"])
-    return [job for job in jobs if job.labels["corpus"] == jobs[0].labels["corpus"]]
+    first_corpus = jobs[0].labels["corpus"]
+    return [job for job in jobs if job.labels["corpus"] == first_corpus]
 
 
-def halve(checkpoint: Path, target: Path) -> None:
-    """Copy a checkpoint in 16-bit floats."""
+def best_run(pipeline: Pipeline, model: str) -> Run:
+    """Return the finished candidate with the best validation score. If none is, train them all."""
+    jobs = candidates(pipeline, model)
+    if not jobs:
+        raise InputError(f"params.yaml has no `backbones` for {model}")
+    finished_jobs = [job for job in jobs if pipeline.store.found(job)]
+    runs = pipeline.run(finished_jobs or jobs)
+    best = max(runs, key=lambda run: run.validation_score)
+    print(f"For {model}, {best.job.name} is the best of {len(runs)}.")
+    return best
+
+
+def copy_in_16_bits(checkpoint: Path, target: Path) -> None:
+    """Copy a checkpoint with its weights as 16-bit floats, which halves its size."""
     kind = kind_of(checkpoint)
     weights, settings = load_checkpoint(checkpoint, kind)
     save_checkpoint(target, kind, {name: value.half() for name, value in weights.items()}, settings)
 
 
 def ship(pipeline: Pipeline, model: str, target: Path) -> None:
-    """Of the candidates that have a record, or else of all, the best on validation data."""
+    """Write the study's checkpoint of one of MODELS to `target`."""
     if model == "reading_time":
-        narrow = Preparation(pipeline).vectors["narrow"]
-        size = pipeline.section(reading_time.Section).lexicon
-        reading_time.save_model(pipeline, reading_time.common_vectors(narrow, size), target)
-        return
-    if model == "learned_reader":
+        reading_time.save_model(Preparation(pipeline), target)
+    elif model == "learned_reader":
         (run,) = pipeline.run(scan_paths.jobs(pipeline)[:1])
         shutil.copyfile(run.checkpoint, target)
-        return
-    if not (jobs := candidates(pipeline, model)):
-        raise InputError(f"params.yaml has no `backbones` for {model}")
-    runs = pipeline.run([job for job in jobs if pipeline.store.found(job)] or jobs)
-    best = max(runs, key=lambda run: run.validation_score)
-    halve(best.checkpoint, target)
-    print(f"{model} is now {best.job.name}, the best of {len(runs)}.")
+    else:
+        copy_in_16_bits(best_run(pipeline, model).checkpoint, target)
+
+
+def main(models: list[str]) -> None:
+    """Ship the named models, or all of them if none is named."""
+    for model in models:
+        if model not in MODELS:
+            raise InputError(f"{model} is none of {', '.join(MODELS)}")
+    for model in models or MODELS:
+        ship(Pipeline(), model, shipped(model))
 
 
 if __name__ == "__main__":
     try:
-        if unknown := set(sys.argv[1:]) - set(MODELS):
-            raise InputError(f"{unknown.pop()} is none of {', '.join(MODELS)}")
-        for name in sys.argv[1:] or MODELS:
-            ship(Pipeline(), name, shipped(name))
+        main(sys.argv[1:])
     except InputError as error:
         sys.exit(str(error))

@@ -36,7 +36,7 @@ def cases(folder):
         backbone = toys.toy_backbone(folder / f"backbone for {task}", task)
         found[f"adapter for {task}"] = toys.adapter_job(task, data, backbone, learning_rate=0.003)
     del found["paraphrase oracle"]
-    found |= {f"dose on {reading}": toys.dose_job(data, reading, 0.2) for reading in dose.READINGS}
+    found |= {f"dose on {reading}": toys.dose_job(data, reading, 0.2) for reading in dose.VARIANTS}
     found["few shots"] = toys.few_shot_job(data, folder / "backbone for compression", "length")
     stored = FILE.with_name("formats") / "1" / "paraphraser.safetensors"
     split = {"start": stored, "data": data, "split": "test", "beam": 2}

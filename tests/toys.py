@@ -154,10 +154,10 @@ def adapter_job(task, data, backbone, condition="length", trunk=None, **changes)
     return Job(backbones.train_adapter, arguments | {"corpora": [data], "trunk": trunk})
 
 
-def dose_job(data, reading, flipped, **changes):
+def dose_job(data, variant, flipped, **changes):
     rule = Condition(rule=partial(noisy_oracle, flipped=flipped))
     arguments = task_job("compression", data, rule, **changes).arguments
-    arguments["guidance"] = arguments["guidance"].model_copy(update=dose.READINGS[reading])
+    arguments["guidance"] = arguments["guidance"].model_copy(update=dose.VARIANTS[variant])
     return Job(dose.train_dosed, arguments)
 
 

@@ -3,7 +3,7 @@
 One long run without gaze makes a trunk. Each condition then goes on from it for a last pass.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,7 @@ from gazenlp.weights.networks import KINDS, build_adapted, own_weights
 from gazenlp.weights.pretrained import PretrainedParaphraser
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
-from lib.experiment import Experiment, pairs_among
+from lib.experiment import Experiment, Outcome, pairs_among, single_outcome
 from lib.metrics.compression import compression_scores
 from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.params import check_names
@@ -37,8 +37,9 @@ from lib.tasks.tagging import scored
 from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Distinct, Training
+from lib.training.store import Run
 
-VALIDATED = 1000  # rows, from the start of the validation split
+VALIDATION_ROWS = 1000  # from the start of the validation split
 
 
 class AdapterSize(Settings):
@@ -48,11 +49,15 @@ class AdapterSize(Settings):
 
 
 class Phase(Settings):
+    """The data and the training of a trunk, or of a last pass."""
+
     pairs: dict[str, PositiveInt]  # drawn anew from each corpus for every epoch
     training: Training
 
 
-class Adapted(Settings):
+class AdaptedTask(Settings):
+    """One task's model, and its two phases of training."""
+
     model: AdapterSize
     trunk: Phase
     last_pass: Phase
@@ -61,116 +66,189 @@ class Adapted(Settings):
 class Section(Settings):
     seed: int
     conditions: Distinct[str]
-    compression: Adapted | None = None
-    paraphrase: Adapted | None = None
+    compression: AdaptedTask | None = None
+    paraphrase: AdaptedTask | None = None
 
     @field_validator("conditions")
     @classmethod
     def can_follow_the_trunk(cls, names: list[str]) -> list[str]:
-        if unfit := joint.named(names).keys() & {"baseline", "weight_swap", "oracle"}:
-            raise ValueError(f"a backbone cannot have the condition {min(unfit)}")
+        impossible = joint.named(names).keys() & {"baseline", "weight_swap", "oracle"}
+        if impossible:
+            raise ValueError(f"a backbone cannot have the condition {min(impossible)}")
         return names
 
     def check(self, corpora: Corpora) -> None:
         for task in KINDS:
-            if own := getattr(self, task):
-                check_names(f"backbones.{task}", own.trunk.pairs, corpora, task, needed=False)
-                check_names(f"backbones.{task}", own.last_pass.pairs, corpora, task)
-                if (task == "compression") != bool(own.model.head):
-                    raise ValueError("of the backbones, compression has a head, and no other")
+            settings = getattr(self, task)
+            if settings is None:
+                continue
+            check_names(f"backbones.{task}", settings.trunk.pairs, corpora, task, needed=False)
+            check_names(f"backbones.{task}", settings.last_pass.pairs, corpora, task)
+            needs_head = task == "compression"
+            if needs_head != bool(settings.model.head):
+                raise ValueError("of the backbones, compression has a head, and no other")
 
 
-def paraphrase_task(model: PretrainedParaphraser, validation: Examples, rate: float | None) -> Task:
+def paraphrase_task(
+    model: PretrainedParaphraser, validation: Examples, tsm_learning_rate: float | None
+) -> Task:
+    """Return a pretrained paraphraser's task for the training loop, as yet without its epochs."""
+
     def losses(batch: Batch) -> Tensor:
-        sides = ([row[f"{side}_text"] for row in batch.rows] for side in ("source", "target"))
-        return model(batch.words, *sides).sum(dim=1)
+        sources = [row["source_text"] for row in batch.rows]
+        targets = [row["target_text"] for row in batch.rows]
+        return model(batch.words, sources, targets).sum(dim=1)
 
     def validate() -> dict[str, Any]:
-        each = predict(model, validation, lambda batch: losses(batch).tolist(), most=16)
-        return {"score": -np.mean(each)}
+        pair_losses = predict(model, validation, lambda batch: losses(batch).tolist(), most=16)
+        return {"score": -np.mean(pair_losses)}
 
-    own_rate = (model.guide, rate) if rate else None
-    return Task(model, lambda _: [], lambda batch: losses(batch).mean(), validate, own_rate)
+    return Task(
+        model,
+        plan=lambda random: [],
+        loss=lambda batch: losses(batch).mean(),
+        validate=validate,
+        own_rate=(model.guide, tsm_learning_rate) if tsm_learning_rate else None,
+    )
 
 
-def drawn(
-    examples: Any, corpora: Sequence[Dataset], phase: Phase, random: np.random.Generator
+def draw_rows(rows: Sequence[Row], count: int, random: np.random.Generator) -> list[Row]:
+    """Return `count` of the rows, drawn at random without replacement."""
+    return [rows[number] for number in random.permutation(len(rows))[:count]]
+
+
+def draw_epoch(
+    make_examples: Callable[[Sequence[Row], Vectors], Examples],
+    corpora: Sequence[Dataset],
+    phase: Phase,
+    random: np.random.Generator,
 ) -> list[Step]:
-    """One epoch. `examples` makes those of some rows with their vectors."""
+    """Draw a phase's number of pairs from each corpus, and return the steps of one epoch."""
     parts = []
     for corpus in corpora:
-        rows = corpus["train"]
-        chosen = [rows[n] for n in random.permutation(len(rows))[: phase.pairs[corpus.name]]]
-        ties = np.array([len(row.get("target", ())) for row in chosen])
-        parts.append(replace(examples(chosen, corpus.vectors()), ties=ties))
+        rows = draw_rows(corpus["train"], phase.pairs[corpus.name], random)
+        target_lengths = np.array([len(row.get("target", ())) for row in rows])
+        examples = make_examples(rows, corpus.vectors())
+        parts.append(replace(examples, ties=target_lengths))  # so that batches pad less
     return one_pass(parts, phase.training, random)
 
 
 @version(1)
 def train_adapter(
     workspace: Workspace,
-    corpora: list[Dataset],  # the last one validates and tests
+    corpora: list[Dataset],
     size: AdapterSize,
     guidance: Guidance,
     phase: Phase,
     seed: int,
-    start: Path | None = None,  # of its TSM
+    start: Path | None = None,
     trunk: Path | None = None,
 ) -> dict[str, Any]:
-    data, kind = corpora[-1], KINDS["compression" if size.head else "paraphrase"]
+    """Train a compressor's or a paraphraser's adapter for one phase, and save it.
+
+    Args:
+        workspace: Where the run computes and keeps its files.
+        corpora: The corpora to train on. The last one also validates and tests.
+        size: The backbone and its adapter. A model with a `head` is a compressor.
+        guidance: The condition.
+        phase: How many pairs to draw, and how to train on them.
+        seed: The seed of the first weights and of the draws.
+        start: The checkpoint that the TSM starts from.
+        trunk: For a last pass, the checkpoint of the trunk that it continues.
+
+    Returns:
+        The history and the adapter's size, with a compressor's test scores or a paraphraser's
+        validation scores.
+    """
+    data = corpora[-1]
     data.require("train", "validation", "test")
+    is_compressor = size.head is not None
+    kind = KINDS["compression" if is_compressor else "paraphrase"]
+
     torch.manual_seed(seed)
     vectors = data.vectors()
     settings = guidance.settings(vectors, seed) | {"model": size.model_dump()}
     model = build_adapted(settings, start).to(workspace.device)
     if trunk:
-        model.load_state_dict(load_checkpoint(trunk, kind)[0], strict=False)
+        trunk_weights, _ = load_checkpoint(trunk, kind)
+        model.load_state_dict(trunk_weights, strict=False)
 
-    def examples(rows: Sequence[Row], vectors: Vectors = vectors) -> Examples:
+    def make_examples(rows: Sequence[Row], vectors: Vectors) -> Examples:
         return guided(rows, vectors, model.guide, settings, guidance.condition.rule)
 
-    validation = examples(data["validation"][:VALIDATED])
-    if size.head:
+    validation = make_examples(data["validation"][:VALIDATION_ROWS], vectors)
+    if is_compressor:
         task = compression_task(model, validation, validation, phase.training, guidance.tsm_rate)
     else:
         task = paraphrase_task(model, validation, guidance.tsm_rate)
-    task.plan = partial(drawn, examples, corpora, phase)
-    history = fit(task, phase.training, seed + bool(trunk), workspace)  # the last pass draws anew
-    save_checkpoint(workspace.checkpoint, kind, own_weights(model), settings)
-    result = {"history": history, "parameters": sum(map(torch.numel, own_weights(model).values()))}
-    if size.head:
-        test = examples(data["test"][:])
+    task.plan = partial(draw_epoch, make_examples, corpora, phase)
+    draw_seed = seed + 1 if trunk else seed  # so that a last pass draws other pairs than its trunk
+    history = fit(task, phase.training, draw_seed, workspace)
+
+    weights = own_weights(model)
+    save_checkpoint(workspace.checkpoint, kind, weights, settings)
+    result = {"history": history, "parameters": sum(weight.numel() for weight in weights.values())}
+    if is_compressor:
+        test = make_examples(data["test"][:], vectors)
         return result | scored(test.rows, predict_keep(model, test))
-    outputs = [best for best, *_ in write(model, validation, 1)]
+    return result | {"scores": _paraphrase_validation_scores(model, validation)}
+
+
+def _paraphrase_validation_scores(
+    model: PretrainedParaphraser, validation: Examples
+) -> dict[str, float]:
+    outputs = [candidates[0] for candidates in write(model, validation, 1)]
     scores = paraphrase_scores(pair_counts([], validation.rows, outputs).sum())
-    return result | {"scores": {f"validation_{name}": float(scores[name]) for name in scores}}
+    return {f"validation_{name}": float(score) for name, score in scores.items()}
 
 
 def task_jobs(pipeline: Pipeline, task: str) -> list[Job]:
-    """The trunk, and then the last pass of each condition; nothing if the task has no backbone."""
+    """Return a task's trunk and then each condition's last pass, or none without a backbone."""
     section = pipeline.optional(Section)
-    if not (section and (own := getattr(section, task))):
+    settings = getattr(section, task, None)
+    if section is None or settings is None:
         return []
 
-    def job(condition: str, phase: Phase, step: str, **trunk: Job) -> Job:
-        found = pipeline.datasets(task, names=phase.pairs)
-        arguments: dict[str, Any] = {"corpora": [found[n] for n in phase.pairs if n in found]}
+    def phase_job(condition: str, phase: Phase, step: str = "", **trunk: Job) -> Job:
+        datasets = pipeline.datasets(task, names=phase.pairs)
+        corpora = [datasets[name] for name in phase.pairs if name in datasets]
         # A u that sums to 1 would flatten the attention that the trunk has learnt.
-        arguments |= joint.guidance_of(pipeline, CONDITIONS[condition], phase.training, True)
-        arguments |= {"size": own.model, "phase": phase, "seed": section.seed, **trunk}
-        labels = {"corpus": task, "condition": condition, "seed": section.seed}
-        return Job(train_adapter, arguments, labels, "backbones", step)
+        guidance = joint.guidance_of(pipeline, CONDITIONS[condition], phase.training, mean_one=True)
+        arguments = {"corpora": corpora, **guidance, "size": settings.model, "phase": phase}
+        arguments |= {"seed": section.seed, **trunk}
+        labels = {"condition": condition, "seed": section.seed}
+        return Job(train_adapter, arguments, labels, f"backbones/{task}", step)
 
-    trunk = job("no_fixation", own.trunk, "trunk")
-    return [trunk, *(job(name, own.last_pass, "", trunk=trunk) for name in section.conditions)]
+    trunk = phase_job("no_fixation", settings.trunk, step="trunk")
+    last_passes = [phase_job(name, settings.last_pass, trunk=trunk) for name in section.conditions]
+    return [trunk, *last_passes]
+
+
+def last_pass_jobs(pipeline: Pipeline, task: str) -> list[Job]:
+    """Return a task's jobs without its trunk."""
+    return task_jobs(pipeline, task)[1:]
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
+    """Return the jobs of both tasks."""
     return [job for task in KINDS for job in task_jobs(pipeline, task)]
 
 
+def outcomes(run: Run) -> list[Outcome]:
+    """Return a run's one outcome. Its variant is the task, and its corpus the one that scores it."""
+    task = run.job.experiment.removeprefix("backbones/")
+    return single_outcome(run, variant=task, corpus=run.job.arguments["corpora"][-1].name)
+
+
 def experiment(pipeline: Pipeline) -> Experiment:
-    """Only the compressors are tested. The paraphrasers have validation scores."""
-    tested, others = (task_jobs(pipeline, task)[1:] for task in KINDS)
-    pairs, metrics = pairs_among(PAIRS, pipeline.section(Section).conditions), {"f1": "F1"}
-    return Experiment("backbones", tested, compression_scores, metrics, pairs, others, "validation")
+    """Return the experiment. It compares the compressors, since only those are tested."""
+    return Experiment(
+        "backbones",
+        last_pass_jobs(pipeline, "compression"),
+        compression_scores,
+        {"f1": "F1"},
+        pairs_among(PAIRS, pipeline.section(Section).conditions),
+        others=last_pass_jobs(pipeline, "paraphrase"),
+        validation="validation",
+        outcomes=outcomes,
+    )

@@ -1,7 +1,6 @@
 """Dose and response: how much must u know of the answer before the compressor gains from it?"""
 
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +12,7 @@ from gazenlp.settings import Settings
 from gazenlp.weights.networks import load_compressor
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
-from lib.experiment import Experiment
+from lib.experiment import Experiment, Outcome, single_outcome
 from lib.metrics.compression import LABEL_COUNTS, label_scores
 from lib.metrics.information import auc_within
 from lib.params import check_names
@@ -24,8 +23,10 @@ from lib.tasks.guidance import CONDITIONS, Condition, Guidance
 from lib.training.jobs import Job, seeded
 from lib.training.loop import Workspace
 from lib.training.settings import Distinct, Seeds, Training
+from lib.training.store import Run
 
-READINGS = {  # of equations 2 and 3
+# Three interpretations of Sood et al.'s equations 2 and 3, each as changes to a run's `Guidance`.
+VARIANTS = {
     "keys": {"mean_one": False},  # as in the other experiments
     "keys_mean_one": {"mean_one": True},
     "queries": {"mean_one": False, "on_queries": True},
@@ -35,7 +36,7 @@ READINGS = {  # of equations 2 and 3
 class Section(Settings):
     corpus: str
     seeds: Seeds
-    flipped: Distinct[Annotated[float, Field(ge=0, le=0.5)]]
+    flipped: Distinct[Annotated[float, Field(ge=0, le=0.5)]]  # each dose's share of wrong labels
     model: CompressorSize
     training: Training
 
@@ -44,6 +45,7 @@ class Section(Settings):
 
 
 def conditions(settings: Section) -> dict[str, Condition]:
+    """Return the uniform control, the fixed TSM's gaze, and an oracle for each dose of noise."""
     doses = {
         f"oracle_{100 * share:g}_flipped": Condition(rule=partial(noisy_oracle, flipped=share))
         for share in settings.flipped
@@ -53,32 +55,49 @@ def conditions(settings: Section) -> dict[str, Condition]:
 
 @version(1)
 def train_dosed(
-    workspace: Workspace, data: Dataset, guidance: Guidance, start: Path | None, **shared: Any
+    workspace: Workspace, data: Dataset, guidance: Guidance, start: Path | None, **arguments: Any
 ) -> dict[str, Any]:
-    """A compressor's run, with how well its u tells kept from deleted test tokens."""
-    result = train_compressor(workspace, data, guidance=guidance, start=start, **shared)
+    """Train a compressor as `train_compressor` does, and add the score `auc`.
+
+    That score says how well the run's u tells the kept tokens of a test sentence from the others.
+    """
+    result = train_compressor(workspace, data, guidance=guidance, start=start, **arguments)
     model, settings = load_compressor(workspace.checkpoint)
     test = guided(data["test"], data.vectors(), model.guide, settings, guidance.condition.rule)
-    known = auc_within([row["keep"] for row in test.rows], test.saliency or [])
-    scores = result["scores"] | {"auc": known}
-    counts = result["sentences"][LABEL_COUNTS]
-    return {"history": result["history"], "scores": scores, "sentences": counts}
+    auc = auc_within([row["keep"] for row in test.rows], test.saliency or [])
+    return {
+        "history": result["history"],
+        "scores": result["scores"] | {"auc": auc},
+        "sentences": result["sentences"][LABEL_COUNTS],
+    }
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    settings, found = pipeline.section(Section), []
-    shared = {"data": pipeline.dataset("compression", settings.corpus), "size": settings.model}
-    for reading, (name, condition) in product(READINGS, conditions(settings).items()):
-        own = joint.guidance_of(pipeline, condition, settings.training)
-        own["guidance"] = own["guidance"].model_copy(update=READINGS[reading])
-        arguments = shared | own | {"training": settings.training}
-        labels = {"corpus": reading, "condition": name}
-        found += seeded(Job(train_dosed, arguments, labels, "dose"), settings.seeds)
-    return found
+    """Return a job for each variant, condition and seed. A variant's records share a folder."""
+    settings = pipeline.section(Section)
+    shared_arguments = {
+        "data": pipeline.dataset("compression", settings.corpus),
+        "size": settings.model,
+        "training": settings.training,
+    }
+    dose_jobs = []
+    for variant, changes in VARIANTS.items():
+        for name, condition in conditions(settings).items():
+            arguments = shared_arguments | joint.guidance_of(pipeline, condition, settings.training)
+            arguments["guidance"] = arguments["guidance"].model_copy(update=changes)
+            job = Job(train_dosed, arguments, {"condition": name}, f"dose/{variant}")
+            dose_jobs += seeded(job, settings.seeds)
+    return dose_jobs
+
+
+def outcomes(run: Run) -> list[Outcome]:
+    """Return a run's one outcome, labelled with its variant and its corpus."""
+    variant = run.job.experiment.removeprefix("dose/")
+    return single_outcome(run, variant=variant, corpus=run.job.arguments["data"].name)
 
 
 def experiment(pipeline: Pipeline) -> Experiment:
-    """A reading takes the place of a corpus, so that each has its own comparisons."""
+    """Return the experiment, which compares every signal with a uniform u."""
     names = conditions(pipeline.section(Section))
     pairs = [(name, "uniform") for name in names if name != "uniform"]
-    return Experiment("dose", jobs(pipeline), label_scores, {"f1": "F1"}, pairs)
+    return Experiment("dose", jobs(pipeline), label_scores, {"f1": "F1"}, pairs, outcomes=outcomes)

@@ -1,5 +1,6 @@
 """A pretrained encoder with few compression pairs, where later papers report gains from gaze."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from pydantic import PositiveFloat, PositiveInt
 
 from gazenlp.files import version
 from gazenlp.predict.batches import Examples
+from gazenlp.text.vectors import Row
 from gazenlp.predict.rules import guided
 from gazenlp.settings import Settings
 from gazenlp.text.hub import load_pretrained
@@ -18,6 +20,7 @@ from gazenlp.weights.pretrained import EncoderTagger
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
 from lib.experiment import Experiment
+from lib.extensions.backbones import draw_rows
 from lib.metrics.compression import label_scores, micro_f1
 from lib.params import check_names
 from lib.pipeline import Pipeline
@@ -31,12 +34,16 @@ from lib.training.settings import Seeds, Training
 CONDITIONS = {
     "no_gaze": sood.CONDITIONS["no_fixation"],
     "gaze": sood.CONDITIONS["frozen"],
-    **{name: sood.CONDITIONS[name] for name in ("length", "shuffled", "oracle")},
+    "length": sood.CONDITIONS["length"],
+    "shuffled": sood.CONDITIONS["shuffled"],
+    "oracle": sood.CONDITIONS["oracle"],
 }
-PAIRS = [*(("gaze", other) for other in ("no_gaze", "length", "shuffled")), ("oracle", "no_gaze")]
+PAIRS = [("gaze", "no_gaze"), ("gaze", "length"), ("gaze", "shuffled"), ("oracle", "no_gaze")]
 
 
 class Budget(Settings):
+    """The settings that bear on a single run."""
+
     encoder: str  # a name on the hub, or a folder
     pairs: PositiveInt  # to train on, and half as many to validate on
     head_learning_rate: PositiveFloat
@@ -60,46 +67,53 @@ def train_few_shot(
     start: Path | None,  # of its TSM
     seed: int,
 ) -> dict[str, Any]:
-    """The seed draws the pairs too, and the same for every condition."""
+    """Fine-tune the encoder on a few pairs, and return its history and its test scores.
+
+    The seed also draws the pairs, so all conditions of a seed learn from the same ones.
+    """
     data.require("train", "validation", "test")
-    vectors, random = data.vectors(), np.random.default_rng(seed)
+    vectors = data.vectors()
     tokenizer, encoder = load_pretrained(budget.encoder, "AutoModel")
     torch.manual_seed(seed)
     settings = guidance.settings(vectors, seed)
     model = EncoderTagger(encoder, tokenizer, build_guide(settings, start))
     model.to(workspace.device)
 
-    def examples(split: str, count: int | None = None) -> Examples:
-        rows = data[split]
-        numbers = random.permutation(len(rows))[:count] if count else range(len(rows))
-        chosen = [rows[number] for number in numbers]
-        return guided(chosen, vectors, model.guide, settings, guidance.condition.rule)
+    def with_saliency(rows: Sequence[Row]) -> Examples:
+        return guided(rows, vectors, model.guide, settings, guidance.condition.rule)
 
-    def labels(part: Examples) -> list[list[int]]:
-        return tag(model, part, lambda batch: model(batch.words))
+    def predict_labels(examples: Examples) -> list[list[int]]:
+        return tag(model, examples, lambda batch: model(batch.words))
 
-    train, validation = examples("train", budget.pairs), examples("validation", budget.pairs // 2)
+    random = np.random.default_rng(seed)
+    train = with_saliency(draw_rows(data["train"], budget.pairs, random))
+    validation = with_saliency(draw_rows(data["validation"], max(budget.pairs // 2, 1), random))
     task = Task(
         model,
         plan=partial(one_pass, [train], budget.training),
         loss=lambda batch: tagging_loss(model(batch.words), batch, "keep"),
-        validate=lambda: {"score": micro_f1(validation.rows, labels(validation))},
+        validate=lambda: {"score": micro_f1(validation.rows, predict_labels(validation))},
         own_rate=(model.head, budget.head_learning_rate),
     )
-    history, test = fit(task, budget.training, seed, workspace), examples("test")
-    return {"history": history, **counted(test.rows, labels(test))}
+    history = fit(task, budget.training, seed, workspace)
+    test = with_saliency(data["test"][:])
+    return {"history": history, **counted(test.rows, predict_labels(test))}
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    settings, found = pipeline.section(Section), []
+    """Return a job for each condition and seed."""
+    settings = pipeline.section(Section)
+    data = pipeline.dataset("compression", settings.corpus)
     budget = Budget(**{name: getattr(settings, name) for name in Budget.model_fields})
-    shared = {"data": pipeline.dataset("compression", settings.corpus), "budget": budget}
+    few_shot_jobs = []
     for name, condition in CONDITIONS.items():
-        guidance = joint.guidance_of(pipeline, condition, settings.training, mean_one=True)
+        arguments = {"data": data, "budget": budget}
+        arguments |= joint.guidance_of(pipeline, condition, settings.training, mean_one=True)
         labels = {"corpus": settings.corpus, "condition": name}
-        found += seeded(Job(train_few_shot, shared | guidance, labels, "few_shot"), settings.seeds)
-    return found
+        few_shot_jobs += seeded(Job(train_few_shot, arguments, labels, "few_shot"), settings.seeds)
+    return few_shot_jobs
 
 
 def experiment(pipeline: Pipeline) -> Experiment:
+    """Return the experiment, which compares gaze with no gaze and with its controls."""
     return Experiment("few_shot", jobs(pipeline), label_scores, {"f1": "F1"}, PAIRS)

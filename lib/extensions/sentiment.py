@@ -19,12 +19,12 @@ from pydantic import Field
 
 from gazenlp.corpora.settings import Origin
 from gazenlp.files import version
-from gazenlp.predict import rules
+from gazenlp.predict import controls, rules
 from gazenlp.predict.rules import guided
 from gazenlp.settings import Settings
 from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import build_guide
-from lib.data.datasets import Dataset, write_dataset
+from lib.data.datasets import Dataset, Provenance, write_dataset
 from lib.data.sentiment import sentiment_rows
 from lib.experiment import Experiment
 from lib.pipeline import Pipeline
@@ -37,7 +37,7 @@ from lib.training.settings import Seeds
 if TYPE_CHECKING:  # so that reading params.yaml loads no corpus reader
     from lib.preparation import Preparation
 
-STRENGTHS = [0.01, 0.1, 1.0, 10.0]  # of the fit against its penalty; chosen within each fold
+INVERSE_PENALTIES = [0.01, 0.1, 1.0, 10.0]  # scikit-learn's C, which each fold chooses for itself
 
 
 class Section(Settings):
@@ -48,17 +48,19 @@ class Section(Settings):
 
 @version(1)
 def recorded(row: Row, random: Generator) -> ArrayLike:
+    """Weigh each token by the readers' mean time on it."""
     return row["token_ms"]
 
 
 @version(1)
 def recorded_shuffled(row: Row, random: Generator) -> ArrayLike:
-    return random.permutation(row["token_ms"])
+    """Deal the readers' times to the tokens at random."""
+    return controls.shuffle(row["token_ms"], random)
 
 
 @version(1)
 def telling_words(row: Row, random: Generator) -> ArrayLike:
-    """A positive control: it favours the words that lean the way of the gold label."""
+    """Favour the words that lean the way of the true label. This is the positive control."""
     return 0.1 + np.equal(row["leans_positive"], row["positive"])
 
 
@@ -71,48 +73,65 @@ CONDITIONS = {
     "oracle": Condition(rule=telling_words),
 }
 PAIRS = [
-    *(("recorded", other) for other in ("uniform", "length", "recorded_shuffled", "predicted")),
-    *(("predicted", other) for other in ("uniform", "length")),
+    ("recorded", "uniform"),
+    ("recorded", "length"),
+    ("recorded", "recorded_shuffled"),
+    ("recorded", "predicted"),
+    ("predicted", "uniform"),
+    ("predicted", "length"),
     ("oracle", "uniform"),
 ]
+METRICS = {"auc": "points of AUC", "accuracy": "points of accuracy"}
 
 
 def sentiment_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: 100 * sums[name] / sums["texts"] for name in ("auc", "accuracy")}
-
-
-METRICS = {"auc": "AUC × 100", "accuracy": "accuracy"}
+    """Return the AUC and the accuracy in per cent, from the sums of `text_counts`."""
+    return {name: 100 * sums[name] / sums["texts"] for name in METRICS}
 
 
 def prepare(preparation: Preparation) -> Dataset:
-    """Every text is a test row, since each is tested in one fold."""
-    pipeline, library = preparation.pipeline, preparation.library()
+    """Read the corpus and write it as a dataset. Every text is a test row, in one of the folds."""
+    pipeline = preparation.pipeline
+    library = preparation.library()
     left_out: Counter[str] = Counter()
-    with library.open("sentiment", pipeline.section(Section).corpus, "sentiment") as found:
-        rows = list(sentiment_rows(found, left_out))
+    with library.open("sentiment", pipeline.section(Section).corpus, "sentiment") as files:
+        rows = list(sentiment_rows(files, left_out))
+
+    # For the positive control, a word leans positive if it lies towards "good" and not "bad".
     look_up = preparation.vectors["wide"]
-    vectors = look_up(sorted({"good", "bad"}.union(*(row["tokens"] for row in rows))))
-    direction = np.subtract(*vectors[["good", "bad"]])
+    tokens = {token for row in rows for token in row["tokens"]}
+    vectors = look_up(sorted(tokens | {"good", "bad"}))
+    good, bad = vectors[["good", "bad"]]
     for row in rows:
-        row["leans_positive"] = (vectors[row["tokens"]] @ direction > 0).astype(int).tolist()
-    about = {"sources": library.checksums, "simulated": pipeline.params.sample}
-    tested = (("test", row) for row in rows)
-    about["left_out"] = +left_out
-    return write_dataset(pipeline.data("sentiment"), tested, {"wide": look_up}, about)
+        leaning = vectors[row["tokens"]] @ (good - bad)
+        row["leans_positive"] = (leaning > 0).astype(int).tolist()
+
+    simulated = pipeline.params.sample
+    provenance = Provenance(sources=library.checksums, simulated=simulated, left_out=left_out)
+    test_rows = (("test", row) for row in rows)
+    return write_dataset(pipeline.data("sentiment"), test_rows, {"wide": look_up}, provenance)
 
 
 def text_counts(positive: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
-    """Each text's part in the accuracy and the AUC.
+    """Return each text's contribution to the accuracy and to the AUC.
 
-    The AUC is no sum over texts. These parts have it as their mean, and give it the variance of
-    DeLong et al. (1988): each follows from the share of the other class that the text outranks.
+    The AUC is no sum over texts. These contributions have it as their mean, and give it the
+    variance of DeLong et al. (1988).
+
+    Args:
+        positive: Whether each text is positive.
+        scores: The classifier's score for each text, which is above 0 if it says positive.
     """
-    right = (1 + np.sign(scores[positive][:, None] - scores[~positive])) / 2
-    parts = np.full(len(scores), right.mean())
-    for own, axis in ((positive, 1), (~positive, 0)):
-        parts[own] += (right.mean(axis=axis) - right.mean()) / own.mean()
-    correct = ((scores > 0) == positive).astype(int)
-    return pd.DataFrame({"texts": 1, "auc": parts.round(3), "accuracy": correct})
+    negative = ~positive
+    # For each pair of a positive and a negative text: 1 if they are in order, and 0.5 for a tie.
+    in_order = (1 + np.sign(scores[positive][:, None] - scores[negative])) / 2
+    auc = in_order.mean()
+    contributions = np.full(len(scores), auc)
+    contributions[positive] += (in_order.mean(axis=1) - auc) / positive.mean()
+    contributions[negative] += (in_order.mean(axis=0) - auc) / negative.mean()
+    is_correct = (scores > 0) == positive
+    counts = {"texts": 1, "auc": contributions.round(3), "accuracy": is_correct.astype(int)}
+    return pd.DataFrame(counts)
 
 
 @version(1)
@@ -122,41 +141,56 @@ def cross_validate(
     guidance: Guidance,
     folds: int,
     seed: int,
-    start: Path | None,
+    start: Path | None,  # of its TSM
 ) -> dict[str, Any]:
-    """A seed gives every condition the same folds."""
+    """Label each text with a classifier trained on the other folds, and return the scores.
+
+    The seed deals the folds, so all conditions of a seed have the same ones.
+    """
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 
-    rows, vectors = data["test"][:], data.vectors()
+    rows = data["test"][:]
+    vectors = data.vectors()
     settings = guidance.settings(vectors, seed)
-    shares = guided(rows, vectors, build_guide(settings, start), settings, guidance.condition.rule)
-    pairs = zip(rows, shares.saliency or [], strict=True)
-    means = np.array([u @ vectors[row["tokens"]] for row, u in pairs], dtype=float)
+    guide = build_guide(settings, start)
+    shares = guided(rows, vectors, guide, settings, guidance.condition.rule).saliency or []
+    weighted_means = [u @ vectors[row["tokens"]] for row, u in zip(rows, shares, strict=True)]
+    inputs = np.array(weighted_means, dtype=float)
     positive = np.array([row["positive"] for row in rows], dtype=bool)
-    model = GridSearchCV(
-        LogisticRegression(max_iter=1000), {"C": STRENGTHS}, scoring="neg_log_loss", cv=3
-    )
-    split = StratifiedKFold(folds, shuffle=True, random_state=seed)
-    scores = cross_val_predict(model, means, positive, cv=split, method="decision_function")
+
+    classifier = LogisticRegression(max_iter=1000)
+    tuned = GridSearchCV(classifier, {"C": INVERSE_PENALTIES}, scoring="neg_log_loss", cv=3)
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    scores = cross_val_predict(tuned, inputs, positive, cv=splitter, method="decision_function")
     counts = text_counts(positive, scores)
     return {"scores": sentiment_scores(counts.sum()), "sentences": counts}
 
 
 def texts(pipeline: Pipeline) -> Dataset:
+    """Return the corpus as `prepare` has written it."""
     return pipeline.prepared("sentiment", "sentiment", pipeline.section(Section).corpus)
 
 
 def jobs(pipeline: Pipeline, conditions: Mapping[str, Condition] = CONDITIONS) -> list[Job]:
-    settings, data, found = pipeline.section(Section), texts(pipeline), []
+    """Return a job for each condition and seed."""
+    settings = pipeline.section(Section)
+    data = texts(pipeline)
+    sentiment_jobs = []
     for name, condition in conditions.items():
-        size = pipeline.section(saliency.Section).model if condition.tsm else None
-        own = {"data": data, "guidance": Guidance(condition=condition, tsm_size=size)}
-        own |= {"folds": settings.folds, "start": saliency.study_tsm(pipeline) if size else None}
+        tsm_size = pipeline.section(saliency.Section).model if condition.tsm else None
+        arguments = {
+            "data": data,
+            "guidance": Guidance(condition=condition, tsm_size=tsm_size),
+            "folds": settings.folds,
+            "start": saliency.study_tsm(pipeline) if condition.tsm else None,
+        }
         labels = {"corpus": settings.corpus.source or "own", "condition": name}
-        found += seeded(Job(cross_validate, own, labels, "sentiment"), settings.seeds)
-    return found
+        job = Job(cross_validate, arguments, labels, "sentiment")
+        sentiment_jobs += seeded(job, settings.seeds)
+    return sentiment_jobs
 
 
 def experiment(pipeline: Pipeline) -> Experiment:
+    """Return the experiment, which compares recorded and predicted gaze with their controls."""
     return Experiment("sentiment", jobs(pipeline), sentiment_scores, METRICS, PAIRS)

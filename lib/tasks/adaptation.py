@@ -1,6 +1,5 @@
 """What joint training does to the TSM: how well it still predicts gaze afterwards."""
 
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -9,59 +8,73 @@ import numpy as np
 from gazenlp.files import version
 from lib.data.datasets import Dataset
 from lib.experiment import Experiment
-from lib.metrics.saliency import closeness
 from lib.pipeline import Pipeline
 from lib.tasks import joint, paraphrase, saliency
 from lib.tasks.ablation import TASKS, ablation_jobs, swap_jobs
 from lib.training.jobs import Job
 from lib.training.loop import Workspace
 
-TRAINED = "ours", "ours_one_rate", "random_init", "weight_swap"
+ADAPTING_CONDITIONS = "ours", "ours_one_rate", "random_init", "weight_swap"  # they train their TSM
+EXAMPLE_WORDS = 13  # the length of the sentence that the notebook shows
 
 
 def tsm_jobs(pipeline: Pipeline) -> dict[str, Job]:
-    """The TSM before joint training, and the first seed's after each condition that trains it."""
-    found = {"before_joint_training": saliency.study_tsm(pipeline)}
+    """Return the job of the TSM before joint training, and the first job of each that adapts it."""
+    jobs_by_name = {"before_joint_training": saliency.study_tsm(pipeline)}
     for task, module in TASKS.items():
-        listed = pipeline.section(module.Section).conditions
-        for job in ablation_jobs(pipeline, task, [name for name in TRAINED if name in listed]):
-            found.setdefault(f"{task}_{job.labels['condition']}", job)
-    return found
+        task_conditions = pipeline.section(module.Section).conditions
+        conditions = [name for name in ADAPTING_CONDITIONS if name in task_conditions]
+        for job in ablation_jobs(pipeline, task, conditions):
+            jobs_by_name.setdefault(f"{task}_{job.labels['condition']}", job)
+    return jobs_by_name
+
+
+def scoring_jobs(pipeline: Pipeline) -> list[Job]:
+    """Return a job that scores each of those TSMs, and a uniform guess, on each gaze corpus."""
+    corpora = saliency.tested(pipeline)
+    scoring = []
+    for name, start in tsm_jobs(pipeline).items():
+        for corpus, data in corpora.items():
+            arguments = {"start": start, "corpora": [data]}
+            labels = {"corpus": corpus, "condition": name}
+            scoring.append(Job(saliency.score_tsm, arguments, labels, "adaptation/gaze"))
+    for corpus, data in corpora.items():
+        scoring.append(saliency.baseline_job(pipeline, "uniform", corpus, [data]))
+    return scoring
 
 
 def experiment(pipeline: Pipeline) -> Experiment:
-    """Each of those TSMs on each gaze corpus, beside a uniform guess. Nothing is compared."""
-    scored, corpora = [], saliency.tested(pipeline)
-    for (name, start), (corpus, data) in product(tsm_jobs(pipeline).items(), corpora.items()):
-        arguments = {"start": start, "corpora": [data]}
-        labels = {"corpus": corpus, "condition": name}
-        scored.append(Job(saliency.score_tsm, arguments, labels, "adaptation/gaze"))
-    scored += [saliency.baseline_job(pipeline, "uniform", n, [data]) for n, data in corpora.items()]
-    return Experiment("adapted_tsm", [], closeness, {}, [], others=scored)
+    """Return the experiment. It scores one seed of each TSM, and compares none."""
+    return Experiment("adapted_tsm", others=scoring_jobs(pipeline))
 
 
 @version(1)
 def weigh_sentence(workspace: Workspace, start: Path, data: Dataset) -> dict[str, Any]:
-    """The TSM's weight for each word of one test sentence: the first nearest to 13 words."""
-    number = int(np.argmin([abs(len(row["words"]) - 13) for row in data["test"]]))
-    weights = saliency.tsm_times(start)(data, "test")[number]
+    """Return the `number` of one test sentence, and the `weights` that a TSM gives its words."""
+    distances = [abs(len(row["words"]) - EXAMPLE_WORDS) for row in data["test"]]
+    number = int(np.argmin(distances))
+    predictor = saliency.tsm_times(start)
+    weights = predictor(data, "test")[number]
     return {"number": number, "weights": joint.rounded(weights)}
 
 
 def sentence_jobs(pipeline: Pipeline) -> list[Job]:
-    """On the first gaze corpus, before joint training and after each task's `ours`."""
+    """Return the jobs that weigh one sentence, before joint training and after each task's."""
     corpus, data = next(iter(saliency.tested(pipeline).items()))
-    starts, found = tsm_jobs(pipeline), []
-    for name in ("before_joint_training", *(f"{task}_ours" for task in TASKS)):
+    starts = tsm_jobs(pipeline)
+    weighing = []
+    for name in ["before_joint_training", "compression_ours", "paraphrase_ours"]:
         arguments = {"start": starts[name], "data": data}
         labels = {"corpus": corpus, "condition": name}
-        found.append(Job(weigh_sentence, arguments, labels, "adaptation/gaze", "sentence"))
-    return found
+        weighing.append(Job(weigh_sentence, arguments, labels, "adaptation/gaze", "sentence"))
+    return weighing
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    swapped = {task: swap_jobs(pipeline, task) for task in TASKS}
+    """Return the jobs on gaze, and those that train and test both tasks' `weight_swap`."""
+    paraphrasers = swap_jobs(pipeline, "paraphrase")
     beams = pipeline.section(paraphrase.Section).widths
-    decoded = [paraphrase.decoding(job, "test", n) for job in swapped["paraphrase"] for n in beams]
-    on_gaze = [*experiment(pipeline).others, *sentence_jobs(pipeline)]
-    return [*on_gaze, *decoded, *swapped["paraphrase"], *swapped["compression"]]
+    decodings = [paraphrase.decoding(job, "test", beam) for job in paraphrasers for beam in beams]
+    compressors = swap_jobs(pipeline, "compression")
+    on_gaze = [*scoring_jobs(pipeline), *sentence_jobs(pipeline)]
+    return [*on_gaze, *decodings, *paraphrasers, *compressors]

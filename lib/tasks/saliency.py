@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -63,48 +62,59 @@ class Section(Settings):
 
 
 def tsm_times(checkpoint: Path) -> Predictor:
-    """Each share times its sentence's length, so that words of different sentences compare."""
+    """Return a function that predicts each word's time with the TSM in a checkpoint.
+
+    A word's time is its share of the sentence times the sentence's length. Every sentence then
+    has a mean of 1, and words of different sentences can be compared.
+    """
     model, _ = load_tsm(checkpoint)
 
+    @cache
     def times(data: Dataset, split: str) -> list[np.ndarray]:
-        saliency = token_saliency(model, Examples(data[split], data.vectors()))
-        pairs = zip(data[split], saliency, strict=True)
-        return [word_sums(row["words"], u) * len(row["words"]) for row, u in pairs]
+        rows = data[split]
+        token_shares = token_saliency(model, Examples(rows, data.vectors()))
+        return [
+            word_sums(row["words"], u) * len(row["words"])
+            for row, u in zip(rows, token_shares, strict=True)
+        ]
 
-    return cache(times)
+    return times
 
 
 def squared_error(model: TextSaliencyModel, batch: Batch, relative: bool) -> Tensor:
-    """Each sentence's mean squared error between predicted and observed shares of its time.
+    """Return each sentence's mean squared error between predicted and observed shares of its time.
 
     Shares shrink as sentences grow, so the plain error all but ignores long sentences.
-    `relative` measures it in units of the even share 1/n.
+    `relative` measures the error in units of the even share 1/n.
     """
-    times = batch.column("token_ms", np.float32)
-    error = model(batch.words) - times / times.sum(dim=1, keepdim=True)
-    length = batch.words.mask.sum(dim=1)
-    return error.square().sum(dim=1) / length * (length.square() if relative else 1)
+    times = batch.column("token_ms", np.float32)  # (batch, length)
+    observed = times / times.sum(dim=1, keepdim=True)
+    errors = model(batch.words) - observed
+    lengths = batch.words.mask.sum(dim=1)
+    mean_squares = errors.square().sum(dim=1) / lengths
+    return mean_squares * lengths.square() if relative else mean_squares
 
 
 def saliency_task(
     model: TextSaliencyModel, corpora: list[tuple[Dataset, int]], relative: bool, training: Training
 ) -> Task:
-    """Each corpus comes with the number of times that an epoch goes through it."""
+    """Return the TSM's task for the training loop. Each corpus comes with its passes an epoch."""
     train, validation = [], []
-    for data, repeats in corpora:
+    for data, passes in corpora:
         data.require("train", "validation")
         vectors = data.vectors()
-        train += [Examples(data["train"], vectors)] * repeats
+        train += [Examples(data["train"], vectors)] * passes
         validation.append(Examples(data["validation"], vectors))
 
     def loss(batch: Batch) -> Tensor:
         return squared_error(model, batch, relative).sum() / training.batch_size
 
-    def validate() -> dict[str, Any]:
-        def errors(batch: Batch) -> list[float]:
-            return squared_error(model, batch, relative).tolist()
+    def sentence_errors(batch: Batch) -> list[float]:
+        return squared_error(model, batch, relative).tolist()
 
-        return {"score": -np.mean([np.mean(predict(model, part, errors)) for part in validation])}
+    def validate() -> dict[str, Any]:
+        corpus_errors = [np.mean(predict(model, corpus, sentence_errors)) for corpus in validation]
+        return {"score": -np.mean(corpus_errors)}
 
     return Task(model, partial(one_pass, train, training), loss, validate)
 
@@ -119,14 +129,17 @@ def train_tsm(
     training: Training,
     seed: int,
 ) -> dict[str, Any]:
-    """One phase of training, from random weights or from the checkpoint `start`."""
+    """Train a TSM from random weights or from the checkpoint `start`, and return its history."""
     torch.manual_seed(seed)
-    vectors = corpora[0][0].vectors()
+    first_corpus, _ = corpora[0]
+    vectors = first_corpus.vectors()
     sizes = {"inputs": vectors.dimensions, **size.model_dump()}
     model = TextSaliencyModel(**sizes)
     if start:
-        model.load_state_dict(read_tsm(start)[0])
-    history = fit(saliency_task(model, corpora, relative_loss, training), training, seed, workspace)
+        weights, _ = read_tsm(start)
+        model.load_state_dict(weights)
+    task = saliency_task(model, corpora, relative_loss, training)
+    history = fit(task, training, seed, workspace)
     settings = {"tsm": sizes, "vectors": vectors.origin}
     save_checkpoint(workspace.checkpoint, "tsm", model.state_dict(), settings)
     return {"history": history}
@@ -134,7 +147,10 @@ def train_tsm(
 
 @version(1)
 def score_tsm(workspace: Workspace, start: Path, corpora: list[Dataset]) -> dict[str, Any]:
-    """Apart from the training, so that a corpus can come or go without changing the TSM's key."""
+    """Score the TSM in the checkpoint `start` on the test sentences of some corpora together.
+
+    Scoring is a run of its own, so that adding a test corpus does not train the TSM again.
+    """
     predictor = tsm_times(start)
     rows = [row for data in corpora for row in data["test"]]
     times = [sentence for data in corpora for sentence in predictor(data, "test")]
@@ -142,13 +158,14 @@ def score_tsm(workspace: Workspace, start: Path, corpora: list[Dataset]) -> dict
 
 
 def boosted_trees(corpora: list[tuple[Dataset, int]]) -> Callable[[Row], np.ndarray]:
-    """From a word's features to its ms. Each corpus comes with its weight."""
-    rows = [(row, weight) for data, weight in corpora for row in data["train"]]
-    trees = fit_trees(
-        np.vstack([word_features(row["words"]) for row, _ in rows]),
-        np.concatenate([row["ms"] for row, _ in rows]),
-        np.concatenate([[weight] * len(row["ms"]) for row, weight in rows]),
-    )
+    """Fit trees to weighted corpora, and return a function from a row to its words' times in ms."""
+    features, times, weights = [], [], []
+    for data, weight in corpora:
+        for row in data["train"]:
+            features.append(word_features(row["words"]))
+            times += row["ms"]
+            weights += [weight] * len(row["ms"])
+    trees = fit_trees(np.vstack(features), np.array(times), np.array(weights))
     return lambda row: trees.predict(word_features(row["words"])).clip(min=1)
 
 
@@ -159,76 +176,109 @@ def score_baseline(
     corpora: list[Dataset],
     training_data: list[tuple[Dataset, int]],
 ) -> dict[str, Any]:
-    """One of BASELINES, scored as the TSM is."""
+    """Score one of BASELINES as `score_tsm` scores a TSM. Only the trees use `training_data`."""
     rows = [row for data in corpora for row in data["test"]]
     if name == "noise_ceiling":
         return {"scores": noise_ceiling(rows)}
     if name == "trees":
-        times = list(map(boosted_trees(training_data), rows))
+        trees = boosted_trees(training_data)
+        times = [trees(row) for row in rows]
+    elif name == "length":
+        times = [np.array([len(word) for word in row["words"]]) for row in rows]
     else:
-        lengths = [np.array([len(word) for word in row["words"]]) for row in rows]
-        times = lengths if name == "length" else [np.ones(len(words)) for words in lengths]
+        times = [np.ones(len(row["words"])) for row in rows]
     return {"scores": saliency_scores(rows, times), "sentences": divergences(rows, times)}
 
 
 def recorded_gaze(pipeline: Pipeline) -> list[tuple[Dataset, int]]:
-    """The corpora to fine-tune on, each with its passes in an epoch."""
+    """Return the corpora to fine-tune on, each with its passes in an epoch."""
     repeats = pipeline.section(Section).repeats
     return [(pipeline.dataset("gaze", name), passes) for name, passes in repeats.items()]
 
 
 def training_jobs(pipeline: Pipeline) -> list[Job]:
-    settings, recorded = pipeline.section(Section), recorded_gaze(pipeline)
+    """Return each seed's three TSMs: with both phases of training, and without each of them."""
+    settings = pipeline.section(Section)
+    simulated = [(pipeline.simulated_gaze(), 1)]
+    recorded = recorded_gaze(pipeline)
 
     def job(condition: str, seed: int, corpora: Any, training: Training, start: Job | None) -> Job:
-        model = {"start": start, "size": settings.model, "relative_loss": settings.relative_loss}
-        arguments = {"corpora": corpora, **model, "training": training, "seed": seed}
+        arguments = {
+            "corpora": corpora,
+            "start": start,
+            "size": settings.model,
+            "relative_loss": settings.relative_loss,
+            "training": training,
+            "seed": seed,
+        }
         labels = {"corpus": "_".join(settings.repeats), "condition": condition, "seed": seed}
-        keep = condition == "hybrid" and seed == settings.seeds[0]
-        return Job(train_tsm, arguments, labels, "saliency", keep=keep)
+        is_study_tsm = condition == "hybrid" and seed == settings.seeds[0]
+        return Job(train_tsm, arguments, labels, "saliency", keep=is_study_tsm)
 
-    jobs, simulated = [], [(pipeline.simulated_gaze(), 1)]
+    tsm_jobs = []
     for seed in settings.seeds:
-        pretrained = job("no_finetuning", seed, simulated, settings.pretraining, None)
-        hybrid = job("hybrid", seed, recorded, settings.finetuning, pretrained)
-        from_scratch = job("no_pretraining", seed, recorded, settings.finetuning, None)
-        jobs += [hybrid, pretrained, from_scratch]
-    return jobs
+        pretrained = job("no_finetuning", seed, simulated, settings.pretraining, start=None)
+        hybrid = job("hybrid", seed, recorded, settings.finetuning, start=pretrained)
+        from_scratch = job("no_pretraining", seed, recorded, settings.finetuning, start=None)
+        tsm_jobs += [hybrid, pretrained, from_scratch]
+    return tsm_jobs
 
 
 def study_tsm(pipeline: Pipeline) -> Job:
-    """The one that task models start from: the first seed's, so a new seed changes none."""
+    """Return the job of the TSM that all task models start from.
+
+    It is the first seed's `hybrid`, and not the best one, so that a new seed changes no task's run.
+    """
     return training_jobs(pipeline)[0]
 
 
 def tested(pipeline: Pipeline) -> dict[str, Dataset]:
-    """The gaze corpora that have a test set."""
-    return {name: d for name, d in pipeline.datasets("gaze").items() if d.manifest["rows"]["test"]}
+    """Return the gaze corpora that have a test set, by name."""
+    corpora = pipeline.datasets("gaze")
+    return {name: data for name, data in corpora.items() if data.manifest["rows"]["test"]}
 
 
 def baseline_job(pipeline: Pipeline, name: str, corpus: str, corpora: list[Dataset]) -> Job:
+    """Return the job that scores the baseline `name` on `corpora`, under the label `corpus`."""
     training_data = recorded_gaze(pipeline) if name == "trees" else []
     arguments = {"name": name, "corpora": corpora, "training_data": training_data}
     return Job(score_baseline, arguments, {"corpus": corpus, "condition": name}, "saliency", "test")
 
 
-def experiment(pipeline: Pipeline) -> Experiment:
-    """The corpora of the fine-tuning are also scored together, which is no further test set."""
-    alone, recorded = tested(pipeline), [data for data, _ in recorded_gaze(pipeline)]
-    groups = {name: [data] for name, data in alone.items()}
-    groups["_".join(data.name for data in recorded)] = recorded
-    scored = [
-        baseline_job(pipeline, name, *group) for name in BASELINES for group in groups.items()
-    ]
-    for job, (corpus, group) in product(training_jobs(pipeline), groups.items()):
-        arguments, labels = {"start": job, "corpora": group}, job.labels | {"corpus": corpus}
-        scored.append(Job(score_tsm, arguments, labels, "saliency", "test"))
-    compared = [job for job in scored if job.labels["corpus"] in alone]
-    compared = [job for job in compared if job.labels["condition"] != "noise_ceiling"]
-    others, unit = [job for job in scored if job not in compared], "JSD saved, millibits"
-    return Experiment("tsm", compared, closeness, {"closeness": unit}, PAIRS, others)
+def scoring_jobs(pipeline: Pipeline) -> list[Job]:
+    """Return a job for each baseline or TSM on each test set.
+
+    The corpora of the fine-tuning are also scored together, as in the paper's Table 2.
+    """
+    test_sets = {name: [data] for name, data in tested(pipeline).items()}
+    pooled = [data for data, _ in recorded_gaze(pipeline)]
+    test_sets["_".join(data.name for data in pooled)] = pooled
+
+    scoring = []
+    for baseline in BASELINES:
+        for name, corpora in test_sets.items():
+            scoring.append(baseline_job(pipeline, baseline, name, corpora))
+    for tsm in training_jobs(pipeline):
+        for name, corpora in test_sets.items():
+            arguments = {"start": tsm, "corpora": corpora}
+            labels = tsm.labels | {"corpus": name}
+            scoring.append(Job(score_tsm, arguments, labels, "saliency", "test"))
+    return scoring
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    scoring = experiment(pipeline)
-    return [*scoring.jobs, *scoring.others, *training_jobs(pipeline)]
+    """Return the scoring jobs, and the training jobs that they depend on."""
+    return [*scoring_jobs(pipeline), *training_jobs(pipeline)]
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    """Return the experiment. The pooled corpora are no further test set, so are not compared."""
+    single_corpora = tested(pipeline)
+    compared, others = [], []
+    for job in scoring_jobs(pipeline):
+        if job.labels["corpus"] in single_corpora and job.labels["condition"] != "noise_ceiling":
+            compared.append(job)
+        else:
+            others.append(job)
+    metrics = {"closeness": "JSD saved, millibits"}
+    return Experiment("tsm", compared, closeness, metrics, PAIRS, others)
