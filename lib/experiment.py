@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lib.metrics.comparisons import Pairs
-from lib.metrics.intervals import Scorer
+from lib.metrics.intervals import Influence, Scorer
 from lib.training.jobs import Job
 from lib.training.records import SENTENCES, Record
 from lib.training.store import Run
@@ -38,7 +38,7 @@ def single_outcome(run: Run, **labels: str) -> list[Outcome]:
     """Return the outcome of a run that scores one condition, as most runs do.
 
     A run that only tests a model takes the validation score and the size of that model from the
-    run that trained it. `labels` are added to the run's own.
+    run that trained it. `labels` are added to the run's own, or replace them.
     """
     scores = run.scores()
     training_run = _training_run(run)
@@ -80,6 +80,8 @@ class Experiment(NamedTuple):
         family_per_corpus: Whether the intervals are corrected for the comparisons on one corpus
             only. By default they are corrected for all the comparisons of the experiment.
         resamples: The number of bootstrap resamples, if it is not `evaluation.resamples`.
+        influence: Passed to `bootstrap`, which then widens the intervals for differences that the
+            test set was too small to show.
     """
 
     name: str
@@ -93,6 +95,7 @@ class Experiment(NamedTuple):
     outcomes: Callable[[Run], list[Outcome]] = single_outcome
     family_per_corpus: bool = False
     resamples: int | None = None
+    influence: Callable[[pd.DataFrame], Influence] | None = None
 
     @property
     def main_metric(self) -> str:

@@ -216,8 +216,9 @@ def task_jobs(pipeline: Pipeline, task: str) -> list[Job]:
         guidance = joint.guidance_of(pipeline, CONDITIONS[condition], phase.training, mean_one=True)
         arguments = {"corpora": corpora, **guidance, "size": settings.model, "phase": phase}
         arguments |= {"seed": section.seed, **trunk}
-        labels = {"condition": condition, "seed": section.seed}
-        return Job(train_adapter, arguments, labels, f"backbones/{task}", step)
+        # A run has several corpora, so its record and its checkpoint are filed under its task.
+        labels = {"corpus": task, "condition": condition, "seed": section.seed}
+        return Job(train_adapter, arguments, labels, "backbones", step)
 
     trunk = phase_job("no_fixation", settings.trunk, step="trunk")
     last_passes = [phase_job(name, settings.last_pass, trunk=trunk) for name in section.conditions]
@@ -235,9 +236,10 @@ def jobs(pipeline: Pipeline) -> list[Job]:
 
 
 def outcomes(run: Run) -> list[Outcome]:
-    """Return a run's one outcome. Its variant is the task, and its corpus the one that scores it."""
-    task = run.job.experiment.removeprefix("backbones/")
-    return single_outcome(run, variant=task, corpus=run.job.arguments["corpora"][-1].name)
+    """Return a run's one outcome, with its task as the variant and the corpus that scores it."""
+    task = run.labels["corpus"]
+    test_corpus = run.job.arguments["corpora"][-1]
+    return single_outcome(run, variant=task, corpus=test_corpus.name)
 
 
 def experiment(pipeline: Pipeline) -> Experiment:

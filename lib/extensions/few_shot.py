@@ -11,10 +11,10 @@ from pydantic import PositiveFloat, PositiveInt
 
 from gazenlp.files import version
 from gazenlp.predict.batches import Examples
-from gazenlp.text.vectors import Row
 from gazenlp.predict.rules import guided
 from gazenlp.settings import Settings
 from gazenlp.text.hub import load_pretrained
+from gazenlp.text.vectors import Row
 from gazenlp.weights.networks import build_guide
 from gazenlp.weights.pretrained import EncoderTagger
 from lib.data.datasets import Dataset

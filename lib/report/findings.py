@@ -10,8 +10,8 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 from lib.experiment import Experiment, Outcome
-from lib.metrics.comparisons import Pairs, compare, judged, worded
-from lib.metrics.intervals import Estimate, bootstrap
+from lib.metrics.comparisons import Pairs, compare, judged, verdict_in_words, verdict_label
+from lib.metrics.intervals import LABELS, Estimate, bootstrap
 from lib.params import wanted_tasks
 from lib.pipeline import Pipeline
 from lib.report import labels
@@ -54,8 +54,8 @@ class Findings:
         rows = []
         for run, outcomes in zip(self.runs, self._outcomes, strict=True):
             for outcome in outcomes:
-                rows.append(labelled(outcome.labels, [self._all_scores(run, outcome)]))
-        return pd.concat(rows, ignore_index=True)
+                rows.append(dict.fromkeys(LABELS) | outcome.labels | self._all_scores(run, outcome))
+        return pd.DataFrame(rows).astype({"seed": "Int64"})
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -74,12 +74,10 @@ class Findings:
     def estimates(self, metric: str, variant: str = "") -> Estimates:
         """Return a metric's bootstrap estimates in one variant, by corpus and condition."""
         if (metric, variant) not in self._estimates:
-            resamples = self.experiment.resamples or self.pipeline.params.evaluation.resamples
             estimates: Estimates = {}
             for (its_variant, _), counts in self._counts_by_test_set.items():
                 if its_variant == variant:
-                    counts = counts.drop(columns="variant", errors="ignore")
-                    estimates |= bootstrap(counts, self.experiment.scorer, metric, resamples)
+                    estimates |= self._bootstrap(counts, metric)
             self._estimates[metric, variant] = estimates
         return self._estimates[metric, variant]
 
@@ -112,6 +110,7 @@ class Findings:
     def table(self, metric: str | None = None, pairs: Pairs | None = None) -> pd.DataFrame:
         """Return the comparisons of `compared` as a short table for a reader, with labels."""
         rows = self.readable(self.compared(metric, pairs))
+        rows["verdict"] = [verdict_label(row) for row in rows.to_dict("records")]
         places = [level for level in ("variant", "corpus") if rows[level].nunique() > 1]
         headings = {
             "score": "score",
@@ -131,7 +130,7 @@ class Findings:
             unit = self.experiment.metrics[metric or self.experiment.main_metric]
             sentences = [_scores_in_words(row, unit)]
             if row["verdict"]:
-                sentences.append(worded(row, unit).split(". ", 1)[1])
+                sentences.append(verdict_in_words(row))
             if not is_planned:
                 sentences.append("This comparison was not planned.")
             texts.append(" ".join(sentences))
@@ -165,6 +164,14 @@ class Findings:
             test_set: pd.concat(parts, join="inner", ignore_index=True)
             for test_set, parts in tables.items()
         }
+
+    def _bootstrap(self, counts: pd.DataFrame, metric: str) -> Estimates:
+        experiment = self.experiment
+        resamples = experiment.resamples or self.pipeline.params.evaluation.resamples
+        counts = counts.drop(columns="variant", errors="ignore")
+        return bootstrap(
+            counts, experiment.scorer, metric, resamples, influence=experiment.influence
+        )
 
     @property
     def _family_size(self) -> int:
@@ -207,7 +214,7 @@ def _scores_in_words(row: Mapping[Any, Any], unit: str) -> str:
     """Return one sentence with both scores of a comparison, whose names are labels already."""
     place = f"On {row['corpus']}"
     if row["variant"]:
-        place += f", with {row['variant']}"
+        place += f" ({row['variant']})"
     first = f"*{row['condition']}* scores {row['score']:.2f} {unit}"
     second = f"*{row['against']}* {row['against_score']:.2f}"
     return f"{place}, {first} and {second}, a difference of {row['difference']:+z.2f}."

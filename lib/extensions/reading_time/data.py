@@ -85,7 +85,9 @@ def word_surprisal(workspace: Workspace, data: Dataset, language_model: str) -> 
     for split in SPLITS:
         sentences = [row["words"] for row in data[split]]
         if sentences:
-            nats = surprisals(sentences, language_model, device=str(workspace.device), as_typed=True)
+            nats = surprisals(
+                sentences, language_model, device=str(workspace.device), as_typed=True
+            )
             nats_by_split[split] = torch.from_numpy(nats)
     save_checkpoint(workspace.checkpoint, "surprisal", nats_by_split, {})
     return {}

@@ -1,0 +1,45 @@
+"""What the dose experiment says of the published gains: how good a signal each would need."""
+
+import numpy as np
+import pandas as pd
+
+from lib.report.findings import Findings
+from lib.report.tables import published
+
+
+def published_gains() -> pd.Series:
+    """Return Sood et al.'s gains in F1 over no gaze, with a fixed TSM and with an adapted one."""
+    f1 = published("compression")["f1"].loc["google_200k"]
+    gains = f1[["frozen", "ours"]] - f1["no_fixation"]
+    return gains.round(1)
+
+
+def responses(findings: Findings) -> pd.DataFrame:
+    """Return the dose experiment's comparisons with a uniform u, each with its signal's `auc`."""
+    keys = ["variant", "corpus", "condition"]
+    return findings.compared("f1").join(findings.means["auc"], on=keys)
+
+
+def auc_reaching(gain: float, aucs: pd.Series, gains: pd.Series) -> float:
+    """Return the AUC at which a curve of gains first reaches `gain`, or NaN if it never does.
+
+    The AUCs must be in rising order. Between two of them, the curve is a straight line.
+    """
+    return float(np.interp(gain, gains.cummax(), aucs, right=np.nan))
+
+
+def needed_aucs(findings: Findings) -> pd.DataFrame:
+    """Return the `auc` that a noisy oracle needs for each published gain, in each variant.
+
+    `low` and `high` are where the edges of the plain 95% intervals reach that gain.
+    """
+    doses = responses(findings).query("condition != 'gaze'").sort_values("auc")
+    rows = []
+    for variant, curve in doses.groupby("variant"):
+        for condition, gain in published_gains().items():
+            row = {"variant": variant, "against": condition, "published": gain}
+            row["auc"] = auc_reaching(gain, curve["auc"], curve["difference"])
+            row["low"] = auc_reaching(gain, curve["auc"], curve["high"])  # the upper edge is first
+            row["high"] = auc_reaching(gain, curve["auc"], curve["low"])
+            rows.append(row)
+    return pd.DataFrame(rows)
