@@ -65,6 +65,19 @@ def ship(pipeline: Pipeline, model: str, target: Path) -> None:
         copy_in_16_bits(best_run(pipeline, model).checkpoint, target)
 
 
+def trained_reading_time(pipeline: Pipeline) -> Path | None:
+    """In a stage that has the reading-time model's checkpoints, save them as one file in models/.
+
+    Return that file's path. Anywhere else return None, which stands for the shipped model.
+    """
+    training_jobs = reading_time.final_jobs(pipeline).values()
+    if not pipeline.stage or not all(pipeline.store.at_hand(job) for job in training_jobs):
+        return None
+    target = pipeline.folder / "models" / "reading_time" / "shipped.safetensors"
+    ship(pipeline, "reading_time", target)
+    return target
+
+
 def main(models: list[str]) -> None:
     """Ship the named models, or all of them if none is named."""
     for model in models:
