@@ -61,6 +61,12 @@ class Section(Settings):
         check_names("saliency.repeats", self.repeats, corpora, "gaze")
 
 
+def token_shares(checkpoint: Path, data: Dataset) -> list[np.ndarray]:
+    """Return the saliency of each test sentence of a corpus, by the TSM in a checkpoint."""
+    model, _ = load_tsm(checkpoint)
+    return token_saliency(model, Examples(data["test"][:], data.vectors()))
+
+
 def tsm_times(checkpoint: Path) -> Predictor:
     """Return a function that predicts each word's time with the TSM in a checkpoint.
 
@@ -72,10 +78,10 @@ def tsm_times(checkpoint: Path) -> Predictor:
     @cache
     def times(data: Dataset, split: str) -> list[np.ndarray]:
         rows = data[split]
-        token_shares = token_saliency(model, Examples(rows, data.vectors()))
+        shares = token_saliency(model, Examples(rows, data.vectors()))
         return [
             word_sums(row["words"], u) * len(row["words"])
-            for row, u in zip(rows, token_shares, strict=True)
+            for row, u in zip(rows, shares, strict=True)
         ]
 
     return times
