@@ -1,4 +1,4 @@
-"""E-Z Reader for people: text or a word table in, a DataFrame out."""
+"""The public calls of the simulated readers. Each takes a text, and returns a DataFrame."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from gazenlp.progress import progress_bar
 from gazenlp.reading.inputs import passages_of
 from gazenlp.reading.parameters import Given, parameters_of
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.simulator import VARIATION, Simulator, word_measures
+from gazenlp.reading.simulator import VARIATION, Simulator, mean_measures
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.measures import carried, check_size, measure_table
 from gazenlp.tables.recording import Recording, regions_of
@@ -43,10 +43,10 @@ def simulate(
             `p_fail` and `integration_time`.
         readers: How many times each sentence is read.
         seed: The same seed gives the same result, with any number of threads.
-        model: Or `"learned"`, for a reader learnt from people's scan paths.
+        model: `"ezreader"`, or `"learned"` for a model that was trained on people's scan paths.
         parameters: Those that differ from the defaults, such as `{"alpha1": 104}`; or the name of
             a preset, `"provo"` or `"geco"`; or a YAML file.
-        language: That of the words' frequencies, such as `"de"`.
+        language: The language of the words' frequencies, such as `"de"`.
         language_model: The name of a causal language model to take predictability from.
         reference: Do as Reichle's program does: the last fixation is lost, the first and last word
             get no result, a mean over no trials is 0, and a gaze goes on after a regression.
@@ -85,14 +85,21 @@ def trials(
     columns: Mapping[str, str] | None = None,
     lines: bool = False,
 ) -> pd.DataFrame:
-    """Each reader's own measures in the trials behind `simulate`, which explains the arguments.
+    """Simulate readers, and return each reader's measures on each word.
+
+    These are the trials whose means `simulate` returns, and it explains the other arguments.
+
+    Args:
+        regions: Measure regions in place of words. A region is a run of words with one value in
+            the word table's column `region`.
 
     Returns:
-        The rows of `measures`, with each sentence as a `text` and the word table's other columns.
-        With `regions`, they are of each run of words with one value in the column `region`.
+        The columns that `measures` gives, with each sentence as a `text`; and the word table's
+        other columns.
     """
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
-    passages = _held(passages_of(text, Layout(columns), lines, language), readers)
+    passages = list(passages_of(text, Layout(columns), lines, language))
+    _check_result_size(passages, readers)
     passages = predicted(passages, language_model, model)
     return pd.concat(trial_tables(simulator, passages, regions), ignore_index=True)
 
@@ -113,15 +120,20 @@ def scan_paths(
     columns: Mapping[str, str] | None = None,
     lines: bool = False,
 ) -> pd.DataFrame:
-    """The single fixations behind `simulate`, which explains the arguments.
+    """Simulate readers, and return each of their fixations.
+
+    These are the trials whose means `simulate` returns, and it explains the other arguments.
+
+    Args:
+        carry: Add the word table's other columns to each fixation.
 
     Returns:
         A row for each fixation in order: `sentence`, `reader`, the `position` and `word` that it
-        is on, `x` in characters from the blank before the sentence, `start` and `duration` in ms;
-        and with `carry`, the word table's other columns.
+        is on, `x` in characters from the blank before the sentence, `start` and `duration` in ms.
     """
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
-    passages = _held(passages_of(text, Layout(columns), lines, language), readers)
+    passages = list(passages_of(text, Layout(columns), lines, language))
+    _check_result_size(passages, readers)
     passages = predicted(passages, language_model, model)
     return pd.concat(fixation_tables(simulator, passages, carry), ignore_index=True)
 
@@ -135,88 +147,28 @@ def simulator_of(
     regressions: bool,
     variation: float,
 ) -> Simulator:
+    """Check the options of `simulate`, and return the simulated readers that they describe."""
     if model == "ezreader":
-        size = VARIATION if variation is True else variation
-        return Simulator(readers, seed, parameters_of(parameters), reference, regressions, size)
+        if variation is True:
+            variation = VARIATION
+        checked_parameters = parameters_of(parameters)
+        return Simulator(readers, seed, checked_parameters, reference, regressions, variation)
     if model != "learned":
         raise InputError(f"model must be ezreader or learned, not {model!r}")
-    if parameters or reference or (variation and variation is not True):  # its readers do differ
+
+    # Learned readers always differ from each other, so `variation=True` is no contradiction.
+    sets_size_of_variation = variation is not True and bool(variation)
+    if parameters or reference or sets_size_of_variation:
         raise InputError("parameters, reference and a size of variation are for E-Z Reader alone")
     from gazenlp.reading.learned import LearnedReader
 
     return LearnedReader(readers, seed, regressions=regressions)
 
 
-def mean_tables(
-    simulator: Simulator, passages: Iterable[Passage], threads: int | None
-) -> Iterator[pd.DataFrame]:
-    for passage in passages:
-        with _bar(simulator, passage) as bar:
-            measures = word_measures(simulator.sums(passage, threads, bar))
-        if simulator.reference:
-            for values in measures.values():
-                np.nan_to_num(values, copy=False)
-                values[passage.bounds[:-1]] = values[passage.bounds[1:] - 1] = np.nan
-        labels = {"sentence": passage.sentence, "position": passage.position, "word": passage.words}
-        yield _with_others(labels | measures, passage, np.arange(len(passage.words)))
-
-
-def trial_tables(
-    simulator: Simulator, passages: Iterable[Passage], regions: bool
-) -> Iterator[pd.DataFrame]:
-    for passage in passages:
-        units = regions_of(passage.table()) if regions else None
-        for recording in _recordings(simulator, passage):
-            chosen = recording.in_regions(units) if units else recording
-            yield measure_table(chosen, simulator.reference)
-
-
-def fixation_tables(
-    simulator: Simulator, passages: Iterable[Passage], carry: bool
-) -> Iterator[pd.DataFrame]:
-    for passage in passages:
-        for recording in _recordings(simulator, passage):
-            table = {
-                "sentence": passage.sentence[recording.fixated_words],
-                "reader": recording.readers.repeat(recording.fixation_counts),
-                **carried(recording.words[["position", "word"]], recording.fixated_words),
-                **recording.coordinates,
-                "duration": recording.durations,
-            }
-            yield (
-                _with_others(table, passage, recording.fixated_words)
-                if carry
-                else pd.DataFrame(table)
-            )
-
-
-def _with_others(table: dict[str, Any], passage: Passage, rows: np.ndarray) -> pd.DataFrame:
-    others = pd.DataFrame() if passage.others is None else passage.others
-    if np.array_equal(others.get("sentence"), passage.sentence):
-        others = others.drop(columns="sentence")
-    return pd.DataFrame(table | carried(others, rows, table))
-
-
-def _recordings(simulator: Simulator, passage: Passage) -> Iterator[Recording]:
-    words, sizes = passage.table(), np.diff(passage.bounds)
-    with _bar(simulator, passage) as bar:
-        for sentence, reader, starts, ends, fixations in simulator.batches(passage):
-            firsts, counts = passage.bounds[sentence], ends - starts
-            rows, durations = firsts.repeat(counts) + fixations["word"], fixations["duration"]
-            recording = Recording(words, reader, firsts, sizes[sentence], counts, rows, durations)
-            recording.coordinates = {"x": fixations["x"], "start": fixations["start"]}
-            yield recording
-            bar.update(len(sentence))
-
-
-def _bar(simulator: Simulator, passage: Passage) -> Any:
-    total = simulator.readers * (len(passage.bounds) - 1)
-    return progress_bar(desc="simulating", total=total, unit=" trials", delay=1, disable=None)
-
-
 def predicted(
     passages: Iterable[Passage], language_model: str | None, model: str = "ezreader"
 ) -> Iterator[Passage]:
+    """Yield the passages, with their predictability from the language model if one is named."""
     if language_model and model != "ezreader":
         raise InputError("a language model's predictability is for E-Z Reader alone")
     for passage in passages:
@@ -225,8 +177,104 @@ def predicted(
         yield passage
 
 
-def _held(passages: Iterable[Passage], readers: int) -> Iterable[Passage]:
-    """Those of a result that has a row or so for each reader and word."""
-    passages = list(passages)
-    check_size(readers * sum(len(passage.words) for passage in passages))
-    return passages
+# The command prints these tables as they come, so that its memory use does not grow with the text.
+
+
+def mean_tables(
+    simulator: Simulator, passages: Iterable[Passage], threads: int | None
+) -> Iterator[pd.DataFrame]:
+    """Yield the rows of `simulate`, one passage at a time."""
+    for passage in passages:
+        with _progress_bar(simulator, passage) as bar:
+            means = mean_measures(simulator.sums(passage, threads, bar))
+        if simulator.reference:
+            means = {name: _as_in_reference(values, passage) for name, values in means.items()}
+        labels = {"sentence": passage.sentence, "position": passage.position, "word": passage.words}
+        word_rows = np.arange(len(passage.words))
+        yield _with_other_columns(labels | means, passage, word_rows)
+
+
+def trial_tables(
+    simulator: Simulator, passages: Iterable[Passage], regions: bool
+) -> Iterator[pd.DataFrame]:
+    """Yield the rows of `trials`, one batch of trials at a time."""
+    for passage in passages:
+        passage_regions = regions_of(passage.table()) if regions else None
+        for recording in _recordings(simulator, passage):
+            if regions:
+                recording = recording.in_regions(passage_regions)
+            yield measure_table(recording, simulator.reference)
+
+
+def fixation_tables(
+    simulator: Simulator, passages: Iterable[Passage], carry: bool
+) -> Iterator[pd.DataFrame]:
+    """Yield the rows of `scan_paths`, one batch of trials at a time."""
+    for passage in passages:
+        for recording in _recordings(simulator, passage):
+            word_rows = recording.fixated_words
+            columns = {
+                "sentence": passage.sentence[word_rows],
+                "reader": recording.readers.repeat(recording.fixation_counts),
+                **carried(recording.words[["position", "word"]], word_rows),
+                **recording.coordinates,
+                "duration": recording.durations,
+            }
+            if carry:
+                yield _with_other_columns(columns, passage, word_rows)
+            else:
+                yield pd.DataFrame(columns)
+
+
+def _as_in_reference(means: np.ndarray, passage: Passage) -> np.ndarray:
+    """Report as Reichle's program does: 0 for no trials, and nothing at a sentence's ends."""
+    means = np.nan_to_num(means)
+    first_words = passage.bounds[:-1]
+    last_words = passage.bounds[1:] - 1
+    means[first_words] = np.nan
+    means[last_words] = np.nan
+    return means
+
+
+def _with_other_columns(
+    columns: dict[str, Any], passage: Passage, word_rows: np.ndarray
+) -> pd.DataFrame:
+    """Make a table of these columns, followed by the word table's other columns at these rows."""
+    other_columns = passage.other_columns
+    if other_columns is None:
+        return pd.DataFrame(columns)
+    if "sentence" in other_columns and np.array_equal(other_columns["sentence"], passage.sentence):
+        other_columns = other_columns.drop(columns="sentence")  # the result has it already
+    return pd.DataFrame(columns | carried(other_columns, word_rows, columns))
+
+
+def _recordings(simulator: Simulator, passage: Passage) -> Iterator[Recording]:
+    """Yield each batch of simulated trials in the form that recorded trials have."""
+    words = passage.table()
+    word_counts = passage.word_counts
+    with _progress_bar(simulator, passage) as bar:
+        for batch in simulator.batches(passage):
+            fixations = batch.fixations
+            text_starts = passage.bounds[batch.sentence]
+            yield Recording(
+                words=words,
+                readers=batch.reader,
+                text_starts=text_starts,
+                word_counts=word_counts[batch.sentence],
+                fixation_counts=batch.fixation_counts,
+                fixated_words=text_starts.repeat(batch.fixation_counts) + fixations["word"],
+                durations=fixations["duration"],
+                coordinates={"x": fixations["x"], "start": fixations["start"]},
+            )
+            bar.update(len(batch.sentence))
+
+
+def _progress_bar(simulator: Simulator, passage: Passage) -> Any:
+    trial_count = simulator.readers * passage.sentence_count
+    return progress_bar(desc="simulating", total=trial_count, unit=" trials", delay=1, disable=None)
+
+
+def _check_result_size(passages: list[Passage], readers: int) -> None:
+    """Refuse a result with about a row for each reader and word, if it would not fit in memory."""
+    word_count = sum(len(passage.words) for passage in passages)
+    check_size(readers * word_count)

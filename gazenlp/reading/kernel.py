@@ -1,13 +1,16 @@
-"""One simulated reader reads one sentence: the event loop of E-Z Reader 10.2.
+"""The rules of E-Z Reader 10.2, by which one simulated reader reads one sentence.
 
-Attention takes the words one at a time, through a familiarity check (L1), lexical access (L2)
-and a shift to the next word, while the word just read is integrated. The end of L1 starts the
-programming of a saccade, first labile (M1) and then not (M2). Each process has one slot with its
-finishing time; the loop jumps to the earliest and applies its rule. The ends of M2 and of a
-successful integration change nothing, so the loop does not stop at them. docs/ezreader.md lists
-where these rules, which are those of Reichle's program, differ from the articles.
+Attention takes the words one at a time. Each goes through a familiarity check (L1) and lexical
+access (L2). Attention then shifts to the next word, while the one just read is integrated into
+the sentence. The end of L1 also starts the programming of a saccade, which is first labile (M1),
+so that a new program can cancel it, and then non-labile (M2).
 
-Compiled code calls none in another file, because numba's cache would not notice a change there.
+Each running process has a time at which it will end. `read_sentence` moves the clock to the
+earliest of these, and applies the rule for that event. Each rule is a function below it. Times are
+in ms, positions are in characters, and `p` holds the parameters under their published names.
+
+The rules are those of Reichle's program, and docs/ezreader.md lists where they differ from the
+articles. What serves only speed is in numerics.py.
 """
 
 import math
@@ -17,243 +20,444 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gazenlp.compiling import compiled, inlined
+from gazenlp.reading.numerics import (
+    FIRST,
+    SECOND,
+    STREAM_STEP,
+    THIRD,
+    Draws,
+    at,
+    draws_of,
+    fast_exp,
+    fast_log,
+    gamma,
+    happens,
+    local_record,
+    normal,
+    reader_normal,
+    sum_of_distances,
+    trial_stream,
+    word_at,
+)
 from gazenlp.reading.parameters import Parameters
 
-Constants = namedtuple("Constants", list(Parameters.model_fields))  # type: ignore[misc]
+# The parameters as a tuple of floats, which compiled code can read.
+ParameterValues = namedtuple("ParameterValues", list(Parameters.model_fields))  # type: ignore[misc]
 
 WORD = np.dtype(
-    [(name, "f8") for name in "left right length centre base_time predictability I p_fail".split()]
+    [
+        ("left", float),  # where it starts; each word owns the blank on its left
+        ("right", float),
+        ("length", float),
+        ("centre", float),  # where saccades aim
+        ("base_time", float),  # alpha1 - alpha2 * ln(frequency)
+        ("predictability", float),
+        ("integration_time", float),
+        ("p_fail", float),
+        ("has_failed", bool),  # in the present trial; a word's integration fails at most once
+    ],
+    align=True,
 )
-FIXATION = np.dtype([("word", "i8"), ("x", "f8"), ("start", "f8"), ("duration", "f8")])
+FIXATION = np.dtype([("word", np.int64), ("x", float), ("start", float), ("duration", float)])
 
-QUANTILES = 4096  # gamma and normal values are drawn from tables of this many
-ROOM, ROOM_A_WORD = 2000, 50  # a trial with more fixations is taken to be endless
-ENDLESS = NO_ROOM = -1
-IDLE = math.inf
-L1, L2, SHIFT = 0, 1, 2
-GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+IDLE = math.inf  # the end time of a process that is not running
+L1, L2, SHIFT = 0, 1, 2  # the stages of attention, of which one runs at a time
 
+# The state of a trial. A field whose name ends in `_word` or `_target` holds a word's number.
+TRIAL = np.dtype(
+    [
+        # The reader
+        ("slowness", float),  # a factor on the times of L1 and L2
+        ("ln_epsilon", float),
+        # The clock
+        ("now", float),
+        ("previous_event", float),
+        ("finished", bool),  # whether the last word has been integrated
+        # The eye
+        ("x", float),
+        ("fixated_word", np.int64),
+        ("fixation_start", float),
+        ("fixation_count", np.int64),
+        ("visual_delay_end", float),
+        # Attention
+        ("stage", np.int64),
+        ("stage_word", np.int64),  # the word in L1 or L2, or the one that attention shifts to
+        ("stage_end", float),
+        ("attended_word", np.int64),  # it changes only when a shift ends
+        ("eccentricity", float),  # the one that sets the present speed of L1
+        # Integration
+        ("integration_word", np.int64),
+        ("integration_end", float),  # it stays in the past when the integration is over
+        ("integration_will_fail", bool),
+        ("integration_event", float),  # its end, or IDLE if that end will change nothing
+        # The labile program
+        ("m1_target", np.int64),
+        ("m1_length", float),  # as intended; a negative length is leftward
+        ("m1_nominal_time", float),  # before any saving from a cancelled program
+        ("m1_end", float),
+        # The saccade that lands next, from the start of its M2
+        ("saccade_target", np.int64),
+        ("saccade_length", float),
+        ("saccade_launch", float),  # the end of its M2
+        ("saccade_end", float),
+        # A saccade whose M1 has ended, and which waits for any earlier one to land
+        ("is_waiting", bool),
+        ("waiting_target", np.int64),
+        ("waiting_length", float),
+        ("waiting_launch", float),
+    ],
+    align=True,
+)
 
-class Saccade(NamedTuple):
-    """One that can no longer be cancelled."""
-
-    target: int
-    length: float
-    launch: float  # when M2 ends
-
-
-NO_SACCADE = Saccade(-1, 0.0, 0.0)
-
-
-@inlined
-def scramble(state: np.uint64) -> np.uint64:
-    """The output function of the SplitMix64 generator (Steele, Lea and Flood 2014)."""
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
-
-
-_EXP = np.exp(np.arange(-1024, 1024) / 64)
-_LOG = np.log(np.arange(1024).clip(min=1))
-
-
-@inlined
-def _exp(y: float) -> float:
-    """`math.exp` to 14 digits, without a call: a table's nearest entry times a short series."""
-    if not abs(y) < 15:
-        return math.exp(y)
-    nearest = np.rint(y * 64)
-    r = y - nearest / 64
-    r2 = r * r
-    series = 1 + r + r2 * (1 / 2 + r / 6) + r2 * r2 * (1 / 24 + r / 120)
-    return _EXP[np.uint64(nearest + 1024)] * series
-
-
-@inlined
-def _log(t: float) -> float:
-    """`math.log` in the same way, to 12 digits."""
-    if not 32 <= t < 1023:
-        return math.log(max(t, 1e-9))
-    nearest = np.rint(t)
-    r = (t - nearest) / nearest
-    r2 = r * r
-    return _LOG[np.uint64(nearest)] + r + r2 * (r / 3 - 1 / 2) + r2 * r2 * (r / 5 - 1 / 4)
-
-
-@inlined
-def distance(word: Any, x: float) -> float:
-    """From the eye to each of a word's n + 1 letter boundaries, summed and divided by n."""
-    n, u = word.length, x - word.left - 1
-    q = np.floor(min(max(u, -1.0), n))  # the last boundary that is left of the eye
-    return ((q + 1) * (u - q / 2) + (n - q) * ((n + q + 1) / 2 - u)) / n
+ENDLESS = -1  # in place of the number of a trial's fixations
+NO_ROOM = -1  # in place of the number of trials that were read
 
 
-@inlined
-def at(array: np.ndarray, index: int) -> Any:
-    """`array[index]`, without the check for a negative index."""
-    return array[np.uint64(index)]
+class Model(NamedTuple):
+    """Everything that is the same in all trials of a simulation."""
+
+    parameters: Any  # ParameterValues
+    tables: np.ndarray  # from `numerics.quantile_tables`
+    seed: int
+    variation: float  # the standard deviation of ln(slowness) between readers
+    reference: bool  # whether to treat a sentence's end as Reichle's program does
 
 
-@inlined
-def _word_at(words: np.ndarray, x: float, near: int) -> int:
-    last, aimed = len(words) - 1, at(words, near)
-    near += int((x >= aimed.right) & (near < last)) - int(x < aimed.left)  # with no branch
-    while x < at(words, near).left:
-        near -= 1
-    while (x >= at(words, near).right) & (near < last):
-        near += 1
-    return near
+# The event loop
 
 
 @inlined
 def read_sentence(
-    words: np.ndarray,
-    p: Any,  # Constants
-    tables: np.ndarray,  # quantiles of the gamma distribution with mean 1, and of the normal
-    state: np.uint64,
-    slowness: float,  # this reader's factor on the times of L1 and L2
-    reference: bool,
-    failed: np.ndarray,  # room for a flag for each word
-    fixations: np.ndarray,  # room for the result
+    words: np.ndarray, model: Model, slowness: float, stream: np.uint64, fixations: np.ndarray
 ) -> int:
-    """Fill in `fixations` and return their number, or ENDLESS."""
-    last = len(words) - 1
-    line_end = words[last].right
-    ln_epsilon = math.log(p.epsilon)
-    for word in range(last + 1):
-        failed[word] = False
+    """Simulate one trial, and write its fixations into the array `fixations`.
 
-    x, fixated, landed, count = words[0].centre, 0, 0.0, 0  # the eye
-    stage, word, attended, seen_from = SHIFT, 0, 0, 0.0  # attention; `word` is that of its stage
-    integrated, integrated_at, will_fail, finished = 0, 0.0, False, False
-    m1_target, m1_length, m1_nominal = 0, 0.0, 0.0
-    saccade = waiting = NO_SACCADE  # the next one, and one that was programmed before it landed
-    lexical, integration, m1, landing, visual = 0.0, IDLE, IDLE, IDLE, IDLE  # the slots
-    now = 0.0
+    Returns:
+        The number of fixations, or ENDLESS if they would not fit in the array.
+    """
+    p = model.parameters
+    trial = local_record(TRIAL)
+    start_trial(trial, words, p, slowness)
 
     while True:
-        before, now = now, min(min(min(integration, visual), min(m1, landing)), lexical)
-        state += GOLDEN
-        bits = np.int64(scramble(state))  # enough for all that one event draws
-        first, second, third = bits & 4095, bits >> 12 & 4095, bits >> 24 & 4095
-        chance = (bits >> 36 & 2**28 - 1) / 2**28
-        aim = back = -1  # the word to plan a saccade to, and the word whose integration failed
+        advance_clock(trial)
+        stream += STREAM_STEP
+        draws = draws_of(model.tables, stream)
 
-        if now == IDLE:
+        if trial.now == IDLE:
             break
-        elif now == lexical:
-            integrating = now < integrated_at
-            this = at(words, word)
-            context = 0.0 if integrating or now == 0 else this.predictability
-            base = (this.base_time - p.alpha3 * context) * slowness
-            if stage == SHIFT:
-                stage, attended, seen_from = L1, word, distance(this, x)
-                if chance >= this.predictability:  # else it is guessed, in no time
-                    lexical += base * tables[0, first] * _exp(ln_epsilon * seen_from)
-            elif stage == L1:
-                stage, lexical = L2, now + p.delta * base * tables[0, first]
-                aim = word + 1 if word < last else -1
-            elif integrating and integrated > 0 and not failed[integrated]:
-                back, integrated_at, integration = integrated, now, IDLE  # slow failure
+        elif trial.now == trial.stage_end:
+            if trial.stage == SHIFT:
+                end_attention_shift(trial, words, p, draws)
+            elif trial.stage == L1:
+                end_familiarity_check(trial, words, p, draws)
             else:
-                integrated, integrated_at = word, now + this.I * tables[0, first]
-                will_fail = chance < this.p_fail and not failed[word]
-                integration = integrated_at if will_fail or word == last else IDLE
-                stage, word = SHIFT, word + 1
-                lexical = now + p.A * tables[0, second] if word <= last else IDLE
-        elif now == m1:
-            size = abs(m1_length)
-            bias = (p.psi - size) * (p.omega1 - _log(now - landed)) / p.omega2
-            scatter = tables[1, second] * (p.eta1 + p.eta2 * size)
-            length = m1_length + (-bias if m1_length < 0 else bias) + scatter
-            m1, waiting = IDLE, Saccade(m1_target, length, now + p.M2 * tables[0, first])
-        elif now == landing:
-            if count == len(fixations) - 1:
+                end_lexical_access(trial, words, p, draws)
+        elif trial.now == trial.m1_end:
+            end_labile_program(trial, p, draws)
+        elif trial.now == trial.saccade_end:
+            if trial.fixation_count == len(fixations) - 1:
                 return ENDLESS
-            # A fixation lasts until the last thing that happened before the next one.
-            end = max(before, saccade.launch, integrated_at if integrated_at <= now else 0.0)
-            _record(at(fixations, count), fixated, x, landed, end)
-            count, landed, landing, visual = count + 1, now, IDLE, now + p.V
-            x = min(max(x + saccade.length, 0.0), line_end)
-            fixated = 0 if reference and x == line_end else _word_at(words, x, saccade.target)
-            if chance < p.lambda_ * abs(at(words, saccade.target).centre - x) and not finished:
-                aim = saccade.target  # a refixation
-        elif now == visual:
-            visual = IDLE
-            if stage == L1:  # it goes on at the speed that the new view allows
-                earlier, seen_from = seen_from, distance(at(words, word), x)
-                lexical = now + (lexical - now) * _exp(ln_epsilon * (seen_from - earlier))
+            record_fixation(trial, fixations, end_of_fixation(trial))
+            end_saccade(trial, words, p, draws, model.reference)
+        elif trial.now == trial.visual_delay_end:
+            end_visual_delay(trial, words)
         else:
-            integration = IDLE
-            if will_fail and (integrated > 0 or attended > 0):
-                back = integrated  # rapid failure
-            elif integrated == last:
-                if reference:
-                    return count  # the fixation in progress is lost
-                finished, stage, lexical = True, SHIFT, IDLE  # saccades under way still land
+            end_integration(trial, words, p, draws)
+            if trial.finished and model.reference:
+                return trial.fixation_count  # Reichle's program loses the fixation in progress
 
-        if waiting.target >= 0 and landing == IDLE:
-            saccade, landing, waiting = waiting, max(now, waiting.launch + p.S), NO_SACCADE
-        if back >= 0:
-            failed[back] = True
-            stage, word, lexical, aim = SHIFT, back, now + p.A * tables[0, second], back
-        if aim >= 0:
-            nominal = p.M1 * tables[0, third]
-            inherited = min(m1_nominal - (m1 - now), p.xi * nominal) if m1 != IDLE else 0.0
-            m1_target, m1_length, m1_nominal = aim, at(words, aim).centre - x, nominal
-            m1 = now + nominal - inherited
+        if trial.is_waiting and trial.saccade_end == IDLE:
+            start_waiting_saccade(trial, p)
 
-    if not finished:  # a time overflowed
+    if not trial.finished:  # a time has overflowed to infinity
         return ENDLESS
-    leaving = p.M1 * tables[0, first] + p.M2 * tables[0, second]  # one more saccade, off the line
-    _record(at(fixations, count), fixated, x, landed, before + leaving)
-    return count + 1
+    # The last fixation lasts until one more saccade, off the line, has been programmed.
+    programming_time = gamma(p.M1, draws, FIRST) + gamma(p.M2, draws, SECOND)
+    record_fixation(trial, fixations, trial.previous_event + programming_time)
+    return trial.fixation_count
 
 
 @inlined
-def _record(fixation: Any, word: int, x: float, start: float, end: float) -> None:
-    fixation.word = word
-    fixation.x = x
-    fixation.start = start
-    fixation.duration = end - start
+def start_trial(trial: Any, words: np.ndarray, p: Any, slowness: float) -> None:
+    """At time 0, the eye is on the centre of the first word, and attention arrives there."""
+    trial.slowness = slowness
+    trial.ln_epsilon = math.log(p.epsilon)
+    trial.x = words[0].centre
+    trial.stage = SHIFT
+    trial.stage_end = 0.0
+    trial.integration_event = IDLE
+    trial.m1_end = IDLE
+    trial.saccade_end = IDLE
+    trial.visual_delay_end = IDLE
+    for number in range(len(words)):
+        at(words, number).has_failed = False
 
 
 @inlined
-def _stream(seed: int, sentence: int, reader: int) -> np.uint64:
-    """Each trial has its own, so no result depends on threads or on other sentences."""
-    state = scramble(scramble(np.uint64(seed) + GOLDEN) + np.uint64(sentence))
-    return scramble(state + np.uint64(reader))
+def advance_clock(trial: Any) -> None:
+    """Move the clock to the earliest end of a running process."""
+    trial.previous_event = trial.now
+    next_delay_end = min(trial.integration_event, trial.visual_delay_end)
+    next_motor_end = min(trial.m1_end, trial.saccade_end)
+    trial.now = min(min(next_delay_end, next_motor_end), trial.stage_end)
+
+
+# Recognising words
+
+
+@inlined
+def is_integrating(trial: Any) -> bool:
+    """Tell whether the integration of a word is running."""
+    return trial.now < trial.integration_end
+
+
+@inlined
+def lexical_time(trial: Any, word: Any, p: Any) -> float:
+    """Return the base time of L1 and L2. Context does not help while an integration runs."""
+    has_no_context = is_integrating(trial) or trial.now == 0
+    predictability = 0.0 if has_no_context else word.predictability
+    return (word.base_time - p.alpha3 * predictability) * trial.slowness
+
+
+@inlined
+def eccentricity(word: Any, x: float) -> float:
+    """Return the distances from the eye to a word's n + 1 letter boundaries, summed, over n."""
+    x_from_first_letter = x - word.left - 1
+    return sum_of_distances(x_from_first_letter, word.length) / word.length
+
+
+@inlined
+def slowing(trial: Any, characters: float) -> float:
+    """Return the factor by which this eccentricity slows L1, which is epsilon to that power."""
+    return fast_exp(trial.ln_epsilon * characters)
+
+
+@inlined
+def shift_attention(trial: Any, target: int, p: Any, draws: Draws) -> None:
+    """Start a shift of attention to a word, in place of any stage that is running."""
+    trial.stage = SHIFT
+    trial.stage_word = target
+    trial.stage_end = trial.now + gamma(p.A, draws, SECOND)
+
+
+@inlined
+def end_attention_shift(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> None:
+    """Attention arrives at a word, and L1 starts. If the word is guessed, L1 takes no time."""
+    word = at(words, trial.stage_word)
+    trial.attended_word = trial.stage_word
+    trial.stage = L1
+    trial.eccentricity = eccentricity(word, trial.x)
+    is_guessed = happens(word.predictability, draws)
+    if not is_guessed:
+        time_in_clear_view = gamma(lexical_time(trial, word, p), draws, FIRST)
+        trial.stage_end += time_in_clear_view * slowing(trial, trial.eccentricity)
+
+
+@inlined
+def end_familiarity_check(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> None:
+    """L2 starts, and so does the programming of a saccade to the next word."""
+    word = at(words, trial.stage_word)
+    trial.stage = L2
+    trial.stage_end = trial.now + gamma(p.delta * lexical_time(trial, word, p), draws, FIRST)
+    next_word = trial.stage_word + 1
+    if next_word < len(words):
+        plan_saccade(trial, words, next_word, p, draws)
+
+
+@inlined
+def end_lexical_access(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> None:
+    """The word's integration starts, and attention moves on.
+
+    But if the word before it is still being integrated, that integration fails (a slow failure).
+    """
+    earlier = trial.integration_word
+    if is_integrating(trial) and earlier > 0 and not at(words, earlier).has_failed:
+        trial.integration_end = trial.now
+        trial.integration_event = IDLE
+        go_back(trial, words, p, draws)
+        return
+
+    word = at(words, trial.stage_word)
+    is_last = trial.stage_word == len(words) - 1
+    will_fail = happens(word.p_fail, draws) and not word.has_failed
+    trial.integration_word = trial.stage_word
+    trial.integration_end = trial.now + gamma(word.integration_time, draws, FIRST)
+    trial.integration_will_fail = will_fail
+    trial.integration_event = trial.integration_end if will_fail or is_last else IDLE
+    if is_last:
+        trial.stage_end = IDLE
+    else:
+        shift_attention(trial, trial.stage_word + 1, p, draws)
+
+
+@inlined
+def end_integration(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> None:
+    """The integration fails (a rapid failure), or else that of the last word ends the reading."""
+    trial.integration_event = IDLE
+    has_left_first_word = trial.integration_word > 0 or trial.attended_word > 0
+    if trial.integration_will_fail and has_left_first_word:
+        go_back(trial, words, p, draws)
+    elif trial.integration_word == len(words) - 1:
+        trial.finished = True  # saccades that are under way still land
+        trial.stage = SHIFT
+        trial.stage_end = IDLE
+
+
+@inlined
+def go_back(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> None:
+    """Send both attention and the eye back to the word whose integration has failed."""
+    at(words, trial.integration_word).has_failed = True
+    shift_attention(trial, trial.integration_word, p, draws)
+    plan_saccade(trial, words, trial.integration_word, p, draws)
+
+
+@inlined
+def end_visual_delay(trial: Any, words: np.ndarray) -> None:
+    """The new view reaches the brain, and a running L1 goes on at the speed that it allows."""
+    trial.visual_delay_end = IDLE
+    if trial.stage == L1:
+        new_eccentricity = eccentricity(at(words, trial.stage_word), trial.x)
+        remaining_time = trial.stage_end - trial.now
+        change = slowing(trial, new_eccentricity - trial.eccentricity)
+        trial.stage_end = trial.now + remaining_time * change
+        trial.eccentricity = new_eccentricity
+
+
+# Moving the eye
+
+
+@inlined
+def plan_saccade(trial: Any, words: np.ndarray, target: int, p: Any, draws: Draws) -> None:
+    """Start M1 for a saccade to a word's centre.
+
+    This cancels a running M1, and inherits some of its progress. That is how words are skipped.
+    """
+    nominal_time = gamma(p.M1, draws, THIRD)
+    inherited_time = 0.0
+    if trial.m1_end != IDLE:
+        progress = trial.m1_nominal_time - (trial.m1_end - trial.now)
+        inherited_time = min(progress, p.xi * nominal_time)
+    trial.m1_target = target
+    trial.m1_length = at(words, target).centre - trial.x
+    trial.m1_nominal_time = nominal_time
+    trial.m1_end = trial.now + nominal_time - inherited_time
+
+
+@inlined
+def end_labile_program(trial: Any, p: Any, draws: Draws) -> None:
+    """The saccade gets its true length, and M2 starts.
+
+    A saccade shorter than psi tends to overshoot, and a longer one to undershoot. This bias is
+    larger after a short fixation. The random scatter grows with the length.
+    """
+    distance = abs(trial.m1_length)
+    time_fixated = trial.now - trial.fixation_start
+    overshoot = (p.psi - distance) * (p.omega1 - fast_log(time_fixated)) / p.omega2
+    bias = -overshoot if trial.m1_length < 0 else overshoot
+    scatter = normal(p.eta1 + p.eta2 * distance, draws, SECOND)
+    trial.m1_end = IDLE
+    trial.is_waiting = True
+    trial.waiting_target = trial.m1_target
+    trial.waiting_length = trial.m1_length + bias + scatter
+    trial.waiting_launch = trial.now + gamma(p.M2, draws, FIRST)
+
+
+@inlined
+def start_waiting_saccade(trial: Any, p: Any) -> None:
+    """The waiting saccade becomes the next one. It will land S ms after its M2 ends."""
+    trial.is_waiting = False
+    trial.saccade_target = trial.waiting_target
+    trial.saccade_length = trial.waiting_length
+    trial.saccade_launch = trial.waiting_launch
+    trial.saccade_end = max(trial.now, trial.saccade_launch + p.S)
+
+
+@inlined
+def end_saccade(trial: Any, words: np.ndarray, p: Any, draws: Draws, reference: bool) -> None:
+    """The eye lands. The further it is from its target's centre, the likelier is a refixation."""
+    line_end = at(words, len(words) - 1).right
+    trial.x = min(max(trial.x + trial.saccade_length, 0.0), line_end)
+    if reference and trial.x == line_end:
+        trial.fixated_word = 0  # Reichle's program books this position to the first word
+    else:
+        trial.fixated_word = word_at(words, trial.x, trial.saccade_target)
+    trial.fixation_start = trial.now
+    trial.saccade_end = IDLE
+    trial.visual_delay_end = trial.now + p.V
+
+    miss = abs(at(words, trial.saccade_target).centre - trial.x)
+    if happens(p.lambda_ * miss, draws) and not trial.finished:
+        plan_saccade(trial, words, trial.saccade_target, p, draws)
+
+
+@inlined
+def end_of_fixation(trial: Any) -> float:
+    """Return the time at which any process last ended before this landing.
+
+    The loop does not stop at the end of M2 or of a successful integration, so both are added here.
+    """
+    last_integration_end = 0.0 if is_integrating(trial) else trial.integration_end
+    return max(trial.previous_event, trial.saccade_launch, last_integration_end)
+
+
+@inlined
+def record_fixation(trial: Any, fixations: np.ndarray, end: float) -> None:
+    """Add the present fixation, which lasts until `end`, to the trial's fixations."""
+    fixation = at(fixations, trial.fixation_count)
+    fixation.word = trial.fixated_word
+    fixation.x = trial.x
+    fixation.start = trial.fixation_start
+    fixation.duration = end - trial.fixation_start
+    trial.fixation_count += 1
+
+
+# Many trials
+
+# A trial with more fixations than these allow is taken to be endless.
+MOST_FIXATIONS, MOST_FIXATIONS_PER_WORD = 2000, 50
 
 
 @compiled
 def read_sentences(
     words: np.ndarray,
-    bounds: np.ndarray,  # sentence i is words[bounds[i] : bounds[i + 1]]
-    first_sentence: int,  # the numbers of a trial's sentence and reader decide its draws
+    bounds: np.ndarray,
+    first_sentence: int,
     readers: np.ndarray,
-    p: Any,  # Constants
-    tables: np.ndarray,
-    seed: int,
-    variation: float,
-    reference: bool,
-    failed: np.ndarray,
-    fixations: np.ndarray,  # room for the result
-    ends: np.ndarray,  # and for where each trial's fixations end: by sentence, then by reader
+    model: Model,
+    fixations: np.ndarray,
+    trial_ends: np.ndarray,
 ) -> int:
-    """Returns the number of trials before the first endless one, or else NO_ROOM."""
-    trial = used = 0
+    """Let each reader read each sentence. The trials are in order of sentence, then of reader.
+
+    Args:
+        words: An array of WORD.
+        bounds: Sentence i is `words[bounds[i] : bounds[i + 1]]`.
+        first_sentence: The number of the first of these sentences in the whole text.
+        readers: The readers' numbers. With the sentence's, they decide a trial's random draws.
+        model: The parameters and options.
+        fixations: An array of FIXATION, which receives the fixations of all trials.
+        trial_ends: Receives the place in `fixations` at which each trial ends.
+
+    Returns:
+        The number of trials that were read, which stops short at an endless one; or NO_ROOM if
+        `fixations` is too small.
+    """
+    trial_count = 0
+    fixation_count = 0
     for number in range(len(bounds) - 1):
         sentence = words[bounds[number] : bounds[number + 1]]
-        most = ROOM + ROOM_A_WORD * len(sentence)
+        most_fixations = MOST_FIXATIONS + MOST_FIXATIONS_PER_WORD * len(sentence)
         for reader in readers:
-            if used + most > len(fixations):
+            if fixation_count + most_fixations > len(fixations):
                 return NO_ROOM
-            state, room = _stream(seed, first_sentence + number, reader), fixations[used:][:most]
-            z = tables[1, _stream(seed, -1, reader) % np.uint64(QUANTILES)]  # in every sentence
-            slowness = _exp(variation * z)
-            count = read_sentence(sentence, p, tables, state, slowness, reference, failed, room)
-            if count == ENDLESS:
-                return trial
-            ends[trial] = used = used + count
-            trial += 1
-    return trial
+            room = fixations[fixation_count:][:most_fixations]
+            stream = trial_stream(model.seed, first_sentence + number, reader)
+            slowness = fast_exp(model.variation * reader_normal(model.tables, model.seed, reader))
+            new_fixations = read_sentence(sentence, model, slowness, stream, room)
+            if new_fixations == ENDLESS:
+                return trial_count
+            fixation_count += new_fixations
+            trial_ends[trial_count] = fixation_count
+            trial_count += 1
+    return trial_count

@@ -1,18 +1,20 @@
-"""How close generated scan paths are to people's. docs/scan-paths.md defines each score."""
+"""How close generated scan paths are to people's. docs/scan-paths.md defines each score.
 
+Within this module, a table of fixations has the columns `sentence`, `reader`, `position` and
+`duration`. Its sentences and positions are counted from 0, and refer to a `Passage`.
+"""
+
+from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
-from scipy.spatial.distance import pdist, squareform
 
 from gazenlp.errors import InputError
 from gazenlp.reading.api import fixation_tables
 from gazenlp.reading.inputs import table_passage
 from gazenlp.reading.passage import Passage
+from gazenlp.reading.scan_distances import distances
 from gazenlp.reading.simulator import Simulator
 from gazenlp.tables.columns import Layout, TableSource
 from gazenlp.tables.fixations import read_recording
@@ -22,8 +24,8 @@ from gazenlp.tables.recording import OFF_TEXT, Recording
 from gazenlp.tables.words import read_words
 from gazenlp.text.features import positions
 
-TRIAL = ["sentence", "reader"]
-READERS, MOST_READERS, RESAMPLES = 100, 1000, 400
+SIMULATED_READERS = 100  # of E-Z Reader, which every generator is compared with
+MOST_READERS = 1000  # of one text; every pair of them is compared
 
 
 def score_scan_paths(
@@ -41,123 +43,173 @@ def score_scan_paths(
         generated: Fixations, such as those of `scan_paths`; or several tables of them, by name.
         recorded: People's fixations, as `measures` takes them.
         words: The word table. Without it, the words are those that the fixations name.
-        seed: That of the intervals, and of E-Z Reader's row.
+        seed: The seed of the intervals, and of E-Z Reader's row.
         columns: What `recorded` and `words` call our columns, such as `{"text": "item"}`.
-        encoding: That of the files.
+        encoding: The encoding of the files.
 
     Returns:
-        A row for each generator and yardstick. `order` and `time` are energy distances: 0 is best.
+        A row for each generator and baseline. `order` and `time` are energy distances: 0 is best.
     """
-    named = generated if isinstance(generated, Mapping) else {"generated": generated}
-    layout, plain = Layout(columns or {}, encoding), Layout({}, encoding)
-    sources = [(recorded, layout), *((source, plain) for source in named.values())]
+    if not isinstance(generated, Mapping):
+        generated = {"generated": generated}
+    recorded_layout = Layout(columns or {}, encoding)
+    sources = [(recorded, recorded_layout)]
+    sources += [(source, Layout({}, encoding)) for source in generated.values()]
+
     with noted() as left_out:
         if words is None:
-            seen = [read_recording(s, None, own, left_out.copy()).words for s, own in sources]
-            if not all("word" in own for own in seen):
-                raise InputError("fixations without the column word need `words`, the word table")
-            words = pd.concat(seen).astype({"text": str}).drop_duplicates(["text", "position"])
-        listed = read_words(words, layout, alone=False)
-        tables = [on_words(read_recording(s, listed, own, left_out)) for s, own in sources]
-        counts = pd.concat([own.groupby("sentence")["reader"].nunique() for own in tables], axis=1)
-        shared = counts.index[(counts > 1).all(axis=1)]
-        if shared.empty or counts.max().max() > MOST_READERS:
-            raise InputError(f"each table needs from 2 to {MOST_READERS} readers of the same text")
-        left_out["texts with under two readers in some table"] = len(counts) - len(shared)
-    people, *others = (own[own["sentence"].isin(shared)] for own in tables)
-    passage, numbers = table_passage(listed, layout), listed.id_numbers("text")
-    passage.sentence, passage.position = numbers, positions(np.diff(passage.bounds))
-    return scores(dict(zip(named, others, strict=True)), people, passage, seed)
+            words = _fixated_words(sources)
+        word_table = read_words(words, recorded_layout, alone=False)
+        tables = [
+            fixations_on_words(read_recording(source, word_table, layout, left_out))
+            for source, layout in sources
+        ]
+        people, *generated_tables = _on_shared_texts(tables, left_out)
+
+    passage = table_passage(word_table, recorded_layout)
+    passage.sentence = word_table.id_numbers("text")
+    passage.position = positions(passage.word_counts)
+    tables_by_name = dict(zip(generated, generated_tables, strict=True))
+    return score_table(tables_by_name, people, passage, seed)
 
 
-def on_words(recording: Recording) -> pd.DataFrame:
-    """Its fixations on words, as all below takes them: with sentences and positions from 0."""
-    trials = pd.DataFrame({"first": recording.text_starts, "reader": recording.readers})
-    if len(again := trials["reader"][trials.duplicated()]):
-        raise InputError(f"reader {again.iloc[0]} read a text twice; keep one of the readings")
-    first, reader = (
-        column.repeat(recording.fixation_counts).to_numpy() for _, column in trials.items()
+def _fixated_words(sources: list[tuple[TableSource, Layout]]) -> pd.DataFrame:
+    """Return a word table of all the words that any of these tables of fixations names."""
+    tables = [read_recording(source, None, layout, Counter()).words for source, layout in sources]
+    if not all("word" in table for table in tables):
+        raise InputError("fixations without the column word need `words`, the word table")
+    return pd.concat(tables).astype({"text": str}).drop_duplicates(["text", "position"])
+
+
+def _on_shared_texts(tables: list[pd.DataFrame], left_out: Counter[str]) -> list[pd.DataFrame]:
+    """Keep only the fixations on texts that have at least two readers in every table."""
+    reader_counts = pd.concat(
+        [table.groupby("sentence")["reader"].nunique() for table in tables], axis=1
     )
-    table = {"sentence": recording.words["text"].factorize()[0][first], "reader": reader}
-    table |= {"position": recording.fixated_words - first, "duration": recording.durations}
-    return pd.DataFrame(table)[recording.fixated_words != OFF_TEXT]
+    is_shared = (reader_counts >= 2).all(axis=1)
+    if not is_shared.any() or reader_counts.max(axis=None) > MOST_READERS:
+        raise InputError(f"each table needs from 2 to {MOST_READERS} readers of the same text")
+    left_out["texts with under two readers in some table"] = int((~is_shared).sum())
+    shared_texts = reader_counts.index[is_shared]
+    return [table[table["sentence"].isin(shared_texts)] for table in tables]
 
 
-def simulated(simulator: Simulator, passage: Passage) -> pd.DataFrame:
+def fixations_on_words(recording: Recording) -> pd.DataFrame:
+    """Return a table of the recording's fixations on words, with each text as one `sentence`."""
+    trials = pd.DataFrame({"text_start": recording.text_starts, "reader": recording.readers})
+    repeating_readers = trials["reader"][trials.duplicated()]
+    if len(repeating_readers):
+        reader = repeating_readers.iloc[0]
+        raise InputError(f"reader {reader} read a text twice; keep one of the two trials")
+
+    text_of_word, _ = recording.words["text"].factorize()
+    text_starts = recording.text_starts.repeat(recording.fixation_counts)
+    fixations = pd.DataFrame(
+        {
+            "sentence": text_of_word[text_starts],
+            "reader": trials["reader"].to_numpy().repeat(recording.fixation_counts),
+            "position": recording.fixated_words - text_starts,
+            "duration": recording.durations,
+        }
+    )
+    return fixations[recording.fixated_words != OFF_TEXT]
+
+
+def simulated_fixations(simulator: Simulator, passage: Passage) -> pd.DataFrame:
+    """Return a table of the fixations that these simulated readers make on the passage."""
     return pd.concat(fixation_tables(simulator, [passage], carry=False))
 
 
-def scores(
+def score_table(
     generated: Mapping[str, pd.DataFrame], people: pd.DataFrame, passage: Passage, seed: int = 0
 ) -> pd.DataFrame:
-    """A row for each generator, between those of the two yardsticks and those of the people."""
-    once = passage.table()[["position"]].assign(sentence=passage.sentence, duration=200.0)
-    tables = {"every word once": pd.concat(once.assign(reader=reader) for reader in (0, 1))}
-    tables |= {"E-Z Reader": simulated(Simulator(READERS, seed), passage), **generated}
-    read, second = people["sentence"], people["reader"].factorize()[0] % 2 == 1
-    pairs = {name: (own[own["sentence"].isin(read)], people) for name, own in tables.items()}
-    pairs["half of the people"] = people[second], people[~second]
-    rows = {name: distances(*pair, passage, seed) for name, pair in pairs.items()}
-    for name, (own, _) in (pairs | {"people": (people, people)}).items():
-        readers, effects = habits(own, passage)
-        means, spreads = readers.mean(), readers.std().add_suffix("_sd")
-        rows[name] = {**rows.get(name, {}), **means, **effects, **spreads}
+    """Return the result of `score_scan_paths` for tables of fixations on one passage."""
+    generators = {
+        "every word once": _every_word_once(passage),
+        "E-Z Reader": simulated_fixations(Simulator(SIMULATED_READERS, seed), passage),
+        **generated,
+    }
+    rows = {}
+    for name, fixations in generators.items():
+        fixations = fixations[fixations["sentence"].isin(people["sentence"])]
+        rows[name] = distances(fixations, people, passage, seed) | _habit_row(fixations, passage)
+
+    reader_numbers, _ = people["reader"].factorize()
+    one_half = people[reader_numbers % 2 == 1]
+    other_half = people[reader_numbers % 2 == 0]
+    between_halves = distances(one_half, other_half, passage, seed)
+    rows["half of the people"] = between_halves | _habit_row(one_half, passage)
+    rows["people"] = _habit_row(people, passage)
     return pd.DataFrame(rows).T
 
 
-def habits(fixations: pd.DataFrame, passage: Passage) -> tuple[pd.DataFrame, dict[str, float]]:
-    """Each reader's rates and mean duration; and the effects of length and frequency on gaze."""
-    trials = fixations.groupby(TRIAL, sort=False)
-    sentence, reader, counts = (own.to_numpy() for _, own in trials.size().reset_index().items())
-    places, durations = (fixations[name].to_numpy(copy=True) for name in ("position", "duration"))
-    sizes, moves = np.diff(passage.bounds)[sentence], trials["position"].diff().to_numpy()
-    words = single_measures(trial_sums(places, durations, counts, sizes))
-    kinds = pd.DataFrame({"refixations": moves == 0, "regressions": moves < 0}, dtype=float)
-    kinds[np.isnan(moves)] = np.nan  # a trial's first fixation follows no move
-    readers = kinds.assign(duration=durations).groupby(reader.repeat(counts)).mean()
-    readers.insert(0, "skips", pd.Series(words["skip"]).groupby(reader.repeat(sizes)).mean())
-    read = words["skip"] == 0
-    rows = (passage.bounds[sentence].repeat(sizes) + positions(sizes))[read]
-    causes = [np.ones(len(rows)), passage.length[rows], np.log10(passage.frequency[rows])]
-    slopes, _, rank, _ = np.linalg.lstsq(np.column_stack(causes), words["gd"][read])
-    _, length, frequency = slopes if rank == len(causes) else np.full(3, np.nan)
-    return readers, {"length_effect": length, "frequency_effect": frequency}
+def _every_word_once(passage: Passage) -> pd.DataFrame:
+    """Return the fixations of two trivial readers, who spend 200 ms on each word in turn."""
+    path = pd.DataFrame({"sentence": passage.sentence, "position": passage.position})
+    return pd.concat(path.assign(reader=reader, duration=200.0) for reader in (0, 1))
 
 
-def distances(
-    generated: pd.DataFrame, people: pd.DataFrame, passage: Passage, seed: int = 0
-) -> dict[str, float]:
-    """The intervals come from weighing texts and readers at random (Rubin's bootstrap)."""
-    both = pd.concat([generated.assign(human=False), people.assign(human=True)])
-    trials = both.groupby(["human", *TRIAL], sort=False)[["position", "duration"]].agg(list)
-    trials = trials.reset_index().assign(reader=trials.index.droplevel("sentence").factorize()[0])
-    random, sizes, by_text = np.random.default_rng(seed), np.diff(passage.bounds), []
-    weights = _weights(trials["reader"].nunique(), random)
-    for sentence, own in trials.groupby("sentence"):
-        if 1 < own["human"].sum() < len(own) - 1:  # each side needs a pair
-            orders, size = own["position"].tolist(), sizes[sentence]
-            times = list(map(np.bincount, orders, own["duration"], [size] * len(own)))
-            edits = cdist(orders, orders, scorer=Levenshtein.normalized_distance)
-            apart = np.array([edits, squareform(pdist(times)) / np.sqrt(size)])
-            theirs = weights[:, own["reader"]] * own["human"].to_numpy()
-            ours = weights[:, own["reader"]] - theirs
-            between = _mean(apart, ours, theirs)
-            energy = 2 * between - _mean(apart, ours, ours) - _mean(apart, theirs, theirs)
-            by_text.append([*energy, between[0]])
-    found, texts = {"texts": float(len(by_text))}, _weights(len(by_text), random).T
-    for number, name in enumerate(["order", "time", "edit_distance"] if by_text else []):
-        value, *resampled = np.average(np.array(by_text)[:, number], axis=0, weights=texts)
-        margin = 1.96 * np.std(resampled)
-        found |= {name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}
-    return found
+def _habit_row(fixations: pd.DataFrame, passage: Passage) -> dict[str, float]:
+    """Return the readers' mean habits, the effects of words, and how much the habits vary."""
+    measures = _first_pass_measures(fixations, passage)
+    habits = _habits(fixations, measures)
+    effects = _word_effects(measures, passage)
+    return {**habits.mean(), **effects, **habits.std().add_suffix("_sd")}
 
 
-def _weights(count: int, random: np.random.Generator) -> np.ndarray:
-    """A row for each resample. Row 0 weighs all alike, and so gives the estimate."""
-    return np.vstack([np.ones(count), random.exponential(size=(RESAMPLES, count))])
+def reader_habits(fixations: pd.DataFrame, passage: Passage) -> pd.DataFrame:
+    """Return a row for each reader, with `skips`, `refixations`, `regressions` and `duration`.
+
+    The first is a share of the words, the next two are shares of the moves, and the last is a mean.
+    """
+    return _habits(fixations, _first_pass_measures(fixations, passage))
 
 
-def _mean(apart: np.ndarray, left: np.ndarray, right: np.ndarray) -> Any:
-    """Over the pairs of two different paths, for each row of the paths' weights."""
-    pairs = left.sum(axis=1) * right.sum(axis=1) - (left * right).sum(axis=1)
-    return (left @ apart * right).sum(axis=-1) / pairs
+def _habits(fixations: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:
+    moves = fixations.groupby(["sentence", "reader"], sort=False)["position"].diff().to_numpy()
+    follows_a_move = ~np.isnan(moves)  # a trial's first fixation does not
+    by_fixation = pd.DataFrame(
+        {
+            "refixations": np.where(follows_a_move, moves == 0, np.nan),
+            "regressions": np.where(follows_a_move, moves < 0, np.nan),
+            "duration": fixations["duration"].to_numpy(),
+        }
+    )
+    habits = by_fixation.groupby(fixations["reader"].to_numpy()).mean()
+    habits.insert(0, "skips", measures.groupby("reader")["skip"].mean())
+    return habits
+
+
+def _first_pass_measures(fixations: pd.DataFrame, passage: Passage) -> pd.DataFrame:
+    """Return `reader`, `word_row` in the passage, `skip` and `gd` for each word of each trial."""
+    trials = fixations.groupby(["sentence", "reader"], sort=False).size().reset_index(name="count")
+    sentences = trials["sentence"].to_numpy()
+    word_counts = passage.word_counts[sentences]
+    # Read-only arrays would make numba compile the measures a second time.
+    fixated_positions = fixations["position"].to_numpy(copy=True)
+    durations = fixations["duration"].to_numpy(copy=True)
+    fixation_counts = trials["count"].to_numpy(copy=True)
+    measures = single_measures(
+        trial_sums(fixated_positions, durations, fixation_counts, word_counts)
+    )
+    return pd.DataFrame(
+        {
+            "reader": trials["reader"].to_numpy().repeat(word_counts),
+            "word_row": passage.bounds[sentences].repeat(word_counts) + positions(word_counts),
+            "skip": measures["skip"],
+            "gd": measures["gd"],
+        }
+    )
+
+
+def _word_effects(measures: pd.DataFrame, passage: Passage) -> dict[str, float]:
+    """Regress gaze duration on length and log frequency, and return the two slopes in ms."""
+    not_skipped = measures[measures["skip"] == 0]
+    word_rows = not_skipped["word_row"].to_numpy()
+    intercept = np.ones(len(word_rows))
+    log_frequency = np.log10(passage.frequency[word_rows])
+    predictors = np.column_stack([intercept, passage.length[word_rows], log_frequency])
+    slopes, _, rank, _ = np.linalg.lstsq(predictors, not_skipped["gd"].to_numpy())
+    if rank < predictors.shape[1]:  # there are too few different words to tell the effects apart
+        slopes[:] = np.nan
+    return {"length_effect": slopes[1], "frequency_effect": slopes[2]}

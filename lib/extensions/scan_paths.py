@@ -1,153 +1,217 @@
-"""The learned reader: trained on people's scan paths, and scored beside E-Z Reader."""
+"""How close do generated scan paths come to people's, and does pre-training on E-Z Reader help?
+
+Notebook 12 explains both questions. The functions import the simulator and the training code
+themselves, because every use of `lib` imports this module, and numba is slow to load.
+"""
+
+from __future__ import annotations
 
 from collections import Counter
 from itertools import product
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
-import torch
 from pydantic import PositiveInt
 
 from gazenlp.corpora.settings import Origin
 from gazenlp.files import version
 from gazenlp.reading.parameters import parameters_of
-from gazenlp.reading.passage import Passage
 from gazenlp.settings import Settings
-from gazenlp.text.sentences import split_sentences
-from gazenlp.text.vectors import Row
 from gazenlp.weights.checkpoint import save_checkpoint
-from lib.data.datasets import NO_VECTORS, Dataset, write_dataset
+from lib.data.datasets import NO_VECTORS, Dataset, Provenance, rows_with_split, write_dataset
+from lib.experiment import Experiment, Outcome
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job, seeded
 from lib.training.loop import Workspace
 from lib.training.settings import Seeds
+from lib.training.store import Run
+
+if TYPE_CHECKING:
+    from lib.preparation import Preparation
 
 STAGE = "scan_paths"
-Data = list[Dataset]
+SHIPPED = "all"  # the condition whose network is shipped with the toolkit
+PRETRAINING = "scarce"  # the condition of the runs that try pre-training
+
 Grid = dict[Literal["trials", "steps"], list[PositiveInt]]
 
 
 class Section(Settings):
+    """The settings under `scan_paths` in params.yaml."""
+
     corpora: dict[str, list[Origin]]  # the fixations, and then the words if they lie elsewhere
-    together: list[str]  # the shipped reader's corpora; one that is named twice counts twice
+    together: list[str]  # the shipped network's corpora; one that is named twice counts twice
     steps: PositiveInt
-    scarce: Grid  # with `seeds`, of the experiment on pre-training
-    seeds: Seeds
+    scarce: Grid  # for pre-training: the numbers of human trials, and of steps to try with each
+    seeds: Seeds  # of the runs that try pre-training
 
     def check(self, corpora: object) -> None:
-        if unknown := set(self.together) - set(self.corpora):
-            raise ValueError(f"scan_paths.together names {min(unknown)}, not one of its corpora")
+        unknown_names = set(self.together) - set(self.corpora)
+        if unknown_names:
+            name = min(unknown_names)
+            raise ValueError(f"scan_paths.together names {name}, not one of its corpora")
 
 
-def prepare(preparation: Any) -> None:
-    """A reader's path on a sentence is all their fixations on its words, in the order of time."""
-    from gazenlp.corpora.gaze_files import corpus_recording  # here, as they load numba
+def prepare(preparation: Preparation) -> None:
+    """Read each corpus's fixations, and write them as prepared data with a row a sentence."""
     from gazenlp.corpora.splits import split_rows
-    from gazenlp.reading.scan_scores import on_words
+    from lib.data.scan_paths import read_corpus, sentence_rows
 
-    for name, origins in preparation.pipeline.section(Section).corpora.items():
-        library, left_out, found, rows = preparation.library(), Counter[str](), [], []
-        for origin in origins:
-            with library.open(name, origin, "fixations") as one:
-                found.append(one)
-        files = found[0]._replace(files=[file for one in found for file in one.files])
-        recording = corpus_recording(files, origins[0], left_out)
-        texts = recording.words.groupby("text", sort=False)["word"].agg(list).tolist()
-        for text, paths in on_words(recording).groupby("sentence"):
-            paths = paths.drop(columns="sentence").astype({"reader": str})
-            for words in split_sentences(texts[text]):
-                own = paths[paths["position"].between(0, len(words) - 1)]
-                own = own.sort_values("reader", kind="stable").to_dict("list")
-                rows.append({"document": text, "tokens": words, "fixations": own})
-                paths["position"] -= len(words)
-        splits = ((split, row) for split, own in split_rows(rows, {}).items() for row in own)
-        about = {"sources": library.checksums, "simulated": preparation.pipeline.params.sample}
-        folder = preparation.pipeline.data(STAGE, name)
-        write_dataset(folder, splits, NO_VECTORS, about | {"left_out": +left_out})
-
-
-def fixations_of(corpora: Data, split: str) -> tuple[pd.DataFrame, Passage]:
-    rows = [(number, row) for number, data in enumerate(corpora) for row in data[split]]
-    tables = [pd.DataFrame(row["fixations"]).assign(corpus=number) for number, row in rows]
-    table = pd.concat(tables, keys=range(len(rows)), names=["sentence"]).reset_index("sentence")
-    table["reader"] = table.groupby(["corpus", "reader"]).ngroup()
-    return table, Passage.of([row["tokens"] for _, row in rows])
-
-
-def fit(fixations: pd.DataFrame, passage: Passage, steps: int, seed: int, start: Any = None) -> Any:
-    """A reader's traits are their habits, less those of the mean reader, in units of 10%."""
-    from gazenlp.reading.learned import MOVES, examples, network
-    from gazenlp.reading.scan_scores import habits
-
-    own = habits(fixations, passage)[0].eval("duration = log(duration)")
-    traits = 10 * (own - own.mean()).fillna(0)
-    columns = list(map(torch.from_numpy, examples(fixations, passage, traits)))
-    torch.manual_seed(seed)
-    sizes = [(columns[0].shape[1], 64), (64, 64), (64, 2 * MOVES + 1)]
-    layers = torch.nn.ModuleList(torch.nn.Linear(*size) for size in sizes)
-    layers.load_state_dict(start or {}, strict=False)
-    optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.2, fused=True)
-    for step, rows in enumerate(torch.randint(len(columns[0]), (steps, 512))):
-        inputs, possible, move, log_ms = (column[rows] for column in columns)
-        logits, means, log_sd = network(dict(layers.named_parameters()), inputs)
-        error = (means[range(len(move)), move] - log_ms.nan_to_num()) / log_sd.exp()
-        loss = torch.nn.functional.cross_entropy(logits.masked_fill(~possible, -1e4), move)
-        optimiser.param_groups[0]["lr"] = 0.01 * (1 - step / steps)
-        optimiser.zero_grad()
-        (loss + ((error**2 / 2 + log_sd) * log_ms.isfinite()).mean()).backward()
-        optimiser.step()
-    spread = np.linalg.cholesky(traits.cov(ddof=0) + 1e-9 * np.eye(4), upper=True)
-    return layers.state_dict() | {"traits": torch.tensor(spread).contiguous()}
+    pipeline = preparation.pipeline
+    for name, origins in pipeline.section(Section).corpora.items():
+        library = preparation.library()
+        left_out: Counter[str] = Counter()
+        recording = read_corpus(name, origins, library, left_out)
+        splits = split_rows(sentence_rows(recording), {})
+        provenance = Provenance(
+            sources=library.checksums, simulated=pipeline.params.sample, left_out=left_out
+        )
+        write_dataset(pipeline.data(STAGE, name), rows_with_split(splits), NO_VECTORS, provenance)
 
 
 @version(1)
-def train_reader(workspace: Workspace, corpora: Data, tested: Data, steps: int) -> Row:
-    """`sentences` has its scores and its rivals', on the test texts of each corpus in `tested`."""
+def train_reader(
+    workspace: Workspace, corpora: list[Dataset], tested: list[Dataset], steps: int
+) -> dict[str, Any]:
+    """Train a learned reader on `corpora`, and score it and its rivals on each corpus in `tested`.
+
+    Returns:
+        Under `sentences`, the table of `score_scan_paths` for each corpus's test texts. Under
+        `scores`, the learned reader's energy distance on the order of words, by corpus.
+    """
     from gazenlp.reading.learned import KIND, LearnedReader
-    from gazenlp.reading.scan_scores import READERS, scores, simulated
+    from gazenlp.reading.scan_scores import SIMULATED_READERS, score_table, simulated_fixations
     from gazenlp.reading.simulator import VARIATION, Simulator
+    from lib.data.scan_paths import fixations_of
+    from lib.training.learned_reader import fit_reader
 
-    weights, tables = fit(*fixations_of(corpora, "train"), steps, seed=0), {}
+    training_fixations, training_passage = fixations_of(corpora, "train")
+    weights = fit_reader(training_fixations, training_passage, steps, seed=0)
     save_checkpoint(workspace.checkpoint, KIND, weights, {})
-    models = {f"preset {n}": Simulator(READERS, 0, parameters_of(n)) for n in ("provo", "geco")}
-    models["variation"] = Simulator(READERS, variation=VARIATION)
-    models["learned"] = LearnedReader(READERS, weights=weights)
-    for data in tested:
-        people, passage = fixations_of([data], "test")
-        paths = {name: simulated(model, passage) for name, model in models.items()}
-        tables[data.name] = scores(paths, people, passage)
-    table = pd.concat(tables, names=["corpus", "generator"])
-    return {"scores": table["order"][:, "learned"].to_dict(), "sentences": table.reset_index()}
+
+    generators = {
+        "preset provo": Simulator(SIMULATED_READERS, parameters=parameters_of("provo")),
+        "preset geco": Simulator(SIMULATED_READERS, parameters=parameters_of("geco")),
+        "variation": Simulator(SIMULATED_READERS, variation=VARIATION),
+        "learned": LearnedReader(SIMULATED_READERS, weights=weights),
+    }
+    tables = {}
+    for corpus in tested:
+        people, passage = fixations_of([corpus], "test")
+        paths = {name: simulated_fixations(model, passage) for name, model in generators.items()}
+        tables[corpus.name] = score_table(paths, people, passage)
+    scores = {name: table.loc["learned", "order"] for name, table in tables.items()}
+    all_tables = pd.concat(tables, names=["corpus", "generator"]).reset_index()
+    return {"scores": scores, "sentences": all_tables}
 
 
 @version(1)
-def pretrain_reader(workspace: Workspace, corpora: Data, grid: Grid, seed: int) -> Row:
-    """With and without pre-training on E-Z Reader's defaults; its presets have seen our people."""
+def pretrain_reader(
+    workspace: Workspace, corpora: list[Dataset], grid: Grid, seed: int
+) -> dict[str, Any]:
+    """Train learned readers on a few human trials, with and without pre-training on E-Z Reader.
+
+    E-Z Reader has its default parameters here, since the preset `provo` has seen these people.
+
+    Returns:
+        Under `sentences`, the energy distance `order` on the validation texts, for each number of
+        `trials` and of `steps`, and with `pretrained` as "no" and as "yes".
+    """
     from gazenlp.reading.learned import LearnedReader
-    from gazenlp.reading.scan_scores import READERS, distances, simulated
+    from gazenlp.reading.scan_distances import distances
+    from gazenlp.reading.scan_scores import SIMULATED_READERS, simulated_fixations
     from gazenlp.reading.simulator import VARIATION, Simulator
+    from lib.data.scan_paths import fixations_of
+    from lib.training.learned_reader import fit_reader
 
     people, passage = fixations_of(corpora, "train")
-    held_out, texts = fixations_of(corpora, "validation")
-    ezreader = simulated(Simulator(READERS, seed, variation=VARIATION), passage)
-    starts, rows = {"no": {}, "yes": fit(ezreader, passage, max(grid["steps"]), seed)}, []
-    trial = people.groupby(["sentence", "reader"]).ngroup()
-    rank = np.random.default_rng(seed).permutation(trial.nunique())[trial]
+    validation_people, validation_passage = fixations_of(corpora, "validation")
+    ezreader = Simulator(SIMULATED_READERS, seed, variation=VARIATION)
+    ezreader_paths = simulated_fixations(ezreader, passage)
+    starts = {"no": None, "yes": fit_reader(ezreader_paths, passage, max(grid["steps"]), seed)}
+
+    # The trials are shuffled once, so that a larger sample of them includes each smaller one.
+    trial_of_fixation = people.groupby(["sentence", "reader"]).ngroup()
+    trial_ranks = np.random.default_rng(seed).permutation(trial_of_fixation.nunique())
+    rank_of_fixation = trial_ranks[trial_of_fixation]
+
+    rows = []
     for trials, steps, pretrained in product(grid["trials"], grid["steps"], starts):
-        weights = fit(people[rank < trials], passage, steps, seed, starts[pretrained])
-        paths = simulated(LearnedReader(READERS, seed, weights=weights), texts)
-        rows.append((trials, steps, pretrained, distances(paths, held_out, texts)["order"]))
-    return {"sentences": pd.DataFrame(rows, columns=["trials", "steps", "pretrained", "order"])}
+        sample = people[rank_of_fixation < trials]
+        weights = fit_reader(sample, passage, steps, seed, starts[pretrained])
+        model = LearnedReader(SIMULATED_READERS, seed, weights=weights)
+        paths = simulated_fixations(model, validation_passage)
+        order = distances(paths, validation_people, validation_passage)["order"]
+        rows.append({"trials": trials, "steps": steps, "pretrained": pretrained, "order": order})
+    return {"sentences": pd.DataFrame(rows)}
+
+
+def prepared_corpora(pipeline: Pipeline) -> dict[str, Dataset]:
+    """Return the prepared scan paths of each corpus, by its name."""
+    return {
+        name: pipeline.prepared(f"{STAGE}/{name}", STAGE, origins)
+        for name, origins in pipeline.section(Section).corpora.items()
+    }
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    """The shipped reader; one for each corpus alone; and the experiment on pre-training."""
-    settings, found = pipeline.section(Section), []
-    corpora = [pipeline.prepared(f"{STAGE}/{n}", STAGE, own) for n, own in settings.corpora.items()]
-    named = dict(zip(settings.corpora, corpora, strict=True))
-    for name, names in ({"all": settings.together} | {n: [n] for n in named}).items():
-        own = {"corpora": [named[n] for n in names], "tested": corpora, "steps": settings.steps}
-        found.append(Job(train_reader, own, {"condition": name}, STAGE))
-    own = {"corpora": corpora, "grid": settings.scarce}
-    return found + seeded(Job(pretrain_reader, own, {"condition": "scarce"}, STAGE), settings.seeds)
+    """Return the shipped reader's job, one for each corpus alone, and those on pre-training."""
+    settings = pipeline.section(Section)
+    corpora = prepared_corpora(pipeline)
+    all_corpora = list(corpora.values())
+    training_sets = {SHIPPED: [corpora[name] for name in settings.together]}
+    training_sets |= {name: [corpus] for name, corpus in corpora.items()}
+
+    reader_jobs = []
+    for condition, training_set in training_sets.items():
+        arguments = {"corpora": training_set, "tested": all_corpora, "steps": settings.steps}
+        reader_jobs.append(Job(train_reader, arguments, {"condition": condition}, STAGE))
+
+    arguments = {"corpora": all_corpora, "grid": settings.scarce}
+    pretraining_job = Job(pretrain_reader, arguments, {"condition": PRETRAINING}, STAGE)
+    return reader_jobs + seeded(pretraining_job, settings.seeds)
+
+
+def experiment(pipeline: Pipeline) -> Experiment:
+    """Declare the experiment. Its scores carry their own intervals, so it plans no comparisons."""
+    return Experiment(STAGE, others=jobs(pipeline), outcomes=_outcomes)
+
+
+def _outcomes(run: Run) -> list[Outcome]:
+    if run.labels["condition"] == PRETRAINING:
+        return _pretraining_outcomes(run)
+    return _generator_outcomes(run)
+
+
+def _generator_outcomes(run: Run) -> list[Outcome]:
+    """Return an outcome for each generator and corpus in a run of `train_reader`."""
+    trained_on = run.labels["condition"]
+    conditions = {
+        "learned": f"learned on {trained_on}",
+        "preset provo": "E-Z Reader, preset provo",
+        "preset geco": "E-Z Reader, preset geco",
+        "variation": "E-Z Reader, variation",
+    }
+    outcomes = []
+    for (corpus, generator), scores in run.sentences.set_index(["corpus", "generator"]).iterrows():
+        # Every run scores the same rivals, so only one of the runs reports them.
+        if generator == "learned" or trained_on == SHIPPED:
+            labels = {"corpus": corpus, "condition": conditions.get(generator, generator)}
+            outcomes.append(Outcome(labels, scores.to_dict()))
+    return outcomes
+
+
+def _pretraining_outcomes(run: Run) -> list[Outcome]:
+    """Return an outcome for each network in a run of `pretrain_reader`."""
+    corpus_names = "_".join(corpus.name for corpus in run.job.arguments["corpora"])
+    outcomes = []
+    for row in run.sentences.itertuples():
+        labels = {
+            "variant": f"{row.trials} trials, {row.steps} steps",
+            "corpus": corpus_names,
+            "condition": "pretrained" if row.pretrained == "yes" else "from_scratch",
+            "seed": run.labels["seed"],
+        }
+        outcomes.append(Outcome(labels, {"order": row.order}))
+    return outcomes

@@ -12,10 +12,10 @@ from rapidfuzz.distance import Levenshtein
 from gazenlp import InputError, measures, scan_paths, simulate, trials
 from gazenlp.reading.learned import LearnedReader, word_orders
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.scan_scores import score_scan_paths, simulated
+from gazenlp.reading.scan_scores import score_scan_paths, simulated_fixations
 from gazenlp.reading.simulator import Simulator
 from gazenlp.weights.checkpoint import shipped
-from lib.extensions.scan_paths import fit
+from lib.training.learned_reader import fit_reader
 
 SENTENCES = [
     "The old lighthouse keeper climbed the stairs at dusk.",
@@ -29,70 +29,88 @@ TEXT = " ".join(SENTENCES)
 WORDS = [sentence.split() for sentence in SENTENCES]
 
 
-def drawn(readers, seed):
+def learned_paths(readers, seed):
     return scan_paths(TEXT, readers, seed, model="learned")
 
 
-def table(paths, text="a"):
-    """One reader for each path, given as (position, duration) pairs."""
-    rows = [(text, reader, *fixation) for reader, path in enumerate(paths) for fixation in path]
-    own = pd.DataFrame(rows, columns=["text", "reader", "position", "duration"])
-    return own.assign(word=np.array(["", "A", "remarkable", "story"])[own["position"]])
-
-
 @pytest.fixture(scope="module")
-def people():
-    """Stand-ins, whose true generator is known."""
-    return drawn(30, seed=1)
+def stand_ins():
+    """Simulated readers who take the place of people, so that the true generator is known."""
+    return learned_paths(30, seed=1)
+
+
+# The learned reader
+
+
+@pytest.mark.parametrize("call", [simulate, trials, scan_paths])
+def test_it_gives_the_columns_of_ezreader(call):
+    learned = call(TEXT, 3, model="learned")
+    ezreader = call(TEXT, 3)
+    assert learned.dtypes.equals(ezreader.dtypes)
+    assert not learned.equals(ezreader)
 
 
 @pytest.mark.filterwarnings("ignore:.*fixations are under")
-def test_it_gives_the_tables_of_ezreader():
-    for call in (simulate, trials, scan_paths):
-        ours, theirs = call(TEXT, 3, model="learned"), call(TEXT, 3)
-        assert ours.dtypes.equals(theirs.dtypes) and not ours.equals(theirs)
-    paths, rows = drawn(20, 0), trials(TEXT, 20, model="learned")
-    assert rows["tt"].sum() == paths["duration"].sum() == measures(paths)["tt"].sum()
+def test_its_three_tables_describe_the_same_trials():
+    paths = learned_paths(20, seed=0)
+    rows = trials(TEXT, 20, model="learned")
     means = simulate(TEXT, 20, model="learned")
-    assert means["p_skip"].tolist() == pytest.approx(
-        rows.groupby(["text", "position"])["skip"].mean().tolist()
-    )
+    assert rows["tt"].sum() == paths["duration"].sum() == measures(paths)["tt"].sum()
+    skip_rates = rows.groupby(["text", "position"])["skip"].mean()
+    assert means["p_skip"].tolist() == pytest.approx(skip_rates.tolist())
+
+
+def test_its_fixations_are_on_the_middle_of_words_and_follow_without_a_gap():
+    paths = learned_paths(20, seed=0)
     ends = paths.groupby(["sentence", "reader"])["duration"].cumsum()
     assert (paths["start"] + paths["duration"]).equals(ends)
     assert set(paths.query("word == 'old'")["x"]) == {6.5}
-    forward = scan_paths(TEXT, 50, model="learned", regressions=False)
-    assert forward.groupby(["sentence", "reader"])["position"].diff().min() == 0
 
 
-def test_a_seed_repeats_each_reader_whoever_else_reads(people):
-    assert drawn(30, 1).equals(people) and not drawn(30, 2).equals(people)
-    few = scan_paths(SENTENCES[0], 4, 1, model="learned")
-    assert few.equals(people.query("sentence == 0 and reader < 4").reset_index(drop=True))
-    assert word_orders(WORDS, 30, 1)[2][7].tolist() == list(
-        people.query("sentence == 2 and reader == 7")["position"]
-    )
+def test_its_trials_with_regressions_can_be_left_out():
+    paths = scan_paths(TEXT, 50, model="learned", regressions=False)
+    moves = paths.groupby(["sentence", "reader"])["position"].diff()
+    assert moves.min() == 0
 
 
-@pytest.mark.parametrize("size", [1, 2, 300])
-def test_any_sentence_is_read_to_near_its_end(size):
-    (orders,) = word_orders([(TEXT.split() * 6)[:size]], 40)
-    assert all(size - 7 <= order.max() < size and order.min() >= 0 for order in orders)
-    assert 0.7 * size < np.mean([len(order) for order in orders]) < 1.5 * size + 3
+def test_a_seed_repeats_each_reader_whoever_else_reads(stand_ins):
+    assert learned_paths(30, seed=1).equals(stand_ins)
+    assert not learned_paths(30, seed=2).equals(stand_ins)
+
+    fewer = scan_paths(SENTENCES[0], readers=4, seed=1, model="learned")
+    assert fewer.equals(stand_ins.query("sentence == 0 and reader < 4").reset_index(drop=True))
+
+    orders = word_orders(WORDS, readers=30, seed=1)
+    one_trial = stand_ins.query("sentence == 2 and reader == 7")
+    assert orders[2][7].tolist() == one_trial["position"].tolist()
+
+
+@pytest.mark.parametrize("word_count", [1, 2, 300])
+def test_any_sentence_is_read_to_near_its_end(word_count):
+    sentence = (TEXT.split() * 6)[:word_count]
+    (orders,) = word_orders([sentence], readers=40)
+    for order in orders:
+        assert order.min() >= 0
+        assert word_count - 7 <= order.max() < word_count
+    mean_fixation_count = np.mean([len(order) for order in orders])
+    assert 0.7 * word_count < mean_fixation_count < 1.5 * word_count + 3
 
 
 def test_a_reader_keeps_their_habits():
-    """People who skip or regress more on some sentences do so on others too."""
+    """A reader who skips or regresses more on some sentences does so on the others too."""
     rows = trials(" ".join([TEXT] * 4), 100, model="learned")
+    in_first_half = rows["text"] < 12
     for measure in ("skip", "regression_in", "ffd"):
-        halves = rows.pivot_table(measure, "reader", rows["text"] < 12)
-        assert halves.corr().iloc[0, 1] > 0.6
+        halves = rows.pivot_table(measure, "reader", in_first_half)
+        assert halves[True].corr(halves[False]) > 0.6
 
 
 def test_it_takes_a_word_tables_frequency_and_says_what_it_cannot_use():
     words = Passage.of(WORDS[:1]).table()[["sentence", "position", "word"]]
-    rare = words.assign(frequency=np.where(words["word"] == "old", 1, np.nan))
-    skips = [simulate(own, 2000, model="learned")["p_skip"][1] for own in (rare, words)]
-    assert skips[0] < skips[1]
+    with_rare_word = words.assign(frequency=np.where(words["word"] == "old", 1, np.nan))
+    usual = simulate(words, 2000, model="learned")
+    rare = simulate(with_rare_word, 2000, model="learned")
+    assert rare["p_skip"][1] < usual["p_skip"][1]
     with pytest.warns(UserWarning, match="only words' length and frequency"):
         simulate(words.assign(predictability=0.5), 1, model="learned")
 
@@ -106,42 +124,83 @@ assert not {{"torch", "sklearn"}} & set(sys.modules)"""
     assert shipped("learned_reader").stat().st_size < 100_000
 
 
-def test_the_true_generator_beats_a_less_varied_one_but_not_by_edit_distance(people):
-    true = drawn(100, seed=2)
-    never_back = scan_paths(TEXT, 400, 2, model="learned", regressions=False)
-    found = score_scan_paths({"true": true, "less varied": never_back}, people)
-    assert found["order_low"]["true"] < 0 < found["order_high"]["true"]
-    assert found["time_low"]["true"] < 0 < found["time_high"]["true"]
+def test_training_recovers_another_generator():
+    passage = Passage.of(WORDS)
+    ezreader_paths = simulated_fixations(Simulator(100), passage)
+    weights = fit_reader(ezreader_paths, passage, steps=150, seed=0)
+    generated = {
+        "trained": simulated_fixations(LearnedReader(100, weights=weights), passage),
+        "shipped": learned_paths(50, seed=0),
+    }
+    order = score_scan_paths(generated, scan_paths(TEXT, 50, seed=5))["order"]
+    assert order["trained"] < 0.03
+    assert order["shipped"] > 0.1
+
+
+# The scores
+
+
+def test_the_true_generator_beats_a_less_varied_one_but_not_by_edit_distance(stand_ins):
+    generated = {
+        "true": learned_paths(100, seed=2),
+        "less varied": scan_paths(TEXT, 400, seed=2, model="learned", regressions=False),
+    }
+    scores = score_scan_paths(generated, stand_ins)
+    true = scores.loc["true"]
+    assert true["order_low"] < 0 < true["order_high"]
+    assert true["time_low"] < 0 < true["time_high"]
     for other in ("less varied", "every word once", "E-Z Reader"):
-        assert found["order_low"][other] > found["order_high"]["true"]
-        assert found["edit_distance"][other] < found["edit_distance"]["true"]
+        assert scores.loc[other, "order_low"] > true["order_high"]
+        assert scores.loc[other, "edit_distance"] < true["edit_distance"]
 
 
-def test_durations_count_in_time_and_not_in_order(people):
-    paths = drawn(50, seed=2)
-    found = score_scan_paths({"a": paths, "slow": paths.eval("duration = 2 * duration")}, people)
-    assert found["order"]["slow"] == found["order"]["a"]
-    assert found["time_low"]["slow"] > found["time_high"]["a"]
+def test_durations_count_in_time_and_not_in_order(stand_ins):
+    paths = learned_paths(50, seed=2)
+    slow_paths = paths.assign(duration=2 * paths["duration"])
+    scores = score_scan_paths({"true": paths, "slow": slow_paths}, stand_ins)
+    assert scores.loc["slow", "order"] == scores.loc["true", "order"]
+    assert scores.loc["slow", "time_low"] > scores.loc["true", "time_high"]
+
+
+# In the next three helpers, a path is a list of (position, duration) on a text of three words.
+
+
+def fixation_table(paths):
+    words = {1: "A", 2: "remarkable", 3: "story"}
+    rows = []
+    for reader, path in enumerate(paths):
+        rows += [("a", reader, position, ms, words[position]) for position, ms in path]
+    return pd.DataFrame(rows, columns=["text", "reader", "position", "duration", "word"])
+
+
+def edit_distance(first, second):
+    first_order = [position for position, _ in first]
+    second_order = [position for position, _ in second]
+    return Levenshtein.distance(first_order, second_order) / max(len(first), len(second))
+
+
+def time_distance(first, second):
+    differences = np.zeros(3)
+    for position, ms in first:
+        differences[position - 1] += ms
+    for position, ms in second:
+        differences[position - 1] -= ms
+    return np.sqrt(np.mean(differences**2))
 
 
 def test_the_scores_by_their_definitions():
     ours = [[(1, 100), (2, 200), (3, 100)], [(1, 150), (3, 250)]]
     theirs = [[(1, 200), (2, 100), (2, 300), (1, 200)], [(2, 300), (3, 100)], [(3, 90), (1, 210)]]
-    found = score_scan_paths(table(ours), table(theirs))
+    scores = score_scan_paths(fixation_table(ours), fixation_table(theirs))
 
-    def edits(a, b):
-        return Levenshtein.distance(*([p for p, _ in own] for own in (a, b))) / max(len(a), len(b))
-
-    def ms(a, b):
-        a, b = (np.bincount(*zip(*own, strict=True), minlength=4)[1:] for own in (a, b))
-        return np.sqrt(np.mean((a - b) ** 2))
-
-    for name, d in (("order", edits), ("time", ms)):
-        pairs = product(ours, theirs), permutations(ours, 2), permutations(theirs, 2)
-        between, *within = (np.mean([d(*pair) for pair in own]) for own in pairs)
-        assert found[name]["generated"] == pytest.approx(2 * between - sum(within))
-    rates = found.loc["people", ["skips", "refixations", "regressions", "duration"]]
-    assert rates.tolist() == pytest.approx([4 / 9, 1 / 9, 4 / 9, 550 / 3])
+    for name, distance in {"order": edit_distance, "time": time_distance}.items():
+        between = np.mean([distance(*pair) for pair in product(ours, theirs)])
+        within_ours = np.mean([distance(*pair) for pair in permutations(ours, 2)])
+        within_theirs = np.mean([distance(*pair) for pair in permutations(theirs, 2)])
+        energy_distance = 2 * between - within_ours - within_theirs
+        assert scores.loc["generated", name] == pytest.approx(energy_distance)
+    habits = scores.loc["people", ["skips", "refixations", "regressions", "duration"]]
+    assert habits.tolist() == pytest.approx([4 / 9, 1 / 9, 4 / 9, 550 / 3])
 
 
 def test_the_effects_are_those_that_were_put_in():
@@ -149,29 +208,32 @@ def test_the_effects_are_those_that_were_put_in():
     words = passage.table()[["text", "position", "word"]]
     words["duration"] = 200 + 10 * passage.length - 15 * np.log10(passage.frequency)
     paths = pd.concat(words.assign(reader=reader) for reader in "ab")
-    found = score_scan_paths(paths, paths).loc["people", ["length_effect", "frequency_effect"]]
-    assert found.tolist() == pytest.approx([10, -15])
+    effects = score_scan_paths(paths, paths).loc["people", ["length_effect", "frequency_effect"]]
+    assert effects.tolist() == pytest.approx([10, -15])
 
 
-def test_files_headers_and_fixations_off_the_text_change_nothing(people, tmp_path):
-    paths, words = drawn(5, seed=2), Passage.of(WORDS).table()[["text", "position", "word"]]
-    own = people.drop(columns=["x", "start", "word"])
-    off = own.groupby(["sentence", "reader"]).head(1).assign(position=np.nan)
-    own = pd.concat([own, off]).sort_index(kind="stable").astype({"position": "Int64"})
-    own.rename(columns={"sentence": "item", "duration": "ms"}).to_csv(
-        tmp_path / "f.csv", index=False
-    )
-    words.rename(columns={"text": "item"}).to_csv(tmp_path / "w.csv", index=False)
+def test_files_headers_and_fixations_off_the_text_change_nothing(stand_ins, write):
+    on_text = stand_ins.drop(columns=["x", "start", "word"])
+    off_text = on_text.groupby(["sentence", "reader"]).head(1).assign(position=np.nan)
+    fixations = pd.concat([on_text, off_text]).sort_index(kind="stable")
+    fixations = fixations.astype({"position": "Int64"})
+    fixations = fixations.rename(columns={"sentence": "item", "duration": "ms"})
+    words = Passage.of(WORDS).table()[["text", "position", "word"]].rename(columns={"text": "item"})
+    fixation_file = write("fixations.csv", fixations.to_csv(index=False))
+    word_file = write("words.csv", words.to_csv(index=False))
+
+    paths = learned_paths(5, seed=2)
     columns = {"text": "item", "duration": "ms"}
     with pytest.warns(UserWarning, match="fixations on no word: 180"):
-        found = score_scan_paths(paths, tmp_path / "f.csv", tmp_path / "w.csv", columns=columns)
-    pd.testing.assert_frame_equal(found, score_scan_paths(paths, people))
+        from_files = score_scan_paths(paths, fixation_file, word_file, columns=columns)
+    pd.testing.assert_frame_equal(from_files, score_scan_paths(paths, stand_ins))
 
 
-def test_only_texts_that_all_have_read_are_scored(people):
+def test_only_texts_that_all_have_read_are_scored(stand_ins):
+    paths = learned_paths(5, seed=2).query("sentence < 4")
     with pytest.warns(UserWarning, match="texts with under two readers in some table: 2"):
-        found = score_scan_paths(drawn(5, seed=2).query("sentence < 4"), people)
-    assert set(found["texts"].dropna()) == {4}
+        scores = score_scan_paths(paths, stand_ins)
+    assert set(scores["texts"].dropna()) == {4}
 
 
 @pytest.mark.parametrize(
@@ -184,17 +246,6 @@ def test_only_texts_that_all_have_read_are_scored(people):
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*position 0")
-def test_paths_that_cannot_be_compared_are_refused(people, change, message):
+def test_paths_that_cannot_be_compared_are_refused(stand_ins, change, message):
     with pytest.raises(InputError, match=message):
-        score_scan_paths(change(drawn(3, seed=2)), people)
-
-
-def test_training_recovers_another_generator():
-    passage = Passage.of(WORDS)
-    weights = fit(simulated(Simulator(100), passage), passage, steps=150, seed=0)
-    paths = {
-        "pupil": simulated(LearnedReader(100, weights=weights), passage),
-        "shipped": drawn(50, 0),
-    }
-    found = score_scan_paths(paths, scan_paths(TEXT, 50, seed=5))["order"]
-    assert found["pupil"] < 0.03 < 0.1 < found["shipped"]
+        score_scan_paths(change(learned_paths(3, seed=2)), stand_ins)
