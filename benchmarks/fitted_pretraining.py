@@ -1,7 +1,7 @@
 """Whether the TSM gains from pre-training on fitted readers: a small trial on validation data."""
 
 from collections import Counter
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,46 +18,67 @@ from lib.preparation import Preparation
 from lib.tasks.saliency import Section, recorded_gaze, train_tsm, tsm_times
 from lib.training.loop import Workspace
 
-SENTENCES, SEEDS = 3000, (0, 1)  # and one epoch in each phase
-READERS = {"defaults": None, "`provo`": "provo"}
-
-
-def _news(preparation: Preparation, preset: str | None, folder: Path) -> Dataset:
-    settings = preparation.pipeline.params.ezreader
-    settings = settings.model_copy(update={"parameters": parameters_of(preset)})
-    with preparation.library().open("of news", settings.news, "text") as found:
-        rows = islice(simulated_rows(read_articles(found), settings, Counter()), SENTENCES)
-        return write_dataset(folder, rows, {"wide": preparation.vectors["wide"]}, {})
-
-
-def _scores(pipeline: Pipeline, news: Dataset, seed: int, folder: Path) -> pd.DataFrame:
-    settings, recorded = pipeline.section(Section), recorded_gaze(pipeline)
-    groups, start, scores = {data.name: [data] for data, _ in recorded}, None, []
-    for phase, corpora, training in [
-        ("pre-training", [(news, 1)], settings.pretraining),
-        ("fine-tuning", recorded, settings.finetuning),
-    ]:
-        workspace = Workspace(folder / phase, torch.device("cpu"))
-        workspace.folder.mkdir(parents=True)
-        short = training.model_copy(update={"epochs": 1})
-        train_tsm(workspace, corpora, start, settings.model, settings.relative_loss, short, seed)
-        start = workspace.checkpoint
-        scores.append(evaluate(tsm_times(start), groups, "validation", after=phase, seed=seed))
-    return pd.concat(scores)
+SENTENCES = 3000
+SEEDS = (0, 1)
+PRESETS = {"defaults": None, "`provo`": "provo"}  # by the heading of their column
 
 
 def trial() -> pd.DataFrame:
-    """Each cell is the mean JSD over the seeds; the difference also has its range."""
-    preparation, runs = Preparation(Pipeline()), []
-    with TemporaryDirectory() as name:
-        news = {arm: _news(preparation, READERS[arm], Path(name, arm)) for arm in READERS}
-        for seed, arm in product(SEEDS, READERS):
-            scores = _scores(preparation.pipeline, news[arm], seed, Path(name, f"{arm}{seed}"))
-            runs.append(scores.assign(arm=arm))
-    jsd = pd.concat(runs).pivot_table("jsd", ["after", "corpus", "seed"], "arm", sort=False)
-    cells = jsd.assign(difference=jsd["`provo`"] - jsd["defaults"]).groupby(
-        level=[0, 1], sort=False
-    )
-    table = cells.mean().map("{:.4f}".format)
-    table["range"] = cells["difference"].agg(lambda d: f"{d.min():+.4f} to {d.max():+.4f}")
+    """Return the TSM's mean JSD after each phase of training, with either kind of reader.
+
+    The difference between the two kinds also has its range over the seeds.
+    """
+    preparation = Preparation(Pipeline())
+    tables = []
+    with TemporaryDirectory() as scratch:
+        for readers, preset in PRESETS.items():
+            folder = Path(scratch, readers)
+            news = _simulate_news(preparation, preset, folder / "news")
+            for seed in SEEDS:
+                scores = _train_and_score(preparation.pipeline, news, seed, folder / str(seed))
+                tables.append(scores.assign(readers=readers))
+
+    jsd = pd.concat(tables).pivot_table("jsd", ["after", "corpus", "seed"], "readers", sort=False)
+    jsd["difference"] = jsd["`provo`"] - jsd["defaults"]
+    over_seeds = jsd.groupby(["after", "corpus"], sort=False)
+    table = over_seeds.mean().map("{:.4f}".format)
+    table["range"] = over_seeds["difference"].agg(_range_in_words)
     return table.reset_index()
+
+
+def _range_in_words(values: pd.Series) -> str:
+    return f"{values.min():+.4f} to {values.max():+.4f}"
+
+
+def _simulate_news(preparation: Preparation, preset: str | None, folder: Path) -> Dataset:
+    """Return the first sentences of the news, as readers with this preset read them."""
+    settings = preparation.pipeline.params.ezreader
+    settings = settings.model_copy(update={"parameters": parameters_of(preset)})
+    with preparation.library().open("of news", settings.news, "text") as news_files:
+        rows = simulated_rows(read_articles(news_files), settings, Counter())
+        vectors = {"wide": preparation.vectors["wide"]}
+        return write_dataset(folder, islice(rows, SENTENCES), vectors, {})
+
+
+def _train_and_score(pipeline: Pipeline, news: Dataset, seed: int, folder: Path) -> pd.DataFrame:
+    """Train a TSM for one epoch of each phase, and return its validation scores after each."""
+    settings = pipeline.section(Section)
+    recorded = recorded_gaze(pipeline)
+    scored_corpora = {data.name: [data] for data, _ in recorded}
+    phases = [
+        ("pre-training", [(news, 1)], settings.pretraining),
+        ("fine-tuning", recorded, settings.finetuning),
+    ]
+    checkpoint = None
+    scores = []
+    for phase, corpora, training in phases:
+        workspace = Workspace(folder / phase, torch.device("cpu"))
+        workspace.folder.mkdir(parents=True)
+        one_epoch = training.model_copy(update={"epochs": 1})
+        train_tsm(
+            workspace, corpora, checkpoint, settings.model, settings.relative_loss, one_epoch, seed
+        )
+        checkpoint = workspace.checkpoint
+        predictor = tsm_times(checkpoint)
+        scores.append(evaluate(predictor, scored_corpora, "validation", after=phase, seed=seed))
+    return pd.concat(scores)

@@ -19,55 +19,81 @@ from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 
 
-def _gaze(name: str) -> pd.DataFrame:
-    origin = Origin(source=name)
-    with Preparation(Pipeline()).library().open(name, origin, "table") as found:
-        return corpus_gaze(found, origin, Counter())
-
-
-def _timed(name: str, gaze: pd.DataFrame, **options: Any) -> tuple[Fit, pd.DataFrame]:
-    start = time.process_time()
-    result = fit(gaze, threads=1, **options)
-    errors = result.errors.map(lambda error: f"{error:.0f} ms" if error > 1 else f"{error:.3f}")
-    table = errors.set_axis(["defaults", "fitted", "the mean"], axis=1).reset_index(names="measure")
-    table.insert(0, "fit", pd.Series([name]))
-    table["CPU-seconds"] = pd.Series([f"{time.process_time() - start:.0f}"])
-    return result, table.fillna("")
-
-
 def fits() -> pd.DataFrame:
-    """Also writes the presets, which see only the study's training texts."""
-    corpora = {name: _gaze(name) for name in ("provo", "geco")}
-    by_number = corpora["provo"].sort_values("text", key=pd.to_numeric, kind="stable")
-    tables = [_timed("Provo, odd texts against even", by_number, hold_out=2)[1]]
+    """Return the held-out errors and the cost of three fits. Two of them become the presets."""
+    corpora = {name: _read_gaze(name) for name in ("provo", "geco")}
+    in_order_of_texts = corpora["provo"].sort_values("text", key=pd.to_numeric, kind="stable")
+    result, seconds = _timed_fit(in_order_of_texts, hold_out=2)
+    tables = [_error_table("Provo, odd texts against even", result, seconds)]
+
     for name, gaze in corpora.items():
-        training = {row["document"] for row in Pipeline().dataset("gaze", name)["train"]}
-        seen = gaze[gaze["text"].isin(training)]
-        result, table = _timed(f"the preset `{name}`", seen, free=[*FREE, "p_fail"])
-        credit = f"# Written by benchmarks/fitting.py, from {SOURCES[name].citation}.\n"
-        (PRESETS / f"{name}.yaml").write_text(credit + str(result), encoding="utf-8", newline="\n")
-        tables.append(table)
+        # A preset sees only the study's training texts, so that the test texts stay unseen.
+        training_texts = {row["document"] for row in Pipeline().dataset("gaze", name)["train"]}
+        training_gaze = gaze[gaze["text"].isin(training_texts)]
+        result, seconds = _timed_fit(training_gaze, free=[*FREE, "p_fail"])
+        _write_preset(name, result)
+        tables.append(_error_table(f"the preset `{name}`", result, seconds))
     return pd.concat(tables)
 
 
+def _read_gaze(name: str) -> pd.DataFrame:
+    origin = Origin(source=name)
+    library = Preparation(Pipeline()).library()
+    with library.open(name, origin, "table") as corpus:
+        return corpus_gaze(corpus, origin, Counter())
+
+
+def _timed_fit(gaze: pd.DataFrame, **options: Any) -> tuple[Fit, float]:
+    """Return a fit on one thread, and its CPU-seconds."""
+    start = time.process_time()
+    result = fit(gaze, threads=1, **options)
+    return result, time.process_time() - start
+
+
+def _error_table(title: str, result: Fit, seconds: float) -> pd.DataFrame:
+    """Return a row for each measure's errors. The title and the seconds stand in the first row."""
+    errors = result.errors.map(lambda error: f"{error:.0f} ms" if error > 1 else f"{error:.3f}")
+    headings = {"before": "defaults", "after": "fitted", "mean": "the mean"}
+    table = errors.rename(columns=headings).reset_index(names="measure")
+    table.insert(0, "fit", "")
+    table["CPU-seconds"] = ""
+    table.loc[0, ["fit", "CPU-seconds"]] = title, f"{seconds:.0f}"
+    return table
+
+
+def _write_preset(name: str, result: Fit) -> None:
+    credit = f"# Written by benchmarks/fitting.py, from {SOURCES[name].citation}.\n"
+    (PRESETS / f"{name}.yaml").write_text(credit + str(result), encoding="utf-8", newline="\n")
+
+
 def variation() -> pd.DataFrame:
-    """The SD of readers' means, and the variation that gives first fixations Provo's."""
-    fixations, table = (SOURCES[name].fetch(DOWNLOADS) for name in ("provo_fixations", "provo"))
-    provo = measures(fixations.files[0], table.files[0], encoding=table.encoding)
+    """Return how much Provo's people differ from each other, and how much simulated readers do.
+
+    It also finds the `variation` at which first fixations differ as much as the people's.
+    """
+    fixations = SOURCES["provo_fixations"].fetch(DOWNLOADS)
+    word_table = SOURCES["provo"].fetch(DOWNLOADS)
+    provo = measures(fixations.files[0], word_table.files[0], encoding=word_table.encoding)
     words = provo[["text", "position", "word"]].drop_duplicates()
+    human_sd = _sd_between_readers(provo)
 
-    def spread(rows: pd.DataFrame) -> pd.Series:
-        return rows.groupby("reader")[["ffd", "gd", "skip"]].mean().std()
+    def simulated_sd(size: float) -> pd.Series:
+        return _sd_between_readers(trials(words, readers=500, variation=size))
 
-    def simulated(size: float) -> pd.Series:
-        return spread(trials(words, readers=500, variation=size))
-
-    human = spread(provo)
-    size = brentq(lambda size: simulated(size)["ffd"] - human["ffd"], 0.1, 0.4, xtol=0.002)
-    rows = {"Provo's 84": human, "simulated, all alike": simulated(0)}
-    rows[f"simulated, with the variation that fits: {size:.3f}"] = simulated(size)
-    rows[f"simulated, with `--variation`: {VARIATION}"] = simulated(VARIATION)
-    table = pd.DataFrame(rows).T.round({"ffd": 1, "gd": 1, "skip": 3})
-    return table.set_axis(["`ffd` (ms)", "`gd` (ms)", "`skip`"], axis=1).reset_index(
-        names="readers"
+    best_size = brentq(
+        lambda size: simulated_sd(size)["ffd"] - human_sd["ffd"], 0.1, 0.4, xtol=0.002
     )
+    rows = {
+        "Provo's 84": human_sd,
+        "simulated, all alike": simulated_sd(0),
+        f"simulated, with the variation that fits: {best_size:.3f}": simulated_sd(best_size),
+        f"simulated, with `--variation`: {VARIATION}": simulated_sd(VARIATION),
+    }
+    table = pd.DataFrame(rows).T.round({"ffd": 1, "gd": 1, "skip": 3})
+    headings = {"ffd": "`ffd` (ms)", "gd": "`gd` (ms)", "skip": "`skip`"}
+    return table.rename(columns=headings).reset_index(names="readers")
+
+
+def _sd_between_readers(rows: pd.DataFrame) -> pd.Series:
+    reader_means = rows.groupby("reader")[["ffd", "gd", "skip"]].mean()
+    return reader_means.std()

@@ -9,25 +9,33 @@ from lib.data.datasets import Dataset
 from lib.pipeline import Pipeline
 from lib.tasks.saliency import Predictor, Section
 
+LANGUAGE_MODEL = "distilbert/distilgpt2"
+
 
 def expected_times(language_model: str | None) -> Predictor:
+    """Return a predictor that gives each word E-Z Reader's mean total time, with a skip as 0."""
+
     def predict(data: Dataset, split: str) -> list[np.ndarray]:
-        rows = [(s, n, w) for s, row in enumerate(data[split]) for n, w in enumerate(row["words"])]
-        table = pd.DataFrame(rows, columns=["sentence", "position", "word"])
-        words = simulate(table, readers=200, language_model=language_model)
-        ms = (words["tt"] * words["p_fix"]).fillna(0)
-        return [times.to_numpy() for _, times in ms.groupby(words["sentence"])]
+        rows = []
+        for sentence, row in enumerate(data[split]):
+            rows += [(sentence, position, word) for position, word in enumerate(row["words"])]
+        words = pd.DataFrame(rows, columns=["sentence", "position", "word"])
+        means = simulate(words, readers=200, language_model=language_model)
+        ms = (means["tt"] * means["p_fix"]).fillna(0)
+        return [times.to_numpy() for _, times in ms.groupby(means["sentence"])]
 
     return predict
 
 
 def trial() -> pd.DataFrame:
+    """Return E-Z Reader's validation scores on each corpus, without and with predictability."""
     pipeline = Pipeline()
     corpora = pipeline.datasets("gaze")
-    groups = {name: [corpora[name]] for name in pipeline.section(Section).repeats}
+    scored_corpora = {name: [corpora[name]] for name in pipeline.section(Section).repeats}
+    language_models = {"0": None, LANGUAGE_MODEL: LANGUAGE_MODEL}
     scores = pd.concat(
-        evaluate(expected_times(model), groups, "validation", condition=model or "0")
-        for model in (None, "distilbert/distilgpt2")
+        evaluate(expected_times(language_model), scored_corpora, "validation", condition=label)
+        for label, language_model in language_models.items()
     )
-    table = scores.round({"word_rho": 3, "jsd": 4})[["corpus", "condition", "word_rho", "jsd"]]
-    return table.set_axis(["corpus", "predictability", "ρ", "JSD"], axis=1)
+    table = scores[["corpus", "condition", "word_rho", "jsd"]].round({"word_rho": 3, "jsd": 4})
+    return table.rename(columns={"condition": "predictability", "word_rho": "ρ", "jsd": "JSD"})

@@ -1,8 +1,10 @@
-"""Our E-Z Reader against PyPI's `ezreader`, and on two threads against one."""
+"""The speed of our E-Z Reader against PyPI's `ezreader`, and on two threads against one."""
 
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -16,47 +18,89 @@ from gazenlp.reading.simulator import Simulator
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 
-OUR_WORDS, THEIR_WORDS = 3_000_000, 8_000  # in each turn; under a second for either
+# Each simulator reads this many words in a turn, which takes it under a second.
+OUR_WORDS = 3_000_000
+THEIR_WORDS = 8_000
+TURNS = 7
 
-
-def _rates(passage: Passage) -> list[float]:
-    """Simulated words a second. Theirs and ours by the processor's time; then ours by the clock."""
-    sys.path.append(str(Path(__file__).parents[1] / "build" / "peer"))  # see `make bench`
-    import ezreader
-
-    size = len(passage.words)
-    values = zip(passage.frequency.tolist(), passage.predictability.tolist(), strict=True)
-    lines = [[ezreader.Word(w, *next(values), 25, 0) for w in s] for s in passage.sentences()]
-
-    def theirs() -> int:
-        for line in lines * (THEIR_WORDS // size):
-            ezreader.Simulation(line, trace=False).run(60)
-        return THEIR_WORDS // size
-
-    def ours(threads: int) -> int:
-        return int(Simulator(OUR_WORDS // size).sums(passage, threads=threads)["trials"][0])
-
-    runs = [(theirs, time.process_time), (lambda: ours(1), time.process_time)]
-    runs += [(lambda: ours(1), time.perf_counter), (lambda: ours(2), time.perf_counter)]
-    rates = [0.0] * len(runs)
-    for _ in range(7):  # in turns, keeping each one's best
-        for number, (read, clock) in enumerate(runs):
-            start = clock()
-            rates[number] = max(rates[number], read() * size / (clock() - start))
-    return rates
+Workload = Callable[[], int]  # it simulates some readers, and returns how many words they read
 
 
 def speed() -> pd.DataFrame:
-    texts, schilling = {}, Origin(source="schilling")
-    library = Preparation(Pipeline()).library()
-    with suppress(MissingCorpusError), library.open("", schilling, "") as found:
-        (texts["Schilling"],) = file_passages(found.files[0], "ezreader")
-    texts["random"] = Passage.of(list(sentences(200)))
+    """Return the simulated words a second of both programs, with a row for each text."""
     rows = []
-    for name, passage in texts.items():
-        theirs, ours, one, two = _rates(passage)
+    for name, passage in _passages().items():
+        rates = _best_rates(passage)
         rows.append(
-            (name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.0f}", f"{two / one:.2f}")
+            {
+                "text": name,
+                "ezreader, words a second": f"{rates['theirs']:,.0f}",
+                "ours, one thread": f"{rates['ours']:,.0f}",
+                "ratio": f"{rates['ours'] / rates['theirs']:.0f}",
+                "two threads against one": f"{rates['two threads'] / rates['one thread']:.2f}",
+            }
         )
-    columns = ["ezreader, words a second", "ours, one thread", "ratio", "two threads against one"]
-    return pd.DataFrame(rows, columns=["text", *columns])
+    return pd.DataFrame(rows)
+
+
+def _passages() -> dict[str, Passage]:
+    """Return the Schilling corpus if it can be had, and some made-up sentences."""
+    passages = {}
+    library = Preparation(Pipeline()).library()
+    with suppress(MissingCorpusError), library.open("", Origin(source="schilling"), "") as corpus:
+        (passages["Schilling"],) = file_passages(corpus.files[0], "ezreader")
+    passages["random"] = Passage.of(list(sentences(200)))
+    return passages
+
+
+def _best_rates(passage: Passage) -> dict[str, float]:
+    """Run the simulators in turns, and return each one's best number of words a second."""
+    # The programs are compared by the processor's time, and the threads by the clock on the wall.
+    workloads = {
+        "theirs": (_their_workload(passage), time.process_time),
+        "ours": (_our_workload(passage, threads=1), time.process_time),
+        "one thread": (_our_workload(passage, threads=1), time.perf_counter),
+        "two threads": (_our_workload(passage, threads=2), time.perf_counter),
+    }
+    rates = dict.fromkeys(workloads, 0.0)
+    for _ in range(TURNS):
+        for name, (workload, clock) in workloads.items():
+            start = clock()
+            words_read = workload()
+            rates[name] = max(rates[name], words_read / (clock() - start))
+    return rates
+
+
+def _our_workload(passage: Passage, threads: int) -> Workload:
+    simulator = Simulator(readers=OUR_WORDS // len(passage.words))
+
+    def read() -> int:
+        sums = simulator.sums(passage, threads=threads)
+        return int(sums["trials"].sum())
+
+    return read
+
+
+def _their_workload(passage: Passage) -> Workload:
+    sys.path.append(str(Path(__file__).parents[1] / "build" / "peer"))  # see `make bench`
+    import ezreader
+
+    integration_time = 25
+    p_fail = 0
+    frequencies = passage.frequency.tolist()
+    predictabilities = passage.predictability.tolist()
+    words = [
+        ezreader.Word(word, frequency, predictability, integration_time, p_fail)
+        for word, frequency, predictability in zip(
+            passage.words, frequencies, predictabilities, strict=True
+        )
+    ]
+    lines = [words[start:end] for start, end in pairwise(passage.bounds)]
+    readers = THEIR_WORDS // len(words)
+
+    def read() -> int:
+        for line in lines * readers:
+            ezreader.Simulation(line, trace=False).run(60)  # for at most 60 simulated seconds
+        return readers * len(words)
+
+    return read
