@@ -1,10 +1,12 @@
-"""The scores in the cards of `compress` and `paraphrase`, and how long the commands start for."""
+"""The scores in the model cards of `compress` and `paraphrase`, and the commands' starting time."""
 
+import csv
 import json
 import random
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +19,15 @@ from gazenlp.corpora.settings import Origin
 from gazenlp.lines import read_lines
 from gazenlp.predict.batches import look_inside
 from gazenlp.predict.rules import guided
-from gazenlp.rewrite.compression import compressions, shorten
+from gazenlp.rewrite.compression import Compression, compressions, shorten
 from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
 from gazenlp.rewrite.paraphrase import paraphrases
 from gazenlp.rewrite.rewriters import in_examples, rewriter
 from gazenlp.text.detokenize import detokenize
 from gazenlp.text.hub import load_pretrained
-from gazenlp.text.sentences import split_sentences
+from gazenlp.text.sentences import split_sentences, tokens_of
+from gazenlp.text.vectors import Row
 from lib.data.datasets import Dataset
 from lib.data.news import read_articles
 from lib.metrics.compression import micro_f1
@@ -32,188 +35,282 @@ from lib.metrics.paraphrase import pair_counts, paraphrase_scores
 from lib.pipeline import Pipeline
 from lib.tasks.compression import predict_keep
 
-MODELS = {"small": None, "large": "large"}
-CHECKED = 300  # pairs for the default paraphrase, whose search is slow
-TURNS = 3
-RATIO = 0.7
+CHECKPOINTS = {"small": None, "large": "large"}
+UNCONSTRAINED = "`--unconstrained`"
+BROADCAST_RATIO = 0.7
+DEFAULT_PARAPHRASE_PAIRS = 300  # the search for a faithful paraphrase is slow
+START_REPEATS = 3
+
 JUDGE = "facebook/bart-large-mnli"
-SEED = 1  # of the judge's sentences. After changing the rules to suit them, take another
-EACH, LENGTHS = 100, range(8, 41)  # sentences of each kind, and their words
+JUDGED_SEED = 1  # it draws the judge's sentences. After changing the rules to suit them, change it
+JUDGED_PER_GENRE = 100
+JUDGED_LENGTHS = range(8, 41)  # words
 
-
-def _token_labels(row: dict, sentence: Sentence, kept: np.ndarray) -> list[int]:
-    """A token of the corpus stays if most of its characters do."""
-    written = kept[[character != " " for character in sentence.text]]
-    parts = np.split(written, np.cumsum([len(token) for token in row["tokens"]])[:-1])
-    return [int(part.mean() > 0.5) for part in parts]
-
-
-def _as_text(rows: list[dict], ratio: float | None) -> pd.DataFrame:
-    """The scores of each way of choosing words, on the corpus's sentences as running text."""
-    texts = [detokenize(row["tokens"]).split() for row in rows]
-    bare, ruled = list(map(Sentence, texts)), list(map(Sentence, texts))
-    allow_only_true_cuts(ruled)
-    ways = {}
-    for name, checkpoint in MODELS.items():
-        model, settings = rewriter("compression", checkpoint, None)
-        parts = in_examples(texts, model, settings)
-        chances = [chance for _, part in parts for chance, _ in look_inside(model, part)]
-        for choice, whole in {"`--unconstrained`": bare, "default": ruled}.items():
-            ways[name, choice] = [
-                shorten(*one, ratio, None) for one in zip(whole, chances, strict=True)
-            ]
-    if ratio:  # F1 rises with the words kept, so the second baseline keeps as many as the default
-        ranks = [np.linspace(1, 0, len(chance)) for chance in chances]
-        counts = [
-            one.kept[sentence.cores].sum()
-            for one, sentence in zip(ways["small", "default"], bare, strict=True)
-        ]
-        ways["none", "the first words"] = [
-            shorten(*one, ratio, None) for one in zip(bare, ranks, strict=True)
-        ]
-        ways["none", "as many first words as the small default keeps"] = [
-            shorten(sentence, rank, 1, count)
-            for sentence, rank, count in zip(bare, ranks, counts, strict=True)
-        ]
-    scores = {}
-    for way, found in ways.items():
-        keep = list(map(_token_labels, rows, bare, (one.characters for one in found)))
-        scores[way] = {
-            "F1": f"{micro_f1(rows, keep):.1f}",
-            "words kept": f"{np.concatenate([one.kept for one in found]).mean():.0%}",
-            "sentences shortened": f"{np.mean([not one.kept.all() for one in found]):.0%}",
-        }
-    return pd.DataFrame(scores).T
-
-
-def _on_tokens(data: Dataset, split: str) -> pd.DataFrame:
-    scores = {}
-    for name, checkpoint in MODELS.items():
-        model, settings = rewriter("compression", checkpoint, None)
-        keep = predict_keep(model, guided(data[split], data.vectors(), model.guide, settings))
-        scores[name, "the corpus's tokens"] = {"F1": f"{micro_f1(data[split], keep):.1f}"}
-    return pd.DataFrame(scores).T
+ByMethod = dict[tuple[str, str], list[Compression]]  # by the model, and how words are chosen
 
 
 def compressor_card() -> pd.DataFrame:
-    """It needs the prepared corpora, and the backbone."""
-    google, broadcast = map(Pipeline().dataset, ["compression"] * 2, ["google", "broadcast_1"])
+    """Score both shipped compressors. This needs the prepared corpora, and the backbone."""
+    pipeline = Pipeline()
+    google = pipeline.dataset("compression", "google")
+    broadcast = pipeline.dataset("compression", "broadcast_1")
     with warnings.catch_warnings(action="ignore"):
-        parts = {
-            "Google, validation": [_on_tokens(google, "validation")],
-            "Google, test": [_on_tokens(google, "test"), _as_text(google["test"][:], None)],
-            f"Broadcast, `--ratio {RATIO}`": [_as_text(broadcast["test"][:], RATIO)],
+        google_test = [_scores_on_tokens(google, "test"), _scores_on_text(google["test"][:], None)]
+        broadcast_test = _scores_on_text(broadcast["test"][:], BROADCAST_RATIO)
+        tables = {
+            "Google, validation": _scores_on_tokens(google, "validation"),
+            "Google, test": pd.concat(google_test),
+            f"Broadcast, `--ratio {BROADCAST_RATIO}`": broadcast_test,
         }
-    table = pd.concat({corpus: pd.concat(tables) for corpus, tables in parts.items()})
-    return table.fillna("").rename_axis(["sentences", "model", "choice"]).reset_index()
+    table = pd.concat(tables).fillna("")
+    return table.rename_axis(["sentences", "model", "choice"]).reset_index()
 
 
-def _unseen_sentences() -> dict[str, list[list[str]]]:
-    """A seeded draw from three corpora, of sentences that end like one."""
+def _scores_on_tokens(data: Dataset, split: str) -> pd.DataFrame:
+    """Score each model as the study does, by its decision on each token of the corpus."""
+    scores = {}
+    for name, checkpoint in CHECKPOINTS.items():
+        model, settings = rewriter("compression", checkpoint, None)
+        examples = guided(data[split], data.vectors(), model.guide, settings)
+        f1 = micro_f1(data[split], predict_keep(model, examples))
+        scores[name, "the corpus's tokens"] = {"F1": f"{f1:.1f}"}
+    return pd.DataFrame(scores).T
+
+
+def _scores_on_text(rows: list[Row], ratio: float | None) -> pd.DataFrame:
+    """Score each way of choosing words, on the corpus's sentences written as running text."""
+    texts = [detokenize(row["tokens"]).split() for row in rows]
+    outputs = _model_outputs(texts, ratio)
+    if ratio:
+        outputs |= _baseline_outputs(texts, ratio, outputs["small", "default"])
+    scores = {}
+    for method, results in outputs.items():
+        labels = [_token_labels(row, result) for row, result in zip(rows, results, strict=True)]
+        word_is_kept = np.concatenate([result.kept for result in results])
+        is_shortened = [not result.kept.all() for result in results]
+        scores[method] = {
+            "F1": f"{micro_f1(rows, labels):.1f}",
+            "words kept": f"{word_is_kept.mean():.0%}",
+            "sentences shortened": f"{np.mean(is_shortened):.0%}",
+        }
+    return pd.DataFrame(scores).T
+
+
+def _model_outputs(texts: list[list[str]], ratio: float | None) -> ByMethod:
+    """Compress the texts with each model, without the grammar and with it. They are parsed once."""
+    sentences_by_choice = {
+        UNCONSTRAINED: [Sentence(words) for words in texts],
+        "default": [Sentence(words) for words in texts],
+    }
+    allow_only_true_cuts(sentences_by_choice["default"])
+    outputs = {}
+    for name, checkpoint in CHECKPOINTS.items():
+        model, settings = rewriter("compression", checkpoint, None)
+        probabilities = []
+        for _, examples in in_examples(texts, model, settings):
+            probabilities += [p_keep for p_keep, _ in look_inside(model, examples)]
+        for choice, sentences in sentences_by_choice.items():
+            outputs[name, choice] = [
+                shorten(sentence, p_keep, ratio, None)
+                for sentence, p_keep in zip(sentences, probabilities, strict=True)
+            ]
+    return outputs
+
+
+def _baseline_outputs(
+    texts: list[list[str]], ratio: float, default_outputs: list[Compression]
+) -> ByMethod:
+    """Keep each sentence's first words.
+
+    F1 rises with the number of words kept, so the second baseline keeps as many as the default.
+    """
+    by_ratio = []
+    by_count = []
+    for words, default in zip(texts, default_outputs, strict=True):
+        sentence = Sentence(words)
+        falling_scores = np.linspace(1, 0, len(tokens_of(words)))
+        count = default.kept[sentence.words_with_core].sum()
+        by_ratio.append(shorten(sentence, falling_scores, ratio, max_words=None))
+        by_count.append(shorten(sentence, falling_scores, ratio=1, max_words=count))
+    return {
+        ("none", "the first words"): by_ratio,
+        ("none", "as many first words as the small default keeps"): by_count,
+    }
+
+
+def _token_labels(row: Row, compression: Compression) -> list[int]:
+    """Label a token of the corpus as kept if most of its characters are."""
+    is_printed = [character != " " for character in " ".join(compression.words)]
+    character_is_kept = compression.kept_characters[is_printed]
+    token_ends = np.cumsum([len(token) for token in row["tokens"]])
+    return [int(kept.mean() > 0.5) for kept in np.split(character_is_kept, token_ends[:-1])]
+
+
+def entailment() -> pd.DataFrame:
+    """Count the compressions that follow from their source, and print those that do not."""
+    sentences_by_genre = _judged_sentences()
+    rows = [
+        _entailment_row(sentences_by_genre, "small", unconstrained=False),
+        _entailment_row(sentences_by_genre, "large", unconstrained=False),
+        _entailment_row(sentences_by_genre, "small", unconstrained=True),
+    ]
+    return pd.DataFrame(rows)
+
+
+def _entailment_row(
+    sentences_by_genre: dict[str, list[list[str]]], model: str, unconstrained: bool
+) -> dict[str, object]:
+    """Judge one model's outputs. One that equals its source follows from it, and is not judged."""
+    choice = UNCONSTRAINED if unconstrained else "default"
+    genres = [genre for genre, sentences in sentences_by_genre.items() for _ in sentences]
+    sources = [words for sentences in sentences_by_genre.values() for words in sentences]
+    results = compressions(sources, CHECKPOINTS[model], unconstrained=unconstrained)
+    pairs = [(" ".join(result.words), result.text) for result in results]
+    table = pd.DataFrame(pairs, columns=["source", "output"], index=genres)
+
+    changed = table[table["source"] != table["output"]]
+    verdicts = _verdicts(list(changed.itertuples(index=False)))
+    rejected = changed[np.not_equal(verdicts, "entailment")]
+    for source, output in rejected.itertuples(index=False):
+        print(f"rejected, {model}, {choice}:\n  {source}\n  {output}")
+
+    changed_by_genre = [str((changed.index == genre).sum()) for genre in sentences_by_genre]
+    return {
+        "model": model,
+        "choice": choice,
+        "changed": len(changed),
+        "rejected": len(rejected),
+        "% of all that follow": _percentage(len(table) - len(rejected), len(table)),
+        "% of the changed that follow": _percentage(len(changed) - len(rejected), len(changed)),
+        f"changed in {', '.join(sentences_by_genre)}": ", ".join(changed_by_genre),
+    }
+
+
+def _percentage(count: int, total: int) -> str:
+    """Format a share with its 95% Wilson interval."""
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return f"{100 * count / total:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def _judged_sentences() -> dict[str, list[list[str]]]:
+    """Draw whole sentences from news, from a novel and from the web."""
     library = Library(ROOT)
-    with library.open("news", Origin(source="cnn_1000"), "articles") as found:
-        paragraphs = [text.split() for article in read_articles(found) for text in article]
-    with library.open("web", Origin(source="ewt"), "conll") as found:
-        lines = [line for _, line in read_lines(found.files[-1], "utf-8")]  # its test file
+    with library.open("news", Origin(source="cnn_1000"), "articles") as news:
+        paragraphs = [text.split() for article in read_articles(news) for text in article]
+    with library.open("web", Origin(source="ewt"), "conll") as treebank:
+        test_file = treebank.files[-1]
+        lines = [line for _, line in read_lines(test_file, "utf-8")]
     novel = Pipeline().dataset("gaze", "geco")
     pools = {
         "news": [words for paragraph in paragraphs for words in split_sentences(paragraph)],
         "fiction": [row["words"] for row in novel["train"]],
         "web": [line.split()[3:] for line in lines if line.startswith("# text = ")],
     }
-    draw = random.Random(SEED)
-    for kind, pool in pools.items():
-        ended = [words for words in pool if words and words[-1].rstrip("\"'”’)")[-1:] in set(".!?")]
-        pools[kind] = draw.sample([words for words in ended if len(words) in LENGTHS], EACH)
-    return pools
+    generator = random.Random(JUDGED_SEED)
+    return {
+        genre: generator.sample(list(filter(_can_be_judged, pool)), JUDGED_PER_GENRE)
+        for genre, pool in pools.items()
+    }
+
+
+def _can_be_judged(words: list[str]) -> bool:
+    """Tell whether a sentence has a usual length, and ends as a sentence does."""
+    return len(words) in JUDGED_LENGTHS and words[-1].rstrip("\"'”’)").endswith((".", "!", "?"))
 
 
 @torch.no_grad()
 def _verdicts(pairs: list[tuple[str, str]]) -> list[str]:
-    """The judge's likeliest label for each source and output. They are slow, and so are kept."""
-    path = Path(gettempdir(), "gazenlp-verdicts.json")
-    known = json.loads(path.read_text()) if path.exists() else {}
-    if new := sorted({pair for pair in pairs if "\n".join(pair) not in known}):
+    """Return the judge's likeliest label for each source and output. It is slow, and is cached."""
+    cache_file = Path(gettempdir(), "gazenlp-verdicts.json")
+    verdicts = json.loads(cache_file.read_text()) if cache_file.exists() else {}
+    new_pairs = sorted({pair for pair in pairs if "\n".join(pair) not in verdicts})
+    if new_pairs:
         tokenizer, judge = load_pretrained(JUDGE, "AutoModelForSequenceClassification")
-        for pair in new:
+        for pair in new_pairs:
             logits = judge(**tokenizer(*pair, return_tensors="pt")).logits
-            known["\n".join(pair)] = judge.config.id2label[int(logits.argmax())]
-            path.write_text(json.dumps(known))
-    return [known["\n".join(pair)] for pair in pairs]
-
-
-def entailment() -> pd.DataFrame:
-    """How many outputs follow from their source. It prints those that the judge rejects."""
-    drawn = _unseen_sentences()
-    kinds = [kind for kind, sentences in drawn.items() for _ in sentences]
-    sources, rows = [words for sentences in drawn.values() for words in sentences], []
-    for name, unconstrained in [("small", False), ("large", False), ("small", True)]:
-        choice = "`--unconstrained`" if unconstrained else "default"
-        found = compressions(sources, MODELS[name], unconstrained=unconstrained)
-        table = pd.DataFrame([(" ".join(one.words), one.text) for one in found], index=kinds)
-        changed = table[table[0] != table[1]]
-        rejected = changed[np.not_equal(_verdicts(list(changed.itertuples(False))), "entailment")]
-        for source, output in rejected.itertuples(False):
-            print(f"rejected, {name}, {choice}:\n  {source}\n  {output}")
-        row = {"model": name, "choice": choice, "changed": len(changed), "rejected": len(rejected)}
-        for group, size in {"all": len(table), "the changed": len(changed)}.items():
-            test = binomtest(size - len(rejected), size)
-            low, high = np.multiply(test.proportion_ci(method="wilson"), 100)
-            row[f"% of {group} that follow"] = (
-                f"{100 * test.statistic:.1f} ({low:.1f} to {high:.1f})"
-            )
-        by_kind = ", ".join(str((changed.index == kind).sum()) for kind in drawn)
-        rows.append(row | {f"changed in {', '.join(drawn)}": by_kind})
-    return pd.DataFrame(rows)
+            verdicts["\n".join(pair)] = judge.config.id2label[int(logits.argmax())]
+            cache_file.write_text(json.dumps(verdicts))
+    return [verdicts["\n".join(pair)] for pair in pairs]
 
 
 def paraphraser_card() -> pd.DataFrame:
-    """It needs the prepared corpora, and the backbone."""
-    data, rows = Pipeline().dataset("paraphrase", "quora_50k"), []
-    cases = [
-        ("`--unconstrained --beam 1`", "validation", 1000, {"beam": 1, "unconstrained": True}),
-        ("`--unconstrained --beam 1`", "test", None, {"beam": 1, "unconstrained": True}),
-        ("default", "validation", CHECKED, {}),
-        ("default", "test", CHECKED, {}),
+    """Score both shipped paraphrasers. This needs the prepared corpora, and the backbone."""
+    data = Pipeline().dataset("paraphrase", "quora_50k")
+    greedy = {"beam": 1, "unconstrained": True}
+    cases = [  # the options as typed and as arguments, the split, and how many of its pairs
+        ("`--unconstrained --beam 1`", greedy, "validation", 1000),
+        ("`--unconstrained --beam 1`", greedy, "test", None),
+        ("default", {}, "validation", DEFAULT_PARAPHRASE_PAIRS),
+        ("default", {}, "test", DEFAULT_PARAPHRASE_PAIRS),
     ]
-    for options, split, count, arguments in cases:
+    rows = []
+    for options, arguments, split, count in cases:
         pairs = data[split][:count]
-        sources = [pair["source_text"].split() for pair in pairs]
-        outputs = {"copy": [" ".join(words) for words in sources]}
-        with warnings.catch_warnings(action="ignore"):
-            for name, model in MODELS.items():
-                outputs[name] = [best for (best,) in paraphrases(sources, model, **arguments)]
-        for name, texts in outputs.items():
-            scores = paraphrase_scores(pair_counts([], pairs, texts).sum())
-            same = np.mean(np.char.lower(texts) == np.char.lower(outputs["copy"]))
-            figures = [f"{scores[metric]:.1f}" for metric in ("bleu", "self_bleu", "ibleu")]
-            used = options * (name != "copy")
-            rows.append([f"{len(pairs):,} of {split}", name, used, *figures, f"{same:.0%}"])
-    columns = ["pairs", "model", "options", "BLEU", "self-BLEU", "iBLEU", "unchanged"]
-    return pd.DataFrame(rows, columns=columns)
+        sources = [pair["source_text"] for pair in pairs]
+        label = f"{len(pairs):,} of {split}"
+        scores = _paraphrase_scores(pairs, sources)
+        rows.append({"pairs": label, "model": "copy", "options": "", **scores})
+        for model in CHECKPOINTS:
+            scores = _paraphrase_scores(pairs, _best_paraphrases(sources, model, **arguments))
+            rows.append({"pairs": label, "model": model, "options": options, **scores})
+    return pd.DataFrame(rows)
+
+
+def _best_paraphrases(sources: list[str], model: str, **arguments: Any) -> list[str]:
+    sentences = [source.split() for source in sources]
+    with warnings.catch_warnings(action="ignore"):
+        return [best for (best,) in paraphrases(sentences, CHECKPOINTS[model], **arguments)]
+
+
+def _paraphrase_scores(pairs: list[Row], outputs: list[str]) -> dict[str, str]:
+    scores = paraphrase_scores(pair_counts([], pairs, outputs).sum())
+    is_unchanged = [
+        output.lower() == pair["source_text"].lower()
+        for pair, output in zip(pairs, outputs, strict=True)
+    ]
+    return {
+        "BLEU": f"{scores['bleu']:.1f}",
+        "self-BLEU": f"{scores['self_bleu']:.1f}",
+        "iBLEU": f"{scores['ibleu']:.1f}",
+        "unchanged": f"{np.mean(is_unchanged):.0%}",
+    }
 
 
 def everyday_questions() -> pd.DataFrame:
-    """Counts the labels in benchmarks/everyday/, if they are those of the present outputs."""
+    """Count the labels in benchmarks/everyday/, after checking that the outputs are the same."""
     path = Path(__file__).with_name("everyday") / "paraphrase.tsv"
-    table, rows = pd.read_csv(path, sep="\t", quoting=3), []
-    for name, own in table.groupby("model", sort=False):
-        with warnings.catch_warnings(action="ignore"):
-            outputs = [best for (best,) in paraphrases(own["input"].str.split(), MODELS[name])]
-        if new := [a for a, b in zip(outputs, own["output"], strict=True) if a != b]:
-            raise SystemExit(f"{path} has no label for these outputs of the {name} model: {new}")
-        same, sound = own["input"] == own["output"], own["sound"] == "yes"
-        rows.append([name, len(own), (~same & sound).sum(), same.sum(), (~same & ~sound).sum()])
-    columns = ["model", "inputs", "changed, grammatical and true", "unchanged", "faulty"]
-    return pd.DataFrame(rows, columns=columns)
+    table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE)
+    rows = []
+    for model, labelled in table.groupby("model", sort=False):
+        outputs = _best_paraphrases(labelled["input"].tolist(), model)
+        unlabelled = [
+            new for new, old in zip(outputs, labelled["output"], strict=True) if new != old
+        ]
+        if unlabelled:
+            cause = f"has no label for these outputs of the {model} model: {unlabelled}"
+            raise SystemExit(f"{path} {cause}")
+        is_changed = labelled["input"] != labelled["output"]
+        is_sound = labelled["sound"] == "yes"
+        counts = {
+            "inputs": len(labelled),
+            "changed, grammatical and true": (is_changed & is_sound).sum(),
+            "unchanged": (~is_changed).sum(),
+            "faulty": (is_changed & ~is_sound).sum(),
+        }
+        rows.append({"model": model, **counts})
+    return pd.DataFrame(rows)
 
 
 def start() -> pd.DataFrame:
+    """Measure each command in a fresh process, on one short sentence. The best repeat counts."""
     texts = {"compress": "The council approved a new bridge.", "paraphrase": "How can I relax?"}
     runs = []
     with TemporaryDirectory() as scratch:
-        for command, text in list(texts.items()) * TURNS:
-            (file := Path(scratch, "one.txt")).write_text(text)
-            runs.append((command, *measured(ROOT, COMMAND, command, file)[:2]))
+        file = Path(scratch, "one.txt")
+        for _ in range(START_REPEATS):
+            for command, text in texts.items():
+                file.write_text(text)
+                seconds, gigabytes, *_ = measured(ROOT, COMMAND, command, file)
+                runs.append((command, seconds, gigabytes))
     table = pd.DataFrame(runs, columns=["command", "CPU-seconds", "GB"])
     return table.groupby("command").min().round(2).reset_index()

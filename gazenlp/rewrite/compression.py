@@ -18,36 +18,41 @@ from gazenlp.rewrite.selection import best_words
 from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.text.sentences import tokens_of
 
-SHOWN = 50  # sentences, in a notebook
+MAX_SHOWN = 50  # sentences, in a notebook
+THRESHOLD = 0.5  # the model alone would keep a word whose probability is above it
 
 
 class Compression(NamedTuple):
+    """One shortened sentence, with the decision on each word of its source."""
+
     text: str
-    words: list[str]
-    chances: np.ndarray  # each word's probability of being kept
-    kept: np.ndarray  # whether it is
-    characters: np.ndarray  # the same for each character, with one space between words
+    words: list[str]  # those of the source
+    p_keep: np.ndarray  # the model's probability that each word is kept
+    kept: np.ndarray  # whether each word is kept
+    kept_characters: np.ndarray  # the same for each character, with one space between words
 
 
 class Compressions(Rewritten):
     """The shortened sentences. A notebook shows them with the deleted words struck out."""
 
     scores: pd.DataFrame  # a row for each word: its ids, `word`, `p_keep` and `kept`
-    _found: list[Compression]
+    _details: list[Compression]
 
     def _repr_html_(self) -> str:
-        def shown(word: str, kept: bool) -> str:
-            return escape(word) if kept else f'<del style="opacity:.6">{escape(word)}</del>'
-
-        lines = [" ".join(map(shown, one.words, one.kept)) for one in self._found[:SHOWN]]
-        lines += [f"… and {len(self._found) - SHOWN} more"] * (len(self._found) > SHOWN)
+        lines = [_struck_out(compression) for compression in self._details[:MAX_SHOWN]]
+        if len(self._details) > MAX_SHOWN:
+            lines.append(f"… and {len(self._details) - MAX_SHOWN} more")
         body = "".join(f"<p>{line}</p>" for line in lines)
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'  # $ is no formula here
 
 
-def with_scores(rows: pd.DataFrame, found: list[Compression]) -> pd.DataFrame:
-    chances = np.round([chance for one in found for chance in one.chances], 4)
-    return rows.assign(p_keep=chances, kept=[int(kept) for one in found for kept in one.kept])
+def _struck_out(compression: Compression) -> str:
+    """Return the source sentence as HTML, with a line through each deleted word."""
+    words = [
+        escape(word) if kept else f'<del style="opacity:.6">{escape(word)}</del>'
+        for word, kept in zip(compression.words, compression.kept, strict=True)
+    ]
+    return " ".join(words)
 
 
 def compress(
@@ -74,13 +79,25 @@ def compress(
     Returns:
         A list of strings. Its `scores` are a table of each word's probability of being kept.
     """
-    read = read_text(text, lines=lines, blanks=True)
-    found = list(compressions(read.sentences, model, ratio, max_words, unconstrained, backbone))
-    listed = isinstance(read.sentences, list)  # an empty item has a number, but a blank line none
-    rows = read.rows([one.words for one in found if one.words or listed])
-    short = Compressions(read, [one.text for one in found])
-    short.scores, short._found = read.ordered_like(text, with_scores(rows, found)), found
-    return short
+    source = read_text(text, lines=lines, blanks=True)
+    details = list(compressions(source.sentences, model, ratio, max_words, unconstrained, backbone))
+    sentences = [compression.words for compression in details]
+    if not isinstance(source.sentences, list):
+        # An empty item of a list has a sentence number, but a blank line has none.
+        sentences = [words for words in sentences if words]
+    scores = with_scores(source.rows(sentences), details)
+
+    result = Compressions(source, [compression.text for compression in details])
+    result.scores = source.ordered_like(text, scores)
+    result._details = details
+    return result
+
+
+def with_scores(word_table: pd.DataFrame, details: list[Compression]) -> pd.DataFrame:
+    """Add the columns `p_keep` and `kept` to a table that has a row for each word of `details`."""
+    p_keep = [probability for compression in details for probability in compression.p_keep]
+    kept = [int(is_kept) for compression in details for is_kept in compression.kept]
+    return word_table.assign(p_keep=np.round(p_keep, 4), kept=kept)
 
 
 def compressions(
@@ -91,48 +108,79 @@ def compressions(
     unconstrained: bool = False,
     backbone: str | Path | None = None,
 ) -> Iterator[Compression]:
+    """Yield a `Compression` for each list of words, as a stream. See `compress` for the options."""
     if ratio is not None and not (isinstance(ratio, Real) and 0 < ratio <= 1):
         raise InputError(f"ratio must be above 0 and at most 1, not {ratio!r}")
     if max_words is not None and not (isinstance(max_words, Integral) and max_words > 0):
         raise InputError(f"max_words must be a whole number from 1, not {max_words!r}")
     model, settings = rewriter("compression", checkpoint, backbone)
 
-    def rewrite(filled: Iterable[list[str]]) -> Iterator[Compression]:
-        for chunk, examples in in_examples(filled, model, settings):
-            whole = list(map(Sentence, chunk))
+    def compress_all(nonblank_sentences: Iterable[list[str]]) -> Iterator[Compression]:
+        for chunk, examples in in_examples(nonblank_sentences, model, settings):
+            analysed = [Sentence(words) for words in chunk]
             if not unconstrained:
-                allow_only_true_cuts(whole)
-            for sentence, (chances, _) in zip(whole, look_inside(model, examples), strict=True):
-                yield shorten(sentence, chances, ratio, max_words)
+                allow_only_true_cuts(analysed)
+            outputs = look_inside(model, examples)
+            for sentence, (token_p_keep, _) in zip(analysed, outputs, strict=True):
+                yield shorten(sentence, token_p_keep, ratio, max_words)
 
-    def blank(words: list[str]) -> Compression:
-        return Compression("", words, np.zeros(len(words)), np.zeros(len(words), bool), np.zeros(0))
+    return line_for_line(compress_all, sentences, _blank_compression)
 
-    return line_for_line(rewrite, sentences, blank)
+
+def _blank_compression(words: list[str]) -> Compression:
+    """Return the result for a sentence that has no characters."""
+    return Compression("", words, np.zeros(len(words)), np.zeros(len(words), bool), np.zeros(0))
 
 
 def shorten(
-    sentence: Sentence, token_chances: np.ndarray, ratio: float | None, max_words: int | None
+    sentence: Sentence, token_p_keep: np.ndarray, ratio: float | None, max_words: int | None
 ) -> Compression:
-    """A word's chance is the mean over the characters of its core."""
-    word, places, size = sentence.word, sentence.places, len(sentence.words)
-    each = token_chances.repeat(list(map(len, tokens_of(sentence.words))))
-    counted = (sentence.owner[places] == word) | ~np.isin(word, sentence.cores)
-    chances = np.bincount(word, each * counted, size) / np.bincount(word, counted, size).clip(min=1)
+    """Make the best of the sentence's `cuts`, given the probability that each token is kept."""
+    p_keep = _word_probabilities(sentence, token_p_keep)
+    with_core = sentence.words_with_core
+    keep = np.zeros(len(sentence.words), bool)
+    if with_core.size:
+        keep[with_core] = _choose_words(sentence, p_keep[with_core], ratio, max_words)
+    kept_characters = sentence.kept_characters(keep)
 
-    keep = np.zeros(size, bool)
-    if (cores := sentence.cores).size:
-        cuts = [range(a, b + 1) for a, b in np.searchsorted(cores, sentence.cuts)]
-        wanted = max(1, round(ratio * len(cores))) if ratio else None
-        most = max_words or len(cores)
-        cutting = not ratio and chances[cores].min() < 0.5  # then some phrase goes, if any may
-        keep[cores] = best_words(
-            chances[cores] - 0.5, cuts, wanted, min(most, len(cores) - cutting)
-        )
-        if keep.sum() > (asked := min(wanted or most, most)):
-            note(
-                sentence.text, f"kept {keep.sum()} words, as no cut to {asked} is known to be true"
-            )
-    characters = sentence.characters(keep)
-    shown = np.where(np.isin(range(size), cores), keep, np.bincount(word, characters[places], size))
-    return Compression(sentence.left(characters), sentence.words, chances, shown > 0, characters)
+    # A word without a core, such as a dash, counts as kept if any of its characters is.
+    kept = np.zeros(len(sentence.words), bool)
+    kept[sentence.word_of_printed[kept_characters[sentence.printed]]] = True
+    kept[with_core] = keep[with_core]
+    text = sentence.kept_text(kept_characters)
+    return Compression(text, sentence.words, p_keep, kept, kept_characters)
+
+
+def _word_probabilities(sentence: Sentence, token_p_keep: np.ndarray) -> np.ndarray:
+    """Give each word the mean probability of its core's characters, or of all if it has no core."""
+    token_lengths = [len(token) for token in tokens_of(sentence.words)]
+    character_p_keep = token_p_keep.repeat(token_lengths)
+
+    word = sentence.word_of_printed
+    is_in_core = sentence.core_word[sentence.printed] == word
+    has_no_core = ~np.isin(word, sentence.words_with_core)
+    is_counted = is_in_core | has_no_core
+
+    sums = np.bincount(word, weights=character_p_keep * is_counted, minlength=len(sentence.words))
+    counts = np.bincount(word, weights=is_counted, minlength=len(sentence.words))
+    return sums / counts.clip(min=1)
+
+
+def _choose_words(
+    sentence: Sentence, p_keep: np.ndarray, ratio: float | None, max_words: int | None
+) -> np.ndarray:
+    """Decide which of the words with a core stay, and warn if more stay than were asked for."""
+    size = len(p_keep)
+    bounds = np.searchsorted(sentence.words_with_core, sentence.cuts)  # counted among those words
+    cuts = [range(first, last + 1) for first, last in bounds]
+    wanted = max(1, round(ratio * size)) if ratio else None
+    most = min(max_words or size, size)
+    asked_for = min(wanted or most, most)
+    if not ratio and p_keep.min() < THRESHOLD:
+        most = min(most, size - 1)  # the model would delete a word, so some phrase goes if any may
+
+    keep = best_words(p_keep - THRESHOLD, cuts, wanted, most)
+    if keep.sum() > asked_for:
+        cause = f"kept {keep.sum()} words, as no cut to {asked_for} is known to be true"
+        note(sentence.text, cause)
+    return keep

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import accumulate, tee
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from gazenlp.corpora.settings import VectorOrigin
 from gazenlp.errors import InputError
@@ -17,65 +17,100 @@ from gazenlp.text.sentences import in_chunks, straighten, tokens_of
 from gazenlp.weights.checkpoint import kind_of, load, shipped
 from gazenlp.weights.networks import KINDS, load_adapted, load_compressor, load_paraphraser
 
-SMALL = {
-    "compression": ("compressor", load_compressor),
-    "paraphrase": ("paraphraser", load_paraphraser),
-}
+Output = TypeVar("Output")
+
+MODEL_NAMES = {"compression": "compressor", "paraphrase": "paraphraser"}  # as their files are named
+SMALL_MODEL_LOADERS = {"compression": load_compressor, "paraphrase": load_paraphraser}
+MAX_QUOTED = 60  # characters of a sentence, in a warning
 
 
 class Rewritten(list[Any]):
-    """A result for each sentence. For a word table, `ids` has those of each one's first word."""
+    """A result for each sentence. For a word table, `ids` has the row of each one's first word."""
 
     def __init__(self, text: Text, results: Iterable[Any]) -> None:
         super().__init__(results)
         if text.table is not None:
-            *firsts, _ = accumulate(map(len, text.sentences), initial=0)
-            self.ids = text.rows(list(text.sentences)).iloc[firsts].reset_index(drop=True)
+            sentences = list(text.sentences)
+            first_rows = list(accumulate(map(len, sentences), initial=0))[:-1]
+            self.ids = text.rows(sentences).iloc[first_rows].reset_index(drop=True)
 
 
 def rewriter(
     task: str, checkpoint: str | Path | None, backbone: str | Path | None
 ) -> tuple[Any, dict[str, Any]]:
-    """The model and its settings. It is read again only if its file has changed."""
-    large = str(checkpoint) == "large" and not Path("large").is_file()
-    name = SMALL[task][0] + "_large" * large
-    path = Path(checkpoint) if checkpoint and not large else shipped(name)
-    adapted = kind_of(path) == KINDS[task]
-    if backbone and not (adapted and Path(backbone).is_dir()):
-        cause = "it is no folder" if adapted else "only the large model has a backbone"
-        raise InputError.at(backbone, None, cause)
-    folder = str(Path(backbone).resolve()) if backbone else None
-    return _loaded(task, path, adapted, folder, path.resolve(), path.stat().st_ctime_ns)
+    """Return a model and its settings. A file is read again only if it has changed.
+
+    Args:
+        task: "compression" or "paraphrase".
+        checkpoint: A file, "large" for the shipped adapter, or None for the shipped small model.
+        backbone: A folder that holds an adapter's backbone, or None to download that.
+    """
+    path = _checkpoint_path(task, checkpoint)
+    is_adapter = kind_of(path) == KINDS[task]
+    backbone_folder = None
+    if backbone:
+        if not is_adapter:
+            raise InputError.at(backbone, None, "only the large model has a backbone")
+        if not Path(backbone).is_dir():
+            raise InputError.at(backbone, None, "it is no folder")
+        backbone_folder = str(Path(backbone).resolve())
+    file_version = (path.resolve(), path.stat().st_ctime_ns)
+    return _load_cached(task, path, is_adapter, backbone_folder, file_version)
+
+
+def _checkpoint_path(task: str, checkpoint: str | Path | None) -> Path:
+    if not checkpoint:
+        return shipped(MODEL_NAMES[task])
+    if str(checkpoint) == "large" and not Path("large").is_file():
+        return shipped(f"{MODEL_NAMES[task]}_large")
+    return Path(checkpoint)
 
 
 @lru_cache(maxsize=4)
-def _loaded(task: str, path: Path, adapted: bool, backbone: str | None, *stamp: object) -> Any:
-    name, small = SMALL[task]
-    loader: Any = partial(load_adapted, task=task, backbone=backbone) if adapted else small
-    return load(loader, path, name)
+def _load_cached(
+    task: str, path: Path, is_adapter: bool, backbone: str | None, file_version: object
+) -> Any:
+    """Load a model. `file_version` only keeps the cache from answering for another file."""
+    loader: Any = SMALL_MODEL_LOADERS[task]
+    if is_adapter:
+        loader = partial(load_adapted, task=task, backbone=backbone)
+    return load(loader, path, MODEL_NAMES[task])
 
 
-def note(text: str, cause: str) -> None:
-    warnings.warn(f"{text[:60]}{'…' * (len(text) > 60)}: {cause}", stacklevel=2)
+def note(sentence: str, cause: str) -> None:
+    """Warn the user about one sentence, and quote its beginning."""
+    if len(sentence) > MAX_QUOTED:
+        sentence = sentence[:MAX_QUOTED] + "…"
+    warnings.warn(f"{sentence}: {cause}", stacklevel=2)
 
 
 def line_for_line(
-    rewrite: Callable[..., Iterator[Any]], sentences: Iterable[list[str]], blank: Callable[..., Any]
-) -> Iterator[Any]:
-    """A sentence of no characters, such as a blank line, passes the model by."""
-    ahead, behind = tee(sentences)
-    outputs = rewrite(filter(tokens_of, ahead))
-    return (next(outputs) if tokens_of(words) else blank(words) for words in behind)
+    rewrite: Callable[[Iterable[list[str]]], Iterator[Output]],
+    sentences: Iterable[list[str]],
+    blank_output: Callable[[list[str]], Output],
+) -> Iterator[Output]:
+    """Yield one output for each sentence, although `rewrite` sees only those that are not blank."""
+    for_model, for_output = tee(sentences)
+    outputs = rewrite(words for words in for_model if tokens_of(words))
+    for words in for_output:
+        yield next(outputs) if tokens_of(words) else blank_output(words)
 
 
 def in_examples(
     sentences: Iterable[list[str]], model: Any, settings: dict[str, Any]
 ) -> Iterator[tuple[list[list[str]], Examples]]:
-    """Chunks of sentences, with the vectors and the u that the model was trained on."""
-    origin = VectorOrigin(**settings["vectors"]).model_dump_json()
+    """Yield the sentences in chunks, each with the model's input for it.
+
+    That input has the word vectors and the kind of saliency that the model was trained with.
+    """
+    vector_origin = VectorOrigin(**settings["vectors"]).model_dump_json()
     for chunk in in_chunks(sentences):
-        rows = [{"tokens": tokens_of(w), "source_text": straighten(" ".join(w))} for w in chunk]
-        tokens = {token for row in rows for token in row["tokens"]}
-        look_up = word_vectors(origin, Path.cwd())
-        vectors = look_up(sorted(tokens.union(settings.get("vocabulary", ()))))
+        rows = [
+            {"tokens": tokens_of(words), "source_text": straighten(" ".join(words))}
+            for words in chunk
+        ]
+        vocabulary = {token for row in rows for token in row["tokens"]}
+        vocabulary.update(settings.get("vocabulary", ()))  # what a paraphraser can write
+        look_up = word_vectors(vector_origin, Path.cwd())
+        vectors = look_up(sorted(vocabulary))
         yield chunk, guided(rows, vectors, model.guide, settings)

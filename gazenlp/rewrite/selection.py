@@ -1,4 +1,4 @@
-"""Choosing the best-scoring words, where only some runs of them may go."""
+"""Choosing the best-scoring words of a sentence, where only some runs of words may go."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,28 +9,63 @@ import numpy as np
 def best_words(
     gains: np.ndarray, cuts: Iterable[range], wanted: int | None, most: int | None
 ) -> np.ndarray:
-    """Which to keep for the largest sum of `gains`, by dynamic programming.
+    """Choose the words to keep, by dynamic programming. At least one word stays.
 
-    At least one word stays, and at `most` so many if the `cuts` can do that; else as few as they
-    can. Within that, the count comes as near to `wanted` as they allow.
+    Args:
+        gains: What keeping each word is worth. The choice has the largest sum of them.
+        cuts: The runs of words that may be deleted, each only as a whole.
+        wanted: The number of words to keep, or to come as near to as the cuts allow.
+        most: The largest number of words to keep. If the cuts cannot meet it, the fewest stay.
+
+    Returns:
+        For each word, whether it is kept.
     """
-    size, starts = len(gains), defaultdict(list)
+    cut_starts: dict[int, list[int]] = defaultdict(list)  # by where the cut ends
     for cut in cuts:
-        starts[cut.stop].append(cut.start)
-    best = np.full((size + 1, size + 1), -np.inf)  # (words read, words kept)
-    best[0, 0] = 0
-    for end in range(1, size + 1):
-        best[end, 1:] = best[end - 1, :-1] + gains[end - 1]
-        best[end] = best[[end, *starts[end]]].max(axis=0)
+        cut_starts[cut.stop].append(cut.start)
+    best_sums = _best_sums(gains, cut_starts)
+    count = _choose_count(best_sums[-1], wanted, most)
+    return _trace_back(best_sums, cut_starts, count)
 
-    counts = [n for n in range(1, size + 1) if best[size, n] > -np.inf]
-    counts = [n for n in counts if n <= (most or size)] or counts[:1]
-    count = min(counts, key=lambda n: (abs(n - (wanted or n)), -best[size, n]))
-    keep, end = np.zeros(size, bool), size
-    while end:
-        if cut_from := [start for start in starts[end] if best[start, count] == best[end, count]]:
-            end = cut_from[0]
+
+def _best_sums(gains: np.ndarray, cut_starts: dict[int, list[int]]) -> np.ndarray:
+    """Return a table whose [n, k] is the best sum of gains with k of the first n words kept.
+
+    It is minus infinity where the cuts allow no such choice.
+    """
+    size = len(gains)
+    best_sums = np.full((size + 1, size + 1), -np.inf)
+    best_sums[0, 0] = 0
+    for end in range(1, size + 1):
+        best_sums[end, 1:] = best_sums[end - 1, :-1] + gains[end - 1]  # keep the last word,
+        for start in cut_starts[end]:  # or delete a run that ends with it
+            best_sums[end] = np.maximum(best_sums[end], best_sums[start])
+    return best_sums
+
+
+def _choose_count(sum_by_count: np.ndarray, wanted: int | None, most: int | None) -> int:
+    """Decide how many words to keep, given the best sum of gains for each number of them."""
+    possible = [count for count in range(1, len(sum_by_count)) if sum_by_count[count] > -np.inf]
+    allowed = [count for count in possible if not most or count <= most]
+    if not allowed:
+        return possible[0]
+    if wanted:
+        distance = min(abs(count - wanted) for count in allowed)
+        allowed = [count for count in allowed if abs(count - wanted) == distance]
+    return max(allowed, key=lambda count: sum_by_count[count])
+
+
+def _trace_back(best_sums: np.ndarray, cut_starts: dict[int, list[int]], count: int) -> np.ndarray:
+    """Walk back from the last word, and recover the `count` words that gave the best sum."""
+    end = len(best_sums) - 1
+    keep = np.zeros(end, bool)
+    while end > 0:
+        best_sum = best_sums[end, count]
+        starts = [start for start in cut_starts[end] if best_sums[start, count] == best_sum]
+        if starts:
+            end = starts[0]
         else:
-            end, count = end - 1, count - 1
+            end -= 1
+            count -= 1
             keep[end] = True
     return keep

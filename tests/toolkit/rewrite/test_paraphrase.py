@@ -1,4 +1,4 @@
-"""What `paraphrase` guarantees."""
+"""What `paraphrase` offers as a rewording, and what it leaves as it is."""
 
 import warnings
 
@@ -27,7 +27,8 @@ SOURCE = "How can I get from Leeds to York for £20 if I don't drive?"
     ],
 )
 def test_the_frame_of_a_question_may_change(source, candidate):
-    assert is_faithful(source, candidate) and is_faithful(candidate, source)
+    assert is_faithful(source, candidate)
+    assert is_faithful(candidate, source)
 
 
 @pytest.mark.parametrize(
@@ -63,25 +64,35 @@ def test_nothing_else_may_change(source, candidate):
 def test_a_list_and_a_table_keep_their_order_and_ids():
     questions = ["How can I learn Spanish quickly?", "How can I lose weight?"]
     expected = gazenlp.paraphrase(" ".join(questions))
-    rows = [(f"q{9 - k}", word) for k, text in enumerate(questions) for word in text.split()]
-    found = gazenlp.paraphrase(pd.DataFrame(rows, columns=["sentence", "word"]))
-    assert gazenlp.paraphrase(pd.Series(questions)) == found == expected != questions
-    assert found.ids["sentence"].tolist() == ["q9", "q8"]
+    assert expected != questions
+    assert gazenlp.paraphrase(pd.Series(questions)) == expected
+
+    word_lists = [question.split() for question in questions]
+    table = pd.DataFrame({"sentence": ["q9", "q8"], "word": word_lists})
+    result = gazenlp.paraphrase(table.explode("word", ignore_index=True))
+    assert result == expected
+    assert result.ids["sentence"].tolist() == ["q9", "q8"]
 
 
 def test_what_cannot_be_reworded_comes_back_with_a_note(write, capsys):
     lines = ["The train left ten minutes late.", "Qzx vrbl 7?", "How can I learn Spanish quickly?"]
     assert main(["paraphrase", str(write("a.txt", "\n".join(lines))), "--lines"]) == 0
-    out, error = (part.splitlines() for part in capsys.readouterr())
-    assert out[:2] == lines[:2] and out[2] != lines[2] and "Spanish" in out[2]
-    assert len(error) == 2 and "only questions" in error[0] and "no faithful" in error[1]
+    printed = capsys.readouterr()
+    outputs = printed.out.splitlines()
+    assert outputs[:2] == lines[:2]
+    assert outputs[2] != lines[2]
+    assert "Spanish" in outputs[2]
+    on_statement, on_nonsense = printed.err.splitlines()
+    assert "only questions" in on_statement
+    assert "no faithful" in on_nonsense
 
 
-def test_n_gives_different_ones(write, capsys):
+def test_n_gives_different_paraphrases(write, capsys):
     question = "How can I improve my writing skills?"
     with warnings.catch_warnings(action="error"):
         (texts,) = gazenlp.paraphrase(question, n=3)
-    assert len({question, *texts}) == 4 and all("my writing skills" in text for text in texts)
+    assert len({question, *texts}) == 4
+    assert all("my writing skills" in text for text in texts)
     assert main(["paraphrase", str(write("a.txt", question)), "--n", "3"]) == 0
     assert capsys.readouterr().out.splitlines() == [*texts, ""]
     with pytest.raises(gazenlp.InputError, match="n must be"):

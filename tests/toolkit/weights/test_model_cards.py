@@ -19,41 +19,41 @@ from lib.preparation import Preparation
 from lib.tasks.compression import predict_keep
 
 
-def card(model, *first_cells):
-    text = shipped(model).with_suffix(".md").read_text(encoding="utf-8")
-    start = "".join(rf"\| {cell} +" for cell in first_cells)
-    (line,) = re.findall(rf"^{start}\|.*", text, re.MULTILINE)
-    return [float(number) for number in re.findall(r"\d+\.\d+", line)]
+def stated_scores(model, *first_cells):
+    """Return the scores in the row of the model's card that starts with these cells."""
+    card = shipped(model).with_suffix(".md").read_text(encoding="utf-8")
+    row_start = "".join(rf"\| {cell} +" for cell in first_cells)
+    (row,) = re.findall(rf"^{row_start}\|.*", card, re.MULTILINE)
+    return [float(number) for number in re.findall(r"\d+\.\d+", row)]
 
 
-@pytest.fixture
-def held_out(corpora):
-    def read(kind, name):
-        corpus = Pipeline().params.corpora.used(kind)[name]
-        return read_corpus(kind, name, corpus, Library(ROOT, corpora), Counter())[0]["test"]
-
-    return read
+def held_out_rows(kind, name, corpora_folder):
+    corpus = Pipeline().params.corpora.used(kind)[name]
+    splits, _ = read_corpus(kind, name, corpus, Library(ROOT, corpora_folder), Counter())
+    return splits["test"]
 
 
-def vectors_for(rows, words=()):
-    return Preparation(Pipeline()).vectors["wide"](
-        sorted({t for row in rows for t in row["tokens"]} | {*words})
-    )
+def vectors_for(rows, extra_words=()):
+    vocabulary = {token for row in rows for token in row["tokens"]}
+    vocabulary.update(extra_words)
+    look_up = Preparation(Pipeline()).vectors["wide"]
+    return look_up(sorted(vocabulary))
 
 
-def test_the_compressor(held_out):
-    rows = held_out("compression", "google")
+def test_the_compressor(corpora):
+    rows = held_out_rows("compression", "google", corpora)
     model, settings = load_compressor(shipped("compressor"))
-    keep = predict_keep(model, guided(rows, vectors_for(rows), model.guide, settings))
-    (stated,) = card("compressor", "Google, test", "small", "the corpus's tokens")
-    assert micro_f1(rows, keep) == pytest.approx(stated, abs=0.05)
+    examples = guided(rows, vectors_for(rows), model.guide, settings)
+    keep = predict_keep(model, examples)
+    (stated_f1,) = stated_scores("compressor", "Google, test", "small", "the corpus's tokens")
+    assert micro_f1(rows, keep) == pytest.approx(stated_f1, abs=0.05)
 
 
-def test_the_paraphraser(held_out):
-    rows = held_out("paraphrase", "quora_50k")
+def test_the_paraphraser(corpora):
+    rows = held_out_rows("paraphrase", "quora_50k", corpora)
     model, settings = load_paraphraser(shipped("paraphraser"))
     outputs = generate(model, settings, rows, vectors_for(rows, settings["vocabulary"]), beam=1)
     references = [row["target_text"] for row in rows]
     bleu = corpus_bleu([output.text for output in outputs], [references], lowercase=True)
-    stated, *_ = card("paraphraser", "4,000 of test", "small")
-    assert bleu.score == pytest.approx(stated, abs=0.1)
+    stated_bleu, *_ = stated_scores("paraphraser", "4,000 of test", "small")
+    assert bleu.score == pytest.approx(stated_bleu, abs=0.1)
