@@ -1,4 +1,4 @@
-"""What the stages that read corpora need of their pipeline."""
+"""Preparing a pipeline's data: what the stages that read corpora have in common."""
 
 import os
 import shutil
@@ -17,48 +17,51 @@ from lib.pipeline import Pipeline
 
 
 class Preparation:
+    """Reads a pipeline's corpora into data/prepared/, and keeps track of the files that it read."""
+
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
         self._libraries: list[Library] = []
-        if local := os.environ.get(LOCAL):  # notebooks run in other folders than the shell's
-            os.environ[LOCAL] = os.path.normpath(PROJECT / Path(local).expanduser())
+        corpora_folder = os.environ.get(LOCAL)
+        if corpora_folder:  # make it absolute, since notebooks run in another folder than the shell
+            os.environ[LOCAL] = os.path.normpath(PROJECT / Path(corpora_folder).expanduser())
 
     def library(self) -> Library:
-        self._libraries.append(Library(self.pipeline.folder))
-        return self._libraries[-1]
+        """Return a new `Library`. Take one for each dataset, so that it lists only its sources."""
+        library = Library(self.pipeline.folder)
+        self._libraries.append(library)
+        return library
 
     @cached_property
     def vectors(self) -> dict[str, WordVectors]:
+        """The look-up of word vectors for each width: "wide" and "narrow"."""
         origins = self.pipeline.params.vectors
         return {width: WordVectors(origin, self.library()) for width, origin in origins}
 
-    def prepare(self, kind: str) -> dict[str, Dataset]:
-        """Read, split and store each corpus of a kind. One that cannot be had leaves a note."""
-        prepared = {}
-        for name, corpus in self.pipeline.params.corpora.used(kind).items():
-            folder, library = self.pipeline.data(kind, name), self.library()
-            for vectors in self.vectors.values():
-                library.checksums |= vectors.checksums
-            (folder / NOTE).unlink(missing_ok=True)
-            try:
-                prepared[name] = prepare_corpus(kind, name, corpus, library, self.vectors, folder)
-            except MissingCorpusError as error:
-                shutil.rmtree(folder, ignore_errors=True)
-                if corpus.optional:
-                    folder.parent.mkdir(parents=True, exist_ok=True)
-                    say(f"{name} is optional and is not there, so it is left out.")
-                else:
-                    folder.mkdir(parents=True)
-                    (folder / NOTE).write_text(str(error), encoding="utf-8")
-                    say(f"{error}. Until then, only what must be trained on it will stop.")
-        return prepared
-
     def corpora(self) -> None:
+        """Prepare the corpora of every kind."""
         for kind, _ in self.pipeline.params.corpora:
             self.prepare(kind)
 
+    def prepare(self, kind: str) -> dict[str, Dataset]:
+        """Prepare each corpus of one kind, and return those that could be had, by name."""
+        datasets = {}
+        for name, corpus in self.pipeline.params.corpora.used(kind).items():
+            folder = self.pipeline.data(kind, name)
+            library = self.library()
+            for look_up in self.vectors.values():  # files of word vectors are sources too
+                library.checksums |= look_up.checksums
+            (folder / NOTE).unlink(missing_ok=True)
+            try:
+                datasets[name] = prepare_corpus(kind, name, corpus, library, self.vectors, folder)
+            except MissingCorpusError as error:
+                _mark_as_missing(folder, corpus.optional, error)
+        return datasets
+
     def news(self) -> None:
-        vectors, folder = {"wide": self.vectors["wide"]}, self.pipeline.data("ezreader")
+        """Prepare the news sentences with simulated reading times."""
+        vectors = {"wide": self.vectors["wide"]}
+        folder = self.pipeline.data("ezreader")
         simulate_news(self.pipeline.params.ezreader, self.library(), vectors, folder)
 
     def link_sources(self, stage: str) -> None:
@@ -66,7 +69,19 @@ class Preparation:
         folder = self.pipeline.folder / LINKS / stage
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        paths = (path for library in self._libraries for path in library.paths)
-        for number, path in enumerate(dict.fromkeys(filter(Path.is_file, paths))):
+        paths = [path for library in self._libraries for path in library.paths if path.is_file()]
+        for number, path in enumerate(dict.fromkeys(paths)):  # each once, in order
             link = folder / f"{number}-{path.name}"
             link.symlink_to(os.path.relpath(path, folder))
+
+
+def _mark_as_missing(folder: Path, is_optional: bool, error: MissingCorpusError) -> None:
+    """Remove a missing corpus's old data. Unless it is optional, leave a note on how to get it."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if is_optional:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        say(f"{folder.name} is optional and is not there, so it is left out.")
+    else:
+        folder.mkdir(parents=True)
+        (folder / NOTE).write_text(str(error), encoding="utf-8")
+        say(f"{error}. Until then, only what must be trained on it will stop.")

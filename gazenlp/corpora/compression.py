@@ -1,57 +1,42 @@
 """Readers of compression corpora. A row has `tokens`, and `keep` with a 1 or 0 for each."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from gazenlp.corpora.origins import origin_table, tar_members
+from gazenlp.corpora.alignment import align
+from gazenlp.corpora.json_stream import json_values
+from gazenlp.corpora.origins import origin_conll, origin_table, tar_members
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.lines import Lines, blocks, clean, read_lines, read_pieces
-from gazenlp.text.sentences import check_limits, straighten
+from gazenlp.lines import Lines, read_lines
+from gazenlp.text.sentences import check_limits
 from gazenlp.text.vectors import Row
 
 RARE = "<unk>"  # how normalised text writes a word that it has lost
 _CONLL_KEEP = {"del": 0, "delete": 0, "1": 0, "keep": 1, "0": 1}  # Klerke et al.'s 1 is "delete"
-_BROADCAST_LINE = re.compile(r"<(original|compressed) id=([^>]+)>(.*)</\1>")
-_FILLED = re.compile(r"\S")
-_BROADCAST_SUMMARY = {1: 2, 2: 0, 3: 1}  # each annotator's place in the JSON lines
+_BROADCAST_ELEMENT = re.compile(r"<(original|compressed) id=([^>]+)>(.*)</\1>")
+_SUMMARY_OF_ANNOTATOR = {1: 2, 2: 0, 3: 1}  # the order of the summaries in Broadcast's JSON lines
 
 
-def align(source: Sequence[str], compression: Sequence[str]) -> list[int]:
-    """Label `source` so that it leaves `compression`, ignoring case.
-
-    Where a repeated word allows several labellings, take the one with the fewest kept stretches,
-    and of those the leftmost. Raises ValueError if there is none.
-    """
-    places: dict[str, list[int]] = {}
-    for place, token in enumerate(source):
-        places.setdefault(straighten(token).lower(), []).append(place)
-    # For each place where the tokens so far can end: (stretches, the places that they take)
-    paths: dict[int, tuple[int, tuple[int, ...]]] = {-2: (0, ())}
-    for token in compression:
-        longer, ends, cheapest = {}, list(reversed(paths)), None
-        for place in places.get(straighten(token).lower(), []):
-            while ends and ends[-1] < place:
-                path = paths[ends.pop()]
-                cheapest = min(cheapest or path, path)
-            if cheapest:
-                apart = (cheapest[0] + 1, cheapest[1])
-                stretches, taken = min(apart, paths.get(place - 1, apart))
-                longer[place] = (stretches, (*taken, place))
-        if not longer:
-            raise ValueError(f"the compression is no subsequence of its source, from {token!r} on")
-        paths = longer
-    kept = set(min(paths.values())[1])
-    return [int(place in kept) for place in range(len(source))]
+def compression_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+    """Yield a row for each sentence in the files, and count what is left out."""
+    if found.format == "parallel":
+        yield from _read_parallel(found)
+        return
+    for file in found.files:
+        if found.format == "conll":
+            yield from _read_conll(file, found.encoding, origin, left_out)
+        else:
+            yield from _READERS[found.format](file, found.encoding, origin)
 
 
-def _row(tokens: list[str], keep: list[int], file: object, line: int) -> Row:
+def _labelled_row(tokens: list[str], keep: list[int], file: object, line: int) -> Row:
+    """Check a sentence and its labels, and return their row. `file` and `line` are for errors."""
     check_limits(tokens, file, line)
     if not tokens:
         raise InputError.at(file, line, "the sentence is empty")
@@ -60,150 +45,149 @@ def _row(tokens: list[str], keep: list[int], file: object, line: int) -> Row:
     return {"tokens": tokens, "keep": keep}
 
 
-def _aligned(source: str, compression: str, file: object, line: int) -> Row:
+def _aligned_row(source: str, compression: str, file: object, line: int) -> Row:
+    """Return the row of a sentence whose compression is given as text."""
     tokens = source.split()
     check_limits(tokens, file, line)
     try:
         keep = align(tokens, compression.split())
     except ValueError as error:
         raise InputError.at(file, line, str(error)) from None
-    return _row(tokens, keep, file, line)
+    return _labelled_row(tokens, keep, file, line)
 
 
-def _table(file: Path, encoding: str, origin: Origin, lines: Lines | None = None) -> Iterator[Row]:
+def _read_table(
+    file: Path, encoding: str, origin: Origin, lines: Lines | None = None
+) -> Iterator[Row]:
+    """Read the columns `tokens` and `keep`, from `lines` in place of the file's if given."""
     table = origin_table(file, encoding, origin, ["tokens", "keep"], lines=lines)
-    valid = table["keep"].map(lambda cell: set(cell.split()) <= {"0", "1"})
-    table.refuse_value("keep", ~valid, "but should hold a 1 or 0 for each token")
-    for line, tokens, keep in table.cells[["tokens", "keep"]].itertuples():
-        yield _row(tokens.split(), [int(label) for label in keep.split()], file, line)
+    is_valid = table["keep"].map(lambda cell: set(cell.split()) <= {"0", "1"})
+    table.refuse_value("keep", ~is_valid, "but should hold a 1 or 0 for each token")
+    for line, tokens, labels in table.cells[["tokens", "keep"]].itertuples():
+        keep = [int(label) for label in labels.split()]
+        yield _labelled_row(tokens.split(), keep, file, line)
 
 
-def _normalised(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    """A first token that was a byte-order mark has left only its space, and still has a label."""
-
-    def mend(text: str) -> str:
-        if not text.startswith(" "):
-            return text
-        tokens, keep, *_ = (cell.split() for cell in f"{text}\t".split("\t"))
-        return RARE + text if len(tokens) + 1 == len(keep) else text
-
-    lines = ((line, mend(text)) for line, text in read_lines(file, encoding))
-    return _table(file, encoding, origin, lines)
+def _read_normalised(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
+    """Read the normalised copy of Google's training pairs, which is a table with one flaw."""
+    lines = ((line, _restore_first_token(text)) for line, text in read_lines(file, encoding))
+    return _read_table(file, encoding, origin, lines)
 
 
-def _conll(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    for block in blocks(file, encoding):
-        tokens, keep = [], []
-        for line, text in block:
-            cells = text.split()
-            if len(cells) < 2 or cells[-1].lower() not in _CONLL_KEEP:
-                labels = ", ".join(_CONLL_KEEP)
-                raise InputError.at(file, line, f"it needs a token and one of {labels}")
-            tokens.append(cells[0])
-            keep.append(_CONLL_KEEP[cells[-1].lower()])
-        yield _row(tokens, keep, file, block[0][0])
+def _restore_first_token(text: str) -> str:
+    """Mend a line whose first token was a byte-order mark, and has left only a space and label."""
+    if not text.startswith(" "):
+        return text
+    tokens, labels, *_ = f"{text}\t".split("\t")
+    has_spare_label = len(labels.split()) == len(tokens.split()) + 1
+    return RARE + text if has_spare_label else text
 
 
-def _json_values(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
-    """A run of JSON values, indented or one a line, each with the line that it starts on."""
-    parse, line, text, value = json.JSONDecoder().raw_decode, 1, "", None
-    for _, piece in read_pieces(file, encoding):
-        text, place = text + clean(piece), 0
-        while found := _FILLED.search(text, place):
-            line, place = line + text.count("\n", place, found.start()), found.start()
-            try:
-                value, end = parse(text, place)
-            except json.JSONDecodeError as error:
-                if not _FILLED.search(text, error.pos):
-                    break  # it goes on in the next piece
-                line += text.count("\n", place, error.pos)
-                raise InputError.at(file, line, f"it is not JSON ({error.msg})") from None
-            yield line, value
-            line, place = line + text.count("\n", place, end), end
-        text = text[place:]
-    if text.strip():
-        raise InputError.at(file, line, "it is cut off in this record")
-    if value is None:
-        raise InputError.at(file, None, "it is empty")
+def _read_conll(file: Path, encoding: str, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+    """Read a token and its label on each line."""
+    for sentence in origin_conll(file, encoding, origin, "keep", left_out):
+        keep = []
+        for label, line in zip(sentence.labels, sentence.lines, strict=True):
+            if label.lower() not in _CONLL_KEEP:
+                cause = f"it needs a token and one of {', '.join(_CONLL_KEEP)}"
+                raise InputError.at(file, line, cause)
+            keep.append(_CONLL_KEEP[label.lower()])
+        yield _labelled_row(sentence.tokens, keep, file, sentence.lines[0])
 
 
-def _google(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    """The labels are the edges of the untransformed tree."""
-    for line, record in _json_values(file, encoding):
+def _read_google(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
+    """Read the JSON records of Google's corpus."""
+    for line, record in json_values(file, encoding):
         try:
-            compression = record["compression_untransformed"]
-            kept = {edge["child_id"] for edge in compression["edge"]}
-            nodes = record["source_tree"]["node"]
-            words = sorted({(w["id"], w["form"]) for n in nodes for w in n["word"] if w["id"] >= 0})
-            last, mark = words[-1]
-            if mark in (".", "!", "?") and compression["text"].endswith(mark):
-                kept.add(last)  # the training files give the closing mark no edge
+            tokens, keep = _google_sentence(record)
         except (LookupError, TypeError, AttributeError):
             raise InputError.at(file, line, "it is not a record of the Google corpus") from None
-        yield _row([form for _, form in words], [int(n in kept) for n, _ in words], file, line)
+        yield _labelled_row(tokens, keep, file, line)
 
 
-def _broadcast_jsonl(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    for line, record in _json_values(file, encoding):
+def _google_sentence(record: Any) -> tuple[list[str], list[int]]:
+    """Return a record's tokens and labels. A token stays if the compression's tree reaches it."""
+    words = [word for node in record["source_tree"]["node"] for word in node["word"]]
+    ids_and_tokens = sorted({(word["id"], word["form"]) for word in words if word["id"] >= 0})
+    compression = record["compression_untransformed"]
+    kept_ids = {edge["child_id"] for edge in compression["edge"]}
+    last_id, last_token = ids_and_tokens[-1]
+    if last_token in (".", "!", "?") and compression["text"].endswith(last_token):
+        kept_ids.add(last_id)  # the training files give the closing mark no edge
+    tokens = [token for _, token in ids_and_tokens]
+    keep = [int(word_id in kept_ids) for word_id, _ in ids_and_tokens]
+    return tokens, keep
+
+
+def _read_broadcast_jsonl(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
+    """Read one annotator's compressions from the copy of Broadcast as JSON lines."""
+    for line, record in json_values(file, encoding):
         try:
-            summary = record["summaries"][_BROADCAST_SUMMARY[origin.annotator]]
-            source, document = record["text"], record["id"].rpartition(".")[0]
+            source = record["text"]
+            compression = record["summaries"][_SUMMARY_OF_ANNOTATOR[origin.annotator]]
+            document, _, _ = record["id"].rpartition(".")
         except (LookupError, TypeError, AttributeError):
             cause = "it is not a JSON object with id, text and three summaries"
             raise InputError.at(file, line, cause) from None
-        yield {"document": document, **_aligned(source, summary, file, line)}
+        yield {"document": document, **_aligned_row(source, compression, file, line)}
 
 
-def _broadcast(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    documents: dict[str, list[Row]] = {}
-    for name, lines in tar_members(file, encoding):
-        if Path(name).parent.name != f"annotator{origin.annotator}":
+def _read_broadcast(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
+    """Read one annotator's folder in the archive of Broadcast, in the order of its documents."""
+    rows_by_document = {}
+    for member, lines in tar_members(file, encoding):
+        if Path(member).parent.name == f"annotator{origin.annotator}":
+            rows_by_document[Path(member).name] = _broadcast_document(member, lines)
+    for document in sorted(rows_by_document):
+        for row in rows_by_document[document]:
+            yield {"document": document, **row}
+
+
+def _broadcast_document(member: str, lines: Lines) -> list[Row]:
+    """Pair each <original> element with the <compressed> element that has its id."""
+    rows = []
+    unpaired: dict[str, tuple[int, str]] = {}  # the line and the text of each original, by its id
+    for line, text in lines:
+        element = _BROADCAST_ELEMENT.search(text)
+        if not element:
             continue
-        sources: dict[str, tuple[int, str]] = {}
-        rows = documents[Path(name).name] = []
-        for line, text in lines:
-            if not (element := _BROADCAST_LINE.search(text)):
-                continue
-            kind, number, sentence = element.groups()
-            if kind == "original":
-                sources[number] = line, sentence
-            elif number in sources:
-                rows.append(_aligned(sources.pop(number)[1], sentence, name, line))
-            else:
-                raise InputError.at(name, line, f"compression {number} has no original")
-        for number, (line, _) in sources.items():
-            raise InputError.at(name, line, f"original {number} has no compression")
-    for document in sorted(documents):
-        yield from ({"document": document, **row} for row in documents[document])
+        tag, sentence_id, sentence = element.groups()
+        if tag == "original":
+            unpaired[sentence_id] = line, sentence
+        elif sentence_id in unpaired:
+            _, source = unpaired.pop(sentence_id)
+            rows.append(_aligned_row(source, sentence, member, line))
+        else:
+            raise InputError.at(member, line, f"compression {sentence_id} has no original")
+    if unpaired:
+        sentence_id = next(iter(unpaired))
+        line, _ = unpaired[sentence_id]
+        raise InputError.at(member, line, f"original {sentence_id} has no compression")
+    return rows
 
 
-def _parallel(found: Found) -> Iterator[Row]:
+def _read_parallel(found: Found) -> Iterator[Row]:
+    """Read a file of sentences, and a file with the compression of each on the same line."""
     if len(found.files) != 2:
         raise InputError("format parallel takes two files: the sources, then the compressions")
-    sources, compressions = found.files
-    sides = (read_lines(file, found.encoding) for file in found.files)
-    pairs = zip_longest(*sides, fillvalue=(0, ""))
-    for line, ((_, source), (_, compression)) in enumerate(pairs, start=1):
-        if source.strip() and compression.strip():
-            yield _aligned(source, compression, compressions, line)
-        elif source.strip() or compression.strip():
-            file, other = (compressions, sources) if source.strip() else (sources, compressions)
-            raise InputError.at(file, line, f"it has no sentence for this line of {other}")
+    source_file, compression_file = found.files
+    sources = (text.strip() for _, text in read_lines(source_file, found.encoding))
+    compressions = (text.strip() for _, text in read_lines(compression_file, found.encoding))
+    pairs = zip_longest(sources, compressions, fillvalue="")
+    lacks_sentence = "it has no sentence for this line of"
+    for line, (source, compression) in enumerate(pairs, start=1):
+        if source and compression:
+            yield _aligned_row(source, compression, compression_file, line)
+        elif source:
+            raise InputError.at(compression_file, line, f"{lacks_sentence} {source_file}")
+        elif compression:
+            raise InputError.at(source_file, line, f"{lacks_sentence} {compression_file}")
 
 
 _READERS = {
-    "table": _table,
-    "normalised": _normalised,
-    "conll": _conll,
-    "google": _google,
-    "broadcast": _broadcast,
-    "broadcast_jsonl": _broadcast_jsonl,
+    "table": _read_table,
+    "normalised": _read_normalised,
+    "google": _read_google,
+    "broadcast": _read_broadcast,
+    "broadcast_jsonl": _read_broadcast_jsonl,
 }
-
-
-def compression_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
-    if found.format == "parallel":
-        yield from _parallel(found)
-        return
-    for file in found.files:
-        yield from _READERS[found.format](file, found.encoding, origin)

@@ -1,61 +1,88 @@
-"""Readers of paraphrase pairs. A row has both sides as text, and as `tokens` and `target`."""
+"""Readers of paraphrase pairs.
+
+A row has both sides as text, in `source_text` and `target_text`, and as lists of tokens, in
+`tokens` and `target`.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from gazenlp.corpora.origins import origin_table, unzipped
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
+from gazenlp.lines import File
 from gazenlp.tables.table import Table
 from gazenlp.text.sentences import check_limits, split_words, straighten, tokens_of
 from gazenlp.text.vectors import Row
 
-_PLAIN = ["source", "target"]
-_QUORA = {"source": ["question1"], "target": ["question2"], "id": ["id"], "same": ["is_duplicate"]}
+_QUORA_HEADERS = {
+    "source": ["question1"],
+    "target": ["question2"],
+    "id": ["id"],
+    "same": ["is_duplicate"],
+}
+# The row ids of the study's pairs. Each line has the difference from the id before it.
 _LISTED_IDS = Path(__file__).with_name("quora_ids.txt.gz")
 
 
-def _duplicates(table: Table, origin: Origin, left_out: Counter[str]) -> None:
-    """Keep Quora's duplicates whose row ids are in the range, and on the list if it is used."""
-    duplicate = table.integers("same") == 1
-    ids, first, end = table.integers("id"), origin.ids[0] or 0, origin.ids[1] or np.inf
-    inside = (ids >= first) & (ids < end)
-    left_out["pairs that are not duplicates"] += int((~duplicate).sum())
-    left_out["pairs outside the range of ids"] += int((duplicate & ~inside).sum())
-    ids = ids[duplicate & inside]
-    if origin.listed_ids:
-        listed = np.loadtxt(_LISTED_IDS, dtype=int).cumsum()
-        listed = listed[(listed >= first) & (listed < end)]
-        left_out["pairs whose ids are not listed"] += int((~ids.isin(listed)).sum())
-        ids = ids[ids.isin(listed)].sort_values()
-        if not np.array_equal(ids, listed):  # one pair less would shift every split
-            has = f"it has {len(ids)} duplicates for the {len(listed)} listed ids"
-            raise InputError.at(table.file, None, f"{has}; set `listed_ids: false` to use it")
-    table.cells = table.cells.loc[ids.index]
-
-
 def paraphrase_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
-    if origin.source:  # a listed file is known to be quoted
+    """Yield a row for each pair in the files, and count what is left out."""
+    if origin.source:  # the files in sources.yaml are known to double their quotation marks
         origin = origin.model_copy(update={"quotes": "doubled"})
-    quora = found.format == "quora"
     for file in unzipped(found.files):
-        table = origin_table(file, found.encoding, origin, _QUORA if quora else _PLAIN, quoted=True)
-        if quora:
-            _duplicates(table, origin, left_out)
-        sides = zip(table.cells.index, table.labels("source"), table.labels("target"), strict=True)
-        for line, *texts in sides:
-            source, target = (split_words(straighten(text)) for text in texts)
-            for words in (source, target):
-                check_limits(words, file, line)
-                if not words:
-                    raise InputError.at(file, line, "a side of the pair is empty")
+        if found.format == "quora":
+            table = origin_table(file, found.encoding, origin, _QUORA_HEADERS, quoted=True)
+            table = _chosen_duplicates(table, origin, left_out)
+        else:
+            table = origin_table(file, found.encoding, origin, ["source", "target"], quoted=True)
+        pairs = zip(table.cells.index, table.labels("source"), table.labels("target"), strict=True)
+        for line, source_text, target_text in pairs:
+            source = _checked_words(source_text, file, line)
+            target = _checked_words(target_text, file, line)
             yield {
                 "source_text": " ".join(source),
                 "target_text": " ".join(target),
                 "tokens": tokens_of(source),
                 "target": tokens_of(target),
             }
+
+
+def _checked_words(text: str, file: File, line: int) -> list[str]:
+    """Split one side of a pair into words. `file` and `line` are for errors."""
+    words = split_words(straighten(text))
+    check_limits(words, file, line)
+    if not words:
+        raise InputError.at(file, line, "a side of the pair is empty")
+    return words
+
+
+def _chosen_duplicates(table: Table, origin: Origin, left_out: Counter[str]) -> Table:
+    """Keep the pairs of Quora that mean the same, and whose row ids the origin asks for."""
+    is_duplicate = table.integers("same") == 1
+    ids = table.integers("id")
+    is_in_range = _is_in_range(ids, origin)
+    left_out["pairs that are not duplicates"] += int((~is_duplicate).sum())
+    left_out["pairs outside the range of ids"] += int((is_duplicate & ~is_in_range).sum())
+    ids = ids[is_duplicate & is_in_range]
+
+    if origin.listed_ids:
+        listed = pd.Series(np.loadtxt(_LISTED_IDS, dtype=int).cumsum())
+        listed = listed[_is_in_range(listed, origin)]
+        is_listed = ids.isin(listed)
+        left_out["pairs whose ids are not listed"] += int((~is_listed).sum())
+        ids = ids[is_listed].sort_values()
+        if not np.array_equal(ids, listed):  # one pair less would shift every split
+            cause = f"it has {len(ids)} duplicates for the {len(listed)} listed ids"
+            raise InputError.at(table.file, None, f"{cause}; set `listed_ids: false` to use it")
+    return replace(table, cells=table.cells.loc[ids.index])
+
+
+def _is_in_range(ids: pd.Series, origin: Origin) -> pd.Series:
+    first, end = origin.ids
+    return ids.between(first or 0, end or np.inf, inclusive="left")

@@ -1,4 +1,4 @@
-"""Where a corpus's files, or word vectors, come from."""
+"""The settings that say where a corpus's files, or word vectors, come from."""
 
 from typing import Annotated, Literal, Self
 
@@ -9,6 +9,7 @@ from gazenlp.settings import Settings
 from gazenlp.tables.columns import Quotes
 
 SPLITS = ("train", "validation", "test")
+# The file formats of each kind of corpus. The first is the default.
 FORMATS = {
     "gaze": ("table", "eyelink", "provo", "onestop", "geco", "ucl", "dundee", "mqa", "fixations"),
     "compression": ("table", "google", "broadcast", "broadcast_jsonl", "conll", "parallel"),
@@ -22,15 +23,15 @@ Range = Annotated[list[int | None], Field(min_length=2, max_length=2)]  # as a P
 class Origin(Settings):
     """Where files come from, and how to read them: a listed `source`, or one's own `files`."""
 
-    source: str | None = None
-    files: list[str] = []
+    source: str | None = None  # a name in sources.yaml
+    files: list[str] = []  # paths or glob patterns
     format: str | None = None
     encoding: str = "utf-8"
-    columns: dict[str, str] = {}
+    columns: dict[str, str] = {}  # what the file calls each of our columns
     quotes: Quotes | None = None
-    annotator: Literal[1, 2, 3] = 1
-    ids: Range = [None, None]
-    listed_ids: bool = False
+    annotator: Literal[1, 2, 3] = 1  # whose compressions of Broadcast to read
+    ids: Range = [None, None]  # which row ids of Quora to read
+    listed_ids: bool = False  # whether to read only the ids in quora_ids.txt.gz
 
     @field_validator("source")
     @classmethod
@@ -47,12 +48,15 @@ class Origin(Settings):
 
 
 class VectorOrigin(Origin):
+    """Where word vectors come from, and the size that they are brought to."""
+
     format: Literal["spacy", "glove", "senna"] | None = None
     dimensions: PositiveInt
-    length: PositiveFloat
+    length: PositiveFloat  # every vector is scaled to this norm
 
     @model_validator(mode="after")
     def names_its_files(self) -> Self:
-        if self.format != "spacy" and not (self.source or (self.files and self.format)):
+        has_own_files = bool(self.files and self.format)
+        if not (self.format == "spacy" or self.source or has_own_files):
             raise ValueError("give `format: spacy`, a `source`, or `files` with their `format`")
         return self

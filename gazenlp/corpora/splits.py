@@ -1,4 +1,4 @@
-"""The reader of each kind of corpus, and splits without leaks."""
+"""Reading each kind of corpus into rows, and splitting those so that no sentence leaks."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -14,9 +14,14 @@ from gazenlp.errors import InputError
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.vectors import Row
 
+Splits = dict[str, list[Row]]
+Ranges = Mapping[str, list[int | None]]  # each split's start and end, as in a Python slice
+
 
 def gaze_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
-    return sentence_rows(corpus_gaze(found, origin, left_out), found.files[0], left_out)
+    """Yield a row for each sentence of a gaze corpus, and count what is left out."""
+    gaze = corpus_gaze(found, origin, left_out)
+    return sentence_rows(gaze, found.files[0], left_out)
 
 
 READERS = {
@@ -26,51 +31,72 @@ READERS = {
     "supertags": supertag_rows,
 }
 
-Splits = dict[str, list[Row]]
-
 
 def all_rows(rows: Iterable[Row], found: Found) -> list[Row]:
-    """There must be some, and they should be English."""
-    if not (rows := list(rows)):
+    """Return a reader's rows as a list. Refuse an empty corpus, and warn if it is not English."""
+    rows = list(rows)
+    if not rows:
         raise InputError.at(found.files[0], None, "there are no sentences in it")
-    warn_unless_english((token for row in rows for token in row["tokens"]), found.files[0])
+    tokens = (token for row in rows for token in row["tokens"])
+    warn_unless_english(tokens, found.files[0])
     return rows
 
 
-def split_rows(rows: list[Row], ranges: Mapping[str, list[int | None]]) -> Splits:
-    """Split by document where rows have one, else by row.
+def split_rows(rows: list[Row], ranges: Ranges) -> Splits:
+    """Divide the rows among the splits, by whole documents if the rows have a `document`.
 
-    Without `ranges`, every fifth is for testing and the 4th, 14th, ... for validation.
+    `ranges` counts documents, or else rows. If it is empty, every fifth is for testing, the 4th,
+    14th, 24th and so on are for validation, and the rest are for training.
     """
-    groups: dict[Hashable, list[Row]] = {}
+    rows_by_document: dict[Hashable, list[Row]] = {}
     for number, row in enumerate(rows):
-        groups.setdefault(row.get("document", number), []).append(row)
-    numbers = range(len(groups))
-    chosen = {split: set(numbers[slice(*bounds)]) for split, bounds in ranges.items()}
+        rows_by_document.setdefault(row.get("document", number), []).append(row)
+    documents = list(rows_by_document.values())
+    if ranges:
+        numbers_by_split = _numbers_in_ranges(ranges, len(documents))
+    else:
+        numbers_by_split = _default_numbers(len(documents))
+    return {
+        split: [row for number in sorted(numbers) for row in documents[number]]
+        for split, numbers in numbers_by_split.items()
+    }
+
+
+def _default_numbers(count: int) -> dict[str, set[int]]:
+    test = set(range(4, count, 5))
+    validation = set(range(3, count, 10))
+    train = set(range(count)) - test - validation
+    return {"test": test, "validation": validation, "train": train}
+
+
+def _numbers_in_ranges(ranges: Ranges, count: int) -> dict[str, set[int]]:
+    """Return the numbers of each split's documents. Refuse ranges that do not fit, or overlap."""
+    numbers_by_split = {}
     for split, bounds in ranges.items():
-        if not chosen[split] or any(abs(bound or 0) > len(groups) for bound in bounds):
-            raise InputError(f"{split} is {bounds}, but it has {len(groups)} rows or documents")
-    if sum(map(len, chosen.values())) > len(set().union(*chosen.values())):
+        numbers = set(range(count)[slice(*bounds)])
+        is_past_end = any(bound is not None and abs(bound) > count for bound in bounds)
+        if is_past_end or not numbers:
+            raise InputError(f"{split} is {bounds}, but it has {count} rows or documents")
+        numbers_by_split[split] = numbers
+    all_numbers = [number for numbers in numbers_by_split.values() for number in numbers]
+    if len(set(all_numbers)) < len(all_numbers):
         raise InputError("the ranges of its splits overlap")
-    if not ranges:
-        chosen = {"test": set(numbers[4::5]), "validation": set(numbers[3::10])}
-        chosen["train"] = set(numbers) - chosen["test"] - chosen["validation"]
-    members = list(groups.values())
-    return {split: [row for n in sorted(ns) for row in members[n]] for split, ns in chosen.items()}
+    return numbers_by_split
 
 
 def content(row: Row) -> Hashable:
-    """What makes two rows the same: the sentence or the pair, either way round, in any case."""
-    return frozenset(" ".join(row[side]).lower() for side in ("tokens", "target") if side in row)
+    """Return a key that is equal for rows with the same sentence or pair, in any order and case."""
+    sides = [row[side] for side in ("tokens", "target") if side in row]
+    return frozenset(" ".join(tokens).lower() for tokens in sides)
 
 
 def separate(splits: Splits, left_out: Counter[str]) -> Splits:
-    """Leave a row that occurs in several splits only in the last of them."""
-    later: set[Hashable] = set()
+    """Return the splits with a row that occurs in several of them left only in the last."""
+    in_later_splits: set[Hashable] = set()
     separated = {}
     for split in reversed(SPLITS):
         rows = splits.get(split, [])
-        separated[split] = [row for row in rows if content(row) not in later]
+        separated[split] = [row for row in rows if content(row) not in in_later_splits]
         left_out[f"{split} rows that a later split also has"] += len(rows) - len(separated[split])
-        later.update(map(content, rows))
+        in_later_splits.update(map(content, rows))
     return separated

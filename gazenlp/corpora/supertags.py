@@ -1,83 +1,98 @@
-"""Readers of CCG supertags. A row has `tokens` and `supertags`."""
+"""Readers of CCG supertags. A row has `tokens`, and `supertags` with a category for each."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from gazenlp.corpora.origins import origin_table
+from gazenlp.corpora.origins import origin_conll, origin_table
 from gazenlp.corpora.settings import Origin
 from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
-from gazenlp.lines import blocks, filled_lines
+from gazenlp.lines import filled_lines
+from gazenlp.tables.conll import read_conll
 from gazenlp.text.sentences import check_limits
 from gazenlp.text.vectors import Row
 
-Sentences = Iterator[tuple[int, list[tuple[str, str]]]]  # the line, and (token, category) pairs
+Sentences = Iterator[tuple[int, list[str], list[str]]]  # the first line, tokens and categories
 
-_LEAF = re.compile(r"\(<L (\S+) \S+ \S+ (\S+) \S+>\)")
-
-
-def _conll(file: Path, encoding: str) -> Sentences:
-    for block in blocks(file, encoding):
-        for line, text in block:
-            if len(text.split()) < 2:
-                raise InputError.at(file, line, "it needs a token and a category")
-        yield block[0][0], [(text.split()[0], text.split()[-1]) for _, text in block]
-
-
-def _pmb(file: Path, encoding: str) -> Sentences:
-    """Each word of an expression such as San~Francisco gets the category of the whole."""
-    for block in blocks(file, encoding):
-        pairs = []
-        for line, text in block:
-            if text.startswith("#"):
-                continue
-            cells = text.split("\t")
-            if len(cells) < 5:
-                raise InputError.at(file, line, "it has no category in a fifth column")
-            pairs += [(word, cells[4]) for word in cells[0].replace("~", " ").split()]
-        if pairs:
-            yield block[0][0], pairs
-
-
-def _staggered(file: Path, encoding: str) -> Sentences:
-    for line, text in filled_lines(file, encoding):
-        items = [item.rsplit("|", 2) for item in text.split()]
-        for item in items:
-            if len(item) < 3 or not all(item):
-                raise InputError.at(file, line, f"{'|'.join(item)!r} is not word|POS|category")
-        yield line, [(word, category) for word, _, category in items]
-
-
-def _auto(file: Path, encoding: str) -> Sentences:
-    for line, text in filled_lines(file, encoding):
-        if not text.startswith("ID="):
-            leaves = _LEAF.findall(text)
-            if not leaves or len(leaves) != text.count("(<L "):
-                raise InputError.at(file, line, "it is not a derivation in the AUTO layout")
-            yield line, [(word, category) for category, word in leaves]
-
-
-def _table(file: Path, encoding: str, origin: Origin) -> Sentences:
-    table = origin_table(file, encoding, origin, ["tokens", "supertags"])
-    table.labels("tokens")
-    for line, *cells in table.cells[["tokens", "supertags"]].itertuples():
-        tokens, categories = (cell.split() for cell in cells)
-        if len(tokens) != len(categories):
-            cause = f"{len(tokens)} tokens have {len(categories)} supertags"
-            raise InputError.at(file, line, cause)
-        yield line, list(zip(tokens, categories, strict=True))
-
-
-_READERS = {"conll": _conll, "pmb": _pmb, "staggered": _staggered, "auto": _auto}
+_AUTO_LEAF = re.compile(r"\(<L (\S+) \S+ \S+ (\S+) \S+>\)")  # it captures the category and the word
+_PMB_COLUMNS = {"labels": "5"}
 
 
 def supertag_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+    """Yield a row for each sentence in the files, and count what is left out."""
     for file in found.files:
-        read = partial(_table, origin=origin) if found.format == "table" else _READERS[found.format]
-        for line, pairs in read(file, found.encoding):
-            tokens = [token for token, _ in pairs]
+        match found.format:
+            case "conll":
+                sentences = _read_conll(file, found.encoding, origin, left_out)
+            case "pmb":
+                sentences = _read_pmb(file, found.encoding, left_out)
+            case "staggered":
+                sentences = _read_staggered(file, found.encoding)
+            case "auto":
+                sentences = _read_auto(file, found.encoding)
+            case _:
+                sentences = _read_table(file, found.encoding, origin)
+        for line, tokens, categories in sentences:
             check_limits(tokens, file, line)
-            yield {"tokens": tokens, "supertags": [category for _, category in pairs]}
+            yield {"tokens": tokens, "supertags": categories}
+
+
+def _read_conll(file: Path, encoding: str, origin: Origin, left_out: Counter[str]) -> Sentences:
+    """Read a token and its category on each line."""
+    for sentence in origin_conll(file, encoding, origin, "supertags", left_out):
+        yield sentence.lines[0], sentence.tokens, sentence.labels
+
+
+def _read_pmb(file: Path, encoding: str, left_out: Counter[str]) -> Sentences:
+    """Read the Parallel Meaning Bank. Each word of San~Francisco gets the category of the whole."""
+    for sentence in read_conll(file, encoding, _PMB_COLUMNS, left_out):
+        tokens = []
+        categories = []
+        for expression, category in zip(sentence.tokens, sentence.labels, strict=True):
+            words = expression.replace("~", " ").split()
+            tokens += words
+            categories += [category] * len(words)
+        if tokens:
+            yield sentence.lines[0], tokens, categories
+
+
+def _read_staggered(file: Path, encoding: str) -> Sentences:
+    """Read a sentence on each line, with each token written as word|POS|category."""
+    for line, text in filled_lines(file, encoding):
+        tokens = []
+        categories = []
+        for item in text.split():
+            fields = item.rsplit("|", 2)
+            if len(fields) < 3 or not all(fields):
+                raise InputError.at(file, line, f"{item!r} is not word|POS|category")
+            tokens.append(fields[0])
+            categories.append(fields[2])
+        yield line, tokens, categories
+
+
+def _read_auto(file: Path, encoding: str) -> Sentences:
+    """Read the leaves of the derivations in CCGbank's AUTO layout, which has one on each line."""
+    for line, text in filled_lines(file, encoding):
+        if text.startswith("ID="):
+            continue
+        leaves = _AUTO_LEAF.findall(text)
+        if not leaves or len(leaves) != text.count("(<L "):
+            raise InputError.at(file, line, "it is not a derivation in the AUTO layout")
+        tokens = [word for _, word in leaves]
+        categories = [category for category, _ in leaves]
+        yield line, tokens, categories
+
+
+def _read_table(file: Path, encoding: str, origin: Origin) -> Sentences:
+    """Read the columns `tokens` and `supertags`, whose cells have spaces between their items."""
+    table = origin_table(file, encoding, origin, ["tokens", "supertags"])
+    rows = zip(table.cells.index, table.labels("tokens"), table["supertags"], strict=True)
+    for line, sentence, supertags in rows:
+        tokens = sentence.split()
+        categories = supertags.split()
+        if len(tokens) != len(categories):
+            cause = f"{len(tokens)} tokens have {len(categories)} supertags"
+            raise InputError.at(file, line, cause)
+        yield line, tokens, categories

@@ -16,78 +16,123 @@ from gazenlp.errors import InputError
 from gazenlp.text.vectors import Row
 
 KINDS = FORMATS | {"vectors": ("glove", "senna")}
-_COMMONEST = 1000  # English words that are looked up in a file of vectors
+_COMMON_WORDS = 1000  # how many of the commonest English words are looked up in a file of vectors
+
+Counts = dict[str, object]
 
 
 class Survey(NamedTuple):
+    """What some files hold."""
+
     table: pd.DataFrame  # every row, in the plain format of its kind
-    counts: dict[str, object]
-    left_out: Counter[str]
+    counts: Counts  # figures to show, by their labels
+    left_out: Counter[str]  # for each reason, how much was left out
 
 
 def survey(kind: str, found: Found, origin: Origin) -> Survey:
+    """Read files of one of the `KINDS` as the pipeline would, and describe what they hold."""
     if found.format not in KINDS[kind]:
         raise InputError(f"{kind} has no format {found.format}, only {', '.join(KINDS[kind])}")
-    if kind == "vectors":
-        return _vectors(found)
     left_out: Counter[str] = Counter()
-    if kind == "gaze":
+    if kind == "vectors":
+        table, counts = _describe_vectors(found, left_out)
+    elif kind == "gaze":
         table = corpus_gaze(found, origin, left_out)
         rows = all_rows(sentence_rows(table, found.files[0], left_out), found)
         counts = _gaze_counts(table, rows)
+        counts["default split"] = _describe_default_split(rows)
     else:
         rows = all_rows(READERS[kind](found, origin, left_out), found)
-        table, counts = _plain(kind, rows)
-    splits = separate(split_rows(rows, {}), Counter())
+        table, counts = _DESCRIBERS[kind](rows)
+        counts["default split"] = _describe_default_split(rows)
+    return Survey(table, counts, +left_out)  # the plus drops the counts of zero
+
+
+def _describe_default_split(rows: list[Row]) -> str:
+    repeated_rows: Counter[str] = Counter()
+    splits = separate(split_rows(rows, {}), repeated_rows)
     sizes = [f"{len(splits[split]):,} {split}" for split in SPLITS]
-    if twice := len(rows) - sum(map(len, splits.values())):
-        sizes.append(f"{twice:,} left out since a later split has them too")
-    return Survey(table, counts | {"default split": ", ".join(sizes)}, +left_out)
+    if repeated_rows.total():
+        sizes.append(f"{repeated_rows.total():,} left out since a later split has them too")
+    return ", ".join(sizes)
 
 
-def _gaze_counts(gaze: pd.DataFrame, rows: list[Row]) -> dict[str, object]:
-    total = gaze["total"].dropna()
+def _gaze_counts(gaze: pd.DataFrame, rows: list[Row]) -> Counts:
+    total_times = gaze["total"].dropna()
     return {
         "rows": len(gaze),
         "readers": gaze["reader"].nunique(),
         "texts": gaze["text"].nunique(),
         "sentences": len(rows),
         "words": sum(len(row["words"]) for row in rows),
-        "mean total time": f"{total.mean():.0f} ms",
-        "never fixated": f"{(total == 0).mean():.0%}",
+        "mean total time": f"{total_times.mean():.0f} ms",
+        "never fixated": f"{(total_times == 0).mean():.0%}",
         "first pass known": f"{gaze['first_pass'].notna().mean():.0%}",
     }
 
 
-def _plain(kind: str, rows: list[Row]) -> tuple[pd.DataFrame, dict[str, object]]:
-    tokens = sum(len(row["tokens"]) for row in rows)
-    if kind == "paraphrase":
-        pairs = [(row["source_text"], row["target_text"]) for row in rows]
-        table = pd.DataFrame(pairs, columns=["source", "target"])
-        return table, {"pairs": len(rows), "source tokens": tokens}
-    counts: dict[str, object] = {"sentences": len(rows), "tokens": tokens}
-    if kind == "compression":
-        labels = "keep"
-        counts["tokens kept"] = f"{sum(sum(row['keep']) for row in rows) / tokens:.0%}"
-    else:
-        labels = "supertags"
-        counts["categories"] = len({tag for row in rows for tag in row["supertags"]})
-    cells = {key: [" ".join(map(str, row[key])) for row in rows] for key in ("tokens", labels)}
-    return pd.DataFrame(cells), counts
+def _describe_paraphrases(rows: list[Row]) -> tuple[pd.DataFrame, Counts]:
+    pairs = [(row["source_text"], row["target_text"]) for row in rows]
+    table = pd.DataFrame(pairs, columns=["source", "target"])
+    return table, {"pairs": len(rows), "source tokens": _token_count(rows)}
 
 
-def _vectors(found: Found) -> Survey:
+def _describe_compressions(rows: list[Row]) -> tuple[pd.DataFrame, Counts]:
+    tokens = _token_count(rows)
+    kept_tokens = sum(sum(row["keep"]) for row in rows)
+    counts: Counts = {
+        "sentences": len(rows),
+        "tokens": tokens,
+        "tokens kept": f"{kept_tokens / tokens:.0%}",
+    }
+    return _labelled_table(rows, "keep"), counts
+
+
+def _describe_supertags(rows: list[Row]) -> tuple[pd.DataFrame, Counts]:
+    categories = {category for row in rows for category in row["supertags"]}
+    counts: Counts = {
+        "sentences": len(rows),
+        "tokens": _token_count(rows),
+        "categories": len(categories),
+    }
+    return _labelled_table(rows, "supertags"), counts
+
+
+_DESCRIBERS = {
+    "paraphrase": _describe_paraphrases,
+    "compression": _describe_compressions,
+    "supertags": _describe_supertags,
+}
+
+
+def _token_count(rows: list[Row]) -> int:
+    return sum(len(row["tokens"]) for row in rows)
+
+
+def _labelled_table(rows: list[Row], label_name: str) -> pd.DataFrame:
+    """Return a table of the rows' tokens and labels, with spaces between the items of a cell."""
+    sentences = [" ".join(row["tokens"]) for row in rows]
+    labels = [" ".join(map(str, row[label_name])) for row in rows]
+    return pd.DataFrame({"tokens": sentences, label_name: labels})
+
+
+def _describe_vectors(found: Found, left_out: Counter[str]) -> tuple[pd.DataFrame, Counts]:
+    """Read word vectors, and warn if they do not seem to be those of English words."""
     from wordfreq import top_n_list
 
-    left_out: Counter[str] = Counter()
-    words, numbers = read_vectors(found, left_out)
-    table = pd.DataFrame(
-        numbers, columns=[f"d{n + 1}" for n in range(numbers.shape[1])], copy=False
-    )
+    words, vectors = read_vectors(found, left_out)
+    dimensions = vectors.shape[1]
+    columns = [f"d{number}" for number in range(1, dimensions + 1)]
+    table = pd.DataFrame(vectors, columns=columns, copy=False)
     table.insert(0, "word", list(words))
-    known = sum(word in words for word in top_n_list("en", _COMMONEST))
-    if not known:
-        cause = f"none of the {_COMMONEST:,} commonest English words has a vector in it"
+
+    common_words = sum(word in words for word in top_n_list("en", _COMMON_WORDS))
+    if not common_words:
+        cause = f"none of the {_COMMON_WORDS:,} commonest English words has a vector in it"
         warnings.warn(f"{found.files[0]}: {cause}", stacklevel=2)
-    counts = {"words": len(words), "dimensions": numbers.shape[1]}
-    return Survey(table, counts | {f"of the {_COMMONEST:,} commonest words": known}, +left_out)
+    counts: Counts = {
+        "words": len(words),
+        "dimensions": dimensions,
+        f"of the {_COMMON_WORDS:,} commonest words": common_words,
+    }
+    return table, counts

@@ -1,4 +1,4 @@
-"""Readers of GloVe, word2vec text and SENNA files."""
+"""Readers of word vectors in the text formats of GloVe, word2vec and SENNA."""
 
 import re
 from collections import Counter
@@ -12,92 +12,123 @@ from gazenlp.corpora.sources import Found
 from gazenlp.errors import InputError
 from gazenlp.lines import File, NotTextError, filled_lines, read_lines
 
-Entries = Iterator[tuple[str, np.ndarray]]
+Entries = Iterator[tuple[str, np.ndarray]]  # words, each with its vector
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_HEADER = re.compile(r"\s*(\d+)\s+(\d+)\s*")  # word2vec's: how many rows, and how wide
-_ONE_MORE = re.compile(rf"[ \t]{_NUMBER}$")
+_NUMBER_AFTER_SPACE = re.compile(rf"\s{_NUMBER}(?!\S)")
+_NUMBER_AT_END = re.compile(rf"[ \t]{_NUMBER}$")
+_WORD2VEC_HEADER = re.compile(r"\s*(\d+)\s+(\d+)\s*")  # how many rows, and how wide
 
 
-def _numbers(cells: list[str], width: int, file: object, line: int) -> np.ndarray:
-    try:
-        vector = np.array(cells, dtype=np.float32)
-        if len(vector) == width > 0 and np.isfinite(vector).all():
-            return vector
-    except ValueError:
-        pass
-    raise InputError.at(file, line, f"it does not hold a vector of {width or 'some'} numbers")
+def read_vectors(found: Found, left_out: Counter[str]) -> tuple[dict[str, int], np.ndarray]:
+    """Return the row number of each word, and the matrix whose rows are the vectors."""
+    if found.format == "senna":
+        entries = _read_senna(found.files, found.encoding)
+    else:
+        entries = _read_glove_files(unzipped(found.files), found.encoding)
+    row_of_word: dict[str, int] = {}
+    matrix_bytes = bytearray()  # it grows in place, where a list of arrays would double the memory
+    for word, vector in entries:
+        if not word:
+            left_out["rows without a word"] += 1
+        elif word in row_of_word:
+            left_out["rows that repeat a word"] += 1
+        else:
+            row_of_word[word] = len(row_of_word)
+            matrix_bytes += vector.tobytes()
+    if not row_of_word:
+        raise InputError.at(found.files[0], None, "there are no vectors in it")
+    matrix = np.frombuffer(matrix_bytes, np.float32).reshape(len(row_of_word), -1)
+    return row_of_word, matrix
 
 
-def _glove(file: File, encoding: str) -> Entries:
-    """A word and its numbers on each line. Some words hold spaces, so count from the right."""
-    promised = width = rows = 0
+def _read_glove_files(files: list[File], encoding: str) -> Entries:
+    """Read several files as one, and refuse vectors of two widths."""
+    width = 0
+    first_file = files[0]
+    for file in files:
+        for word, vector in _read_glove(file, encoding):
+            if not width:
+                width = len(vector)
+                first_file = file
+            if len(vector) != width:
+                cause = (
+                    f"its vectors have {len(vector)} numbers, and those of {first_file.name}"
+                    f" {width}; give one of the files alone, unzipped"
+                )
+                raise InputError.at(file, None, cause)
+            yield word, vector
+
+
+def _read_glove(file: File, encoding: str) -> Entries:
+    """Read a word and its numbers on each line, below word2vec's header if there is one."""
+    promised_rows = 0
+    rows = 0
+    width = 0  # not known until the first line is read
     try:
         for line, text in read_lines(file, encoding):
             if not text.strip():
                 continue
-            if not width and (header := _HEADER.fullmatch(text)):
-                promised, width = map(int, header.groups())
-                continue
-            width = width or len(re.findall(rf"\s{_NUMBER}(?!\S)", text))
+            if not width:
+                header = _WORD2VEC_HEADER.fullmatch(text)
+                if header:
+                    promised_rows, width = map(int, header.groups())
+                    continue
+                width = len(_NUMBER_AFTER_SPACE.findall(text))
             rows += 1
-            word, *cells = text.rsplit(None, width)
-            if len(cells) == width - 1 and text[0].isspace() and re.fullmatch(_NUMBER, word):
-                word, cells = "", [word, *cells]  # the word is itself white space
-            if _ONE_MORE.search(word):
-                raise InputError.at(file, line, f"it has more than the {width} numbers of a vector")
-            yield word.strip(), _numbers(cells, width, file, line)
+            yield _parse_glove_line(text, width, file, line)
     except NotTextError:
-        if rows or not (promised or ".bin" in file.name.lower()):
+        seems_binary = rows == 0 and (promised_rows > 0 or ".bin" in file.name.lower())
+        if not seems_binary:
             raise
         cause = "binary word2vec or fastText is not read; save the vectors in the text format"
         raise InputError.at(file, None, cause) from None
-    if promised and rows != promised:
-        cause = f"its header promises {promised} rows, and {rows} are there"
+    if promised_rows and rows != promised_rows:
+        cause = f"its header promises {promised_rows} rows, and {rows} are there"
         raise InputError.at(file, None, f"{cause}; fetch it again, or correct the header")
 
 
-def _gloves(files: list[File], encoding: str) -> Entries:
-    width, first = 0, files[0]
-    for file in files:
-        for word, vector in _glove(file, encoding):
-            if not width:
-                width, first = len(vector), file
-            if len(vector) != width:
-                cause = f"its vectors have {len(vector)} numbers, and those of {first.name} {width}"
-                raise InputError.at(file, None, f"{cause}; give one of the files alone, unzipped")
-            yield word, vector
+def _parse_glove_line(text: str, width: int, file: File, line: int) -> tuple[str, np.ndarray]:
+    """Return a line's word and vector. A word may hold spaces, so this counts from the right."""
+    word, *cells = text.rsplit(None, width)
+    word_is_blank = len(cells) == width - 1 and text[0].isspace() and re.fullmatch(_NUMBER, word)
+    if word_is_blank:  # so the first number has been taken for it
+        cells.insert(0, word)
+        word = ""
+    if _NUMBER_AT_END.search(word):
+        raise InputError.at(file, line, f"it has more than the {width} numbers of a vector")
+    return word.strip(), _parse_vector(cells, width, file, line)
 
 
-def _senna(files: list[Path], encoding: str) -> Entries:
-    """A list of words and a file of their numbers, loose or in the archive."""
+def _read_senna(files: list[Path], encoding: str) -> Entries:
+    """Read SENNA's list of words and its file of numbers, as two files or from its archive."""
     if len(files) == 1:
-        members = tar_members(files[0], encoding)
-        wanted = ("/hash/words.lst", "/embeddings/embeddings.txt")
-        parts = {Path(name).name: list(lines) for name, lines in members if name.endswith(wanted)}
-        words, numbers = parts.get("words.lst", []), parts.get("embeddings.txt", [])
+        word_lines = []
+        number_lines = []
+        for name, lines in tar_members(files[0], encoding):
+            if name.endswith("/hash/words.lst"):
+                word_lines = list(lines)
+            elif name.endswith("/embeddings/embeddings.txt"):
+                number_lines = list(lines)
     else:
-        words, numbers = (list(filled_lines(file, encoding)) for file in files[:2])
-    if len(words) != len(numbers):
-        raise InputError.at(files[-1], None, f"it has {len(numbers)} rows for {len(words)} words")
-    for (_, word), (line, text) in zip(words, numbers, strict=True):
-        yield word, _numbers(text.split(), len(numbers[0][1].split()), files[-1], line)
+        word_lines = list(filled_lines(files[0], encoding))
+        number_lines = list(filled_lines(files[1], encoding))
+    if len(word_lines) != len(number_lines):
+        cause = f"it has {len(number_lines)} rows for {len(word_lines)} words"
+        raise InputError.at(files[-1], None, cause)
+    width = 0
+    for (_, word), (line, text) in zip(word_lines, number_lines, strict=True):
+        cells = text.split()
+        width = width or len(cells)
+        yield word, _parse_vector(cells, width, files[-1], line)
 
 
-def read_vectors(found: Found, left_out: Counter[str]) -> tuple[dict[str, int], np.ndarray]:
-    """Each word's row, and the rows."""
-    if found.format == "senna":
-        entries = _senna(found.files, found.encoding)
-    else:
-        entries = _gloves(unzipped(found.files), found.encoding)
-    rows: dict[str, int] = {}
-    numbers = bytearray()
-    for word, vector in entries:
-        if not word or word in rows:
-            left_out["rows that repeat a word" if word else "rows without a word"] += 1
-        else:
-            rows[word] = len(rows)
-            numbers += vector.tobytes()
-    if not rows:
-        raise InputError.at(found.files[0], None, "there are no vectors in it")
-    return rows, np.frombuffer(numbers, np.float32).reshape(len(rows), -1)
+def _parse_vector(cells: list[str], width: int, file: File, line: int) -> np.ndarray:
+    """Convert cells to a vector of `width` finite numbers. `file` and `line` are for errors."""
+    try:
+        vector = np.array(cells, dtype=np.float32)
+        if width > 0 and len(vector) == width and np.isfinite(vector).all():
+            return vector
+    except ValueError:
+        pass
+    raise InputError.at(file, line, f"it does not hold a vector of {width or 'some'} numbers")

@@ -1,8 +1,7 @@
-"""Readers of the running text that E-Z Reader reads. An article is a list of paragraphs."""
+"""Readers of the running text that E-Z Reader reads."""
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 from pathlib import Path
 
 from gazenlp.corpora.origins import tar_members
@@ -11,34 +10,49 @@ from gazenlp.errors import InputError
 from gazenlp.lines import blocks
 from gazenlp.tables.cells import read_table
 
-_DATELINE = re.compile(r"^.{0,80}?\(CNN\)\s*(?:--)?")
+Article = list[str]  # its paragraphs
+
+_DATELINE = re.compile(r"^.{0,80}?\(CNN\)\s*(?:--)?")  # "PARIS (CNN) --"
+_ADDED_FULL_STOP = re.compile(r"(?<!\.) \.(?: (?!\.)|$)")  # a lone " .", but none of ". . ."
 
 
-def _stories(file: Path, encoding: str) -> Iterator[list[str]]:
-    for name, lines in tar_members(file, encoding):
-        if name.endswith(".story"):
-            texts = (text.strip() for _, text in lines)
-            yield list(filter(None, takewhile(lambda text: text != "@highlight", texts)))
-
-
-def _articles(file: Path, encoding: str) -> Iterator[list[str]]:
-    """The Hugging Face form, where ` .` closes a paragraph that had no full stop."""
-    for article in read_table(file, ["article"], encoding=encoding, quoted=True)["article"]:
-        yield re.split(r"(?<!\.) \.(?: (?!\.)|$)", article)
-
-
-def _text(file: Path, encoding: str) -> Iterator[list[str]]:
-    """Plain text, in which each paragraph counts as an article."""
-    for block in blocks(file, encoding):
-        yield [" ".join(text for _, text in block)]
-
-
-_READERS = {"stories": _stories, "articles": _articles, "text": _text}
-
-
-def read_articles(found: Found) -> Iterator[list[str]]:
+def read_articles(found: Found) -> Iterator[Article]:
+    """Yield the paragraphs of each article in the files, without a CNN dateline."""
     if found.format not in _READERS:
         raise InputError(f"news has format {found.format}, not one of {', '.join(_READERS)}")
     for file in found.files:
         for paragraphs in _READERS[found.format](file, found.encoding):
-            yield [_DATELINE.sub("", text) for text in paragraphs[:1]] + paragraphs[1:]
+            if paragraphs:
+                paragraphs[0] = _DATELINE.sub("", paragraphs[0])
+            yield paragraphs
+
+
+def _read_stories(file: Path, encoding: str) -> Iterator[Article]:
+    """Read an archive of CNN and Daily Mail stories, each as far as its summary."""
+    for name, lines in tar_members(file, encoding):
+        if not name.endswith(".story"):
+            continue
+        paragraphs = []
+        for _, text in lines:
+            paragraph = text.strip()
+            if paragraph == "@highlight":
+                break
+            if paragraph:
+                paragraphs.append(paragraph)
+        yield paragraphs
+
+
+def _read_article_table(file: Path, encoding: str) -> Iterator[Article]:
+    """Read the table on Hugging Face, in which " ." closes a paragraph that had no full stop."""
+    table = read_table(file, ["article"], encoding=encoding, quoted=True)
+    for article in table["article"]:
+        yield _ADDED_FULL_STOP.split(article)
+
+
+def _read_plain_text(file: Path, encoding: str) -> Iterator[Article]:
+    """Read plain text, in which each paragraph counts as an article."""
+    for lines in blocks(file, encoding):
+        yield [" ".join(text for _, text in lines)]
+
+
+_READERS = {"stories": _read_stories, "articles": _read_article_table, "text": _read_plain_text}

@@ -6,59 +6,13 @@ from pathlib import Path
 
 from gazenlp.corpora.gaze import add_tags
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.settings import FORMATS, Origin
+from gazenlp.corpora.settings import FORMATS
 from gazenlp.corpora.splits import READERS, Splits, all_rows, content, separate, split_rows
 from gazenlp.errors import InputError
 from gazenlp.text.vectors import LookUp, Row, Vectors
 from lib.data.datasets import Dataset, Provenance, rows_with_split, write_dataset
 from lib.data.normalised import NormalForm
 from lib.data.settings import Corpus
-
-
-def read_corpus(
-    kind: str, name: str, corpus: Corpus, library: Library, left_out: Counter[str]
-) -> tuple[Splits, NormalForm | None]:
-    """The splits, and the form of the training text if that is normalised."""
-    natural: list[Row] = []  # every row, in a split or not, that is not normalised
-    formats = set()
-
-    def read(origin: Origin, ranges: Mapping[str, list[int | None]]) -> Splits:
-        with library.open(name, origin, FORMATS[kind][0]) as found:
-            rows = all_rows(READERS[kind](found, origin, left_out), found)
-            splits = split_rows(rows, ranges)
-        formats.add(found.format)
-        if found.format != "normalised":
-            natural.extend(rows)
-        left_out["rows in no split"] += len(rows) - sum(map(len, splits.values()))
-        return splits
-
-    ranges = {split: part for split, part in corpus.parts.items() if isinstance(part, list)}
-    splits = read(corpus, ranges) if ranges or not corpus.parts else {}
-    for split, part in corpus.parts.items():
-        if isinstance(part, Origin):
-            splits |= read(part, {split: [None, None]})
-    if "normalised" not in formats:
-        return separate(splits, left_out), None
-    train = splits.get("train", [])
-    form = NormalForm(train)
-    known = {content({"tokens": form(row["tokens"])}) for row in natural}
-    splits["train"] = [row for row in train if content(row) not in known]
-    left_out["train rows that its other files also have"] += len(train) - len(splits["train"])
-    return separate(splits, left_out), form
-
-
-def _matching(look_up: LookUp, name: str, width: str) -> LookUp:
-    """Vectors for no word at all, such as those of `the_DET`, would train a blind model."""
-
-    def checked(tokens: list[str]) -> Vectors:
-        vectors = look_up(tokens)
-        if not any(map(str.isalpha, vectors.words)):
-            files = ", ".join(vectors.origin.get("files", [])) or "its file"
-            cause = f"no word of it has a vector in {files}; give vectors.{width} plain words"
-            raise InputError(f"corpus {name}: {cause}")
-        return vectors
-
-    return checked
 
 
 def prepare_corpus(
@@ -69,14 +23,80 @@ def prepare_corpus(
     vectors: Mapping[str, LookUp],
     folder: Path,
 ) -> Dataset:
+    """Read and split a corpus, write it to `folder`, and return it as a dataset.
+
+    Args:
+        kind: "gaze", "compression", "paraphrase" or "supertags".
+        name: The corpus's name in params.yaml, for messages.
+        corpus: Its settings.
+        library: Finds its files. The manifest gets all of the library's checksums.
+        vectors: A look-up of word vectors for each width, such as "wide".
+        folder: Where the dataset goes.
+    """
     left_out: Counter[str] = Counter()
-    splits, form = read_corpus(kind, name, corpus, library, left_out)
-    vectors = {width: _matching(look_up, name, width) for width, look_up in vectors.items()}
-    if form:
-        vectors = {width: form.before(look_up) for width, look_up in vectors.items()}
+    splits, normal_form = read_corpus(kind, name, corpus, library, left_out)
     if kind == "gaze":
         add_tags(splits["validation"] + splits["test"])
+
+    look_ups = {}
+    for width, look_up in vectors.items():
+        look_up = _refusing_no_match(look_up, name, width)
+        look_ups[width] = normal_form.before(look_up) if normal_form else look_up
     provenance = Provenance(
         sources=library.checksums, simulated=corpus.simulated, left_out=left_out
     )
-    return write_dataset(folder, rows_with_split(splits), vectors, provenance)
+    return write_dataset(folder, rows_with_split(splits), look_ups, provenance)
+
+
+def read_corpus(
+    kind: str, name: str, corpus: Corpus, library: Library, left_out: Counter[str]
+) -> tuple[Splits, NormalForm | None]:
+    """Return a corpus's splits, and the form of its training text if that is normalised.
+
+    The arguments are those of `prepare_corpus`. What is left out is counted in `left_out`.
+    """
+    default_format = FORMATS[kind][0]
+    splits: Splits = {}
+    natural_rows: list[Row] = []  # every row that is not normalised, whether in a split or not
+    is_normalised = False
+    for origin, ranges in corpus.origins_with_ranges:
+        with library.open(name, origin, default_format) as found:
+            rows = all_rows(READERS[kind](found, origin, left_out), found)
+            new_splits = split_rows(rows, ranges)
+        splits |= new_splits
+        left_out["rows in no split"] += len(rows) - sum(map(len, new_splits.values()))
+        if found.format == "normalised":
+            is_normalised = True
+        else:
+            natural_rows += rows
+
+    normal_form = None
+    if is_normalised:
+        train = splits.get("train", [])
+        normal_form = NormalForm(train)
+        splits["train"] = _without_copies(train, natural_rows, normal_form)
+        left_out["train rows that its other files also have"] += len(train) - len(splits["train"])
+    return separate(splits, left_out), normal_form
+
+
+def _without_copies(train: list[Row], natural_rows: list[Row], form: NormalForm) -> list[Row]:
+    """Drop the training rows that are the normal form of a row in the corpus's other files."""
+    held_out = {content({"tokens": form(row["tokens"])}) for row in natural_rows}
+    return [row for row in train if content(row) not in held_out]
+
+
+def _refusing_no_match(look_up: LookUp, name: str, width: str) -> LookUp:
+    """Wrap a look-up so that it refuses a corpus in which no word has a vector.
+
+    That happens with vectors of tagged words, such as `the_DET`. A model would learn nothing.
+    """
+
+    def checked_look_up(tokens: list[str]) -> Vectors:
+        vectors = look_up(tokens)
+        if not any(word.isalpha() for word in vectors.words):
+            files = ", ".join(vectors.origin.get("files", [])) or "its file"
+            cause = f"no word of it has a vector in {files}; give vectors.{width} plain words"
+            raise InputError(f"corpus {name}: {cause}")
+        return vectors
+
+    return checked_look_up

@@ -10,8 +10,8 @@ from pydantic import (
     PositiveInt,
     Tag,
     field_validator,
+    model_validator,
 )
-from pydantic import model_validator as validator
 
 from gazenlp.corpora.settings import FORMATS, Origin, Range
 from gazenlp.corpora.sources import SOURCES
@@ -20,60 +20,76 @@ from gazenlp.settings import Settings
 
 
 def _part_kind(value: Any) -> str:
+    """Tell pydantic which form of `Part` a value is, so that it reports only that form's errors."""
     return "[range]" if isinstance(value, list) else "[files]"
 
 
+# One split of a corpus: a range of its rows or documents, or files of its own.
 Part = Annotated[
     Annotated[Range, Tag("[range]")] | Annotated[Origin, Tag("[files]")], Discriminator(_part_kind)
 ]
 
 
 class Corpus(Origin):
-    """A split is a range of the corpus's rows or documents, or has files of its own."""
+    """One corpus: its files, and how they are split. If no split is given, the default is used."""
 
     train: Part | None = None
     validation: Part | None = None
     test: Part | None = None
     skip: bool = False
-    optional: bool = False
-    simulated: bool = False
+    optional: bool = False  # whether the study goes on without it, if it cannot be had
+    simulated: bool = False  # whether its gaze is simulated
     experiments: list[Literal["compression", "multitask"]] = ["compression", "multitask"]
 
     @property
     def parts(self) -> dict[str, list[int | None] | Origin]:
-        given = {"train": self.train, "validation": self.validation, "test": self.test}
-        return {split: part for split, part in given.items() if part is not None}
+        """The splits that params.yaml gives, each as a range or as files."""
+        parts = {"train": self.train, "validation": self.validation, "test": self.test}
+        return {split: part for split, part in parts.items() if part is not None}
 
     @property
     def recipe(self) -> Self:
-        """Without the settings that only say where it is used."""
+        """The settings that decide the prepared rows, without those that say where it is used."""
         return self.model_copy(update={"optional": False, "experiments": []})
 
     @property
-    def origins(self) -> list[Origin]:
-        """Each set of files that it reads."""
-        apart = [part for part in self.parts.values() if isinstance(part, Origin)]
-        return apart if apart and len(apart) == len(self.parts) else [self, *apart]
+    def origins_with_ranges(self) -> list[tuple[Origin, dict[str, list[int | None]]]]:
+        """Each set of files that the corpus reads, with the range of it that each split takes."""
+        pairs: list[tuple[Origin, dict[str, list[int | None]]]] = []
+        ranges = {split: part for split, part in self.parts.items() if isinstance(part, list)}
+        if ranges or not self.parts:
+            pairs.append((self, ranges))
+        for split, part in self.parts.items():
+            if isinstance(part, Origin):
+                pairs.append((part, {split: [None, None]}))
+        return pairs
 
-    @validator(mode="after")
+    @property
+    def origins(self) -> list[Origin]:
+        """Each set of files that the corpus reads."""
+        return [origin for origin, _ in self.origins_with_ranges]
+
+    @model_validator(mode="after")
     def has_files(self) -> Self:
         if not all(origin.source or origin.files for origin in self.origins):
             raise ValueError("give a `source` or `files`")
         return self
 
 
-Named = Annotated[
-    dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], Corpus], Field(min_length=1)
-]
+CorpusName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]  # it also names a folder
+CorporaByName = Annotated[dict[CorpusName, Corpus], Field(min_length=1)]
 
 
 class Corpora(Settings):
-    gaze: Named
-    compression: Named
-    paraphrase: Named
-    supertags: Named
+    """The section `corpora`, which has at least one corpus of each kind."""
+
+    gaze: CorporaByName
+    compression: CorporaByName
+    paraphrase: CorporaByName
+    supertags: CorporaByName
 
     def used(self, kind: str) -> dict[str, Corpus]:
+        """Return the corpora of one kind by name, apart from those with `skip: true`."""
         return {name: corpus for name, corpus in getattr(self, kind).items() if not corpus.skip}
 
     @field_validator("*")
@@ -81,22 +97,24 @@ class Corpora(Settings):
     def can_be_read(cls, corpora: dict[str, Corpus], info: Any) -> dict[str, Corpus]:
         if all(corpus.skip for corpus in corpora.values()):
             raise ValueError("every one of them has `skip: true`")
-        known = FORMATS[info.field_name]
+        formats = FORMATS[info.field_name]
         for name, corpus in corpora.items():
             for origin in corpus.origins:
                 layout = SOURCES[origin.source].format if origin.source else origin.format
-                if layout not in (None, *known):
-                    raise ValueError(f"{name} has format {layout}, not one of {', '.join(known)}")
+                if layout is not None and layout not in formats:
+                    raise ValueError(f"{name} has format {layout}, not one of {', '.join(formats)}")
         return corpora
 
 
 class Simulation(Settings):
+    """The section `ezreader`: how reading times are simulated for news, to pre-train the TSM."""
+
     news: Origin
     readers: PositiveInt
     seed: NonNegativeInt
-    language_model: str | None
-    max_words: PositiveInt
-    max_ms: PositiveFloat
-    validation_every: Annotated[int, Field(ge=2)]
-    schilling: bool
+    language_model: str | None  # it gives each word's predictability
+    max_words: PositiveInt  # a longer sentence is left out
+    max_ms: PositiveFloat  # a word's time is capped at this
+    validation_every: Annotated[int, Field(ge=2)]  # one article in so many is for validation
+    schilling: bool  # whether to check the simulator against Schilling et al.'s sentences
     parameters: Parameters

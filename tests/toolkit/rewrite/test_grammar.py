@@ -60,6 +60,8 @@ MISPARSED_SENTENCES = [
     "The prime minister, who has faced growing pressure from her own party, announced on Monday"
     " that she would not resign.",
     "The president, who has come under growing pressure, announced on Monday that he would resign.",
+    "The prime minister, who has faced growing pressure from her own party, announced on Monday"
+    " that she would not resign, the BBC reported.",
 ]
 
 
@@ -80,7 +82,7 @@ def test_only_what_leaves_a_sentence_true_may_go(marked):
 
 @pytest.mark.filterwarnings("ignore:.*no cut to")
 @pytest.mark.parametrize("ratio", [None, 0.6])
-def test_a_sentence_whose_parse_has_no_main_verb_stays_whole(ratio):
+def test_a_sentence_whose_parse_has_lost_a_verb_stays_whole(ratio):
     assert gazenlp.compress(MISPARSED_SENTENCES, ratio=ratio) == MISPARSED_SENTENCES
 
 

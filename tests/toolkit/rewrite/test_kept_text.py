@@ -112,9 +112,9 @@ def test_a_comma_stays_with_the_phrase_that_it_sets_off(text, dropped, left):
         ("They named Ann Lee, 45, as chair.", "45,", "They named Ann Lee as chair."),
         ("They asked Ann Lee, 45, to resign.", "45,", "They asked Ann Lee to resign."),
         (
-            "Police arrested Ann Lee, 45, on Monday, he said.",
+            "Police arrested Ann Lee, 45, on Monday, officials said.",
             "45,",
-            "Police arrested Ann Lee on Monday, he said.",
+            "Police arrested Ann Lee on Monday, officials said.",
         ),
         (
             "They named Ann, who is ill now, as chair.",
