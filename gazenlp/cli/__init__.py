@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from gazenlp import __version__
 from gazenlp.arguments import running_command
-from gazenlp.cli import audit, check, ezreader, reading_time, rewriting
+from gazenlp.cli import audit, check, ezreader, measures, reading_time, rewriting
 from gazenlp.errors import InputError
 
 # A shell reports a process that was ended by a signal as 128 plus the signal's number.
@@ -49,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gazenlp", description="Gaze-guided NLP.")
     parser.add_argument("--version", action="version", version=f"gazenlp {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (ezreader, reading_time, rewriting, audit, check):
+    for module in (measures, ezreader, reading_time, rewriting, audit, check):
         module.add_commands(commands)
     return parser
 

@@ -1,9 +1,10 @@
-"""Eye-tracking corpora in their official layouts: what each needs before the one reader."""
+"""Reads eye-tracking corpora in their official layouts, and repairs what each one needs."""
 
 import re
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from gazenlp.corpora.origins import unzipped
@@ -13,13 +14,14 @@ from gazenlp.errors import InputError
 from gazenlp.lines import File, filled_lines
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout
+from gazenlp.tables.events import EVENT_COLUMNS
 from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import GAZE, read_gaze
 from gazenlp.tables.recording import Recording
 from gazenlp.tables.table import Table, joined
 from gazenlp.tables.words import reading_numbers
 
-_HEADERS = {  # those that the readers do not know by themselves
+_HEADERS = {  # for each format, the headers that the general table readers do not know
     "geco": {
         "reader": ["PP_NR"],
         "text": ["WORD_ID"],
@@ -35,124 +37,179 @@ _HEADERS = {  # those that the readers do not know by themselves
     },
     "onestop": {"practice": ["practice_trial"], "repeated": ["repeated_reading_trial"]},
 }
-_PROVO_WORDS = {  # by text and position; the official table has "?" for an apostrophe and a dash
+# Provo's official table has "?" for some apostrophes and a dash. The keys are text, position, word.
+_PROVO_CORRECTIONS = {
     ("27", "44", "doesn?t"): "doesn’t",
     ("36", "24", "?"): "—",
     ("45", "28", "women?s"): "women’s",
     ("54", "27", "bonds?"): "bonds’",
 }
+_GAZE_COLUMNS = ["reader", "text", "position", "word", "first_pass", "total"]
 
 
 def corpus_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
-    tables, words = _tables(found, origin, left_out)
-    gaze = read_gaze(tables, words, Layout(origin.columns), left_out, gaps=found.format == "mqa")
-    return gaze.rows.reindex(columns="reader text position word first_pass total".split())
+    """Read a corpus's files, and return a row for each reader and word with its reading times.
+
+    `left_out` gets a count of what is left out, under the reason.
+    """
+    tables, words = _read_tables(found, origin, left_out)
+    lacks_unfixated_words = found.format == "mqa"
+    gaze = read_gaze(tables, words, Layout(origin.columns), left_out, gaps=lacks_unfixated_words)
+    return gaze.rows.reindex(columns=_GAZE_COLUMNS)
 
 
 def corpus_recording(
     found: Found, origin: Origin, left_out: Counter[str], words: pd.DataFrame | None = None
 ) -> Recording:
-    """`words` serves where none of the files has them."""
-    tables, listed = _tables(found, origin, left_out)
-    return read_recording(joined(tables), listed or words, Layout(origin.columns), left_out)
+    """Read a corpus's files of fixations, and return them as one recording.
+
+    `words` is the word table to use if none of the files is one.
+    """
+    tables, word_table = _read_tables(found, origin, left_out)
+    return read_recording(joined(tables), word_table or words, Layout(origin.columns), left_out)
 
 
-def _tables(
+def _read_tables(
     found: Found, origin: Origin, left_out: Counter[str]
 ) -> tuple[list[Table], Table | None]:
-    """The gaze or the fixations; and beside fixations, the words: the file without durations."""
+    """Return a corpus's tables of gaze or of fixations, and its table of words if it has one."""
     files = unzipped(found.files)
     if found.format == "dundee":
-        return _dundee(files, found.encoding)
+        return _read_dundee(files, found.encoding)
     if found.format == "ucl":
-        files = _named(files, "eyetracking.RT.txt") + _named(files, "eyetracking.fix.txt")
-    names = GAZE | _HEADERS.get(found.format, {})
+        word_files = _files_named(files, "eyetracking.RT.txt")
+        files = word_files + _files_named(files, "eyetracking.fix.txt")
+
+    headers = GAZE | EVENT_COLUMNS | _HEADERS.get(found.format, {})
     layout = Layout(origin.columns, found.encoding, origin.quotes)
-    tables = [_provo(read_columns(file, "", names, ["position"], layout)) for file in files]
-    if found.format == "geco":
-        tables = list(map(_geco, tables))
-    if found.format == "onestop":
-        tables = [_onestop(joined(tables), left_out)]
-    if found.format == "mqa":
-        tables = [_mqa(table, left_out) for table in tables]
-    fixations = [table for table in tables if "duration" in table]
-    lists = [table for table in tables if "duration" not in table]
-    if fixations and len(lists) > 1:
+    tables = [read_columns(file, "", headers, ["position"], layout) for file in files]
+    if found.format == "provo" or origin.source == "provo_fixations":
+        tables = [_repair_provo(table) for table in tables]
+    elif found.format == "geco":
+        tables = [_repair_geco(table) for table in tables]
+    elif found.format == "onestop":
+        tables = [_select_onestop_trials(joined(tables), left_out)]
+    elif found.format == "mqa":
+        tables = [_without_repeated_rows(table, left_out) for table in tables]
+    return _separate_word_table(tables)
+
+
+def _separate_word_table(tables: list[Table]) -> tuple[list[Table], Table | None]:
+    """If some tables are of fixations, take the one without durations as that of the words."""
+    fixation_tables = [table for table in tables if "duration" in table]
+    other_tables = [table for table in tables if "duration" not in table]
+    if not fixation_tables or not other_tables:
+        return tables, None
+    if len(other_tables) > 1:
         cause = "no column duration; only one file, that of the words, may be without"
-        raise InputError.at(lists[-1].file, None, cause)
-    return (fixations, lists[0]) if fixations and lists else (tables, None)
+        raise InputError.at(other_tables[-1].file, None, cause)
+    return fixation_tables, other_tables[0]
 
 
-def _provo(table: Table) -> Table:
-    if "text" in table and "word" in table:
-        marked = table.where(table["word"].str.contains("?", regex=False)).cells
-        for line, *key in marked[["text", "position", "word"]].itertuples():
-            table.cells.loc[line, "word"] = _PROVO_WORDS.get(tuple(key), key[-1])
-    return table
+def _repair_provo(table: Table) -> Table:
+    """Restore the apostrophes and the dash that Provo's official table has lost."""
+    if "text" not in table or "word" not in table:
+        return table
+    words = table["word"].copy()
+    suspects = table.cells[words.str.contains("?", regex=False)]
+    for line, text, position, word in suspects[["text", "position", "word"]].itertuples():
+        words.loc[line] = _PROVO_CORRECTIONS.get((text, position, word), word)
+    return table.assign(word=words)
 
 
-def _geco(table: Table) -> Table:
-    """Its WORD_ID is part-trial-word, and a word that was not fixated has no total."""
+def _repair_geco(table: Table) -> Table:
+    """Take the text from GECO's ids of the form PART-TRIAL-WORD, and give unfixated words 0 ms."""
     table.need("text", "total")
-    text = table["text"].str.replace("-[^-]*$", "", regex=True)
-    return table.assign(text=text, total=table.milliseconds("total").fillna(0))
+    texts = table["text"].str.replace("-[^-]*$", "", regex=True)
+    return table.assign(text=texts, total=table.milliseconds("total").fillna(0))
 
 
-def _mqa(table: Table, left_out: Counter[str]) -> Table:
-    again = (table.cells == table.cells.shift()).all(axis=1)
-    left_out["rows that repeat the fixation before them"] += int(again.sum())
-    return table.where(~again)
+def _without_repeated_rows(table: Table, left_out: Counter[str]) -> Table:
+    """Keep one row of each fixation, which MQA-RC may repeat over several."""
+    is_repeated = (table.cells == table.cells.shift()).all(axis=1)
+    left_out["rows that repeat the fixation before them"] += int(is_repeated.sum())
+    return table.where(~is_repeated)
 
 
-def _onestop(table: Table, left_out: Counter[str]) -> Table:
-    """Without practice and texts read again, unless it has no others, and as most read each text.
+def _select_onestop_trials(table: Table, left_out: Counter[str]) -> Table:
+    """Leave out OneStop's practice trials, repeated readings and unusual versions of a text.
 
-    Readers' words can differ, as where a hyphenated word is two interest areas for some.
+    A table that has only practice trials, or only repeated readings, keeps them.
     """
-
-    def without(table: Table, rows: pd.Series, why: str) -> Table:
-        left_out[why] += len(set(reading_numbers(table)[rows]))
-        return table.where(~rows.to_numpy())
-
     table.need("reader", "text", "word")
-    for flag in filter(table.__contains__, _HEADERS["onestop"]):
-        if not (flagged := table[flag].str.lower().isin(["true", "1"])).all():
-            table = without(table, flagged, f"{flag} readings")
-    cells, readings = table.cells.reset_index(drop=True), reading_numbers(table)
-    words = pd.util.hash_pandas_object(cells[["text", "position", "word"]], index=False)
-    versions = pd.DataFrame({"text": cells["text"], "words": words}).groupby(readings)
-    versions = versions.agg({"text": "first", "words": "sum"})
-    votes = versions.groupby("words")["text"].transform("size")
-    usual = words[pd.Index(readings).isin(votes.groupby(versions["text"]).idxmax())]
-    distinct = cells[~words.duplicated()]
-    disputed = cells["text"].isin(distinct["text"][distinct.duplicated(["text", "position"])])
-    other = disputed & (~words.isin(usual)).groupby(readings).transform("any")
-    return without(table, other, "readings with other words than most readers saw")
+    for flag in ("practice", "repeated"):
+        if flag not in table:
+            continue
+        is_flagged = (table.values(flag) == "1").to_numpy()
+        if not is_flagged.all():
+            table = _without_trials(table, is_flagged, f"{flag} readings", left_out)
+    reason = "readings with other words than most readers saw"
+    return _without_trials(table, _shows_unusual_words(table), reason, left_out)
 
 
-def _named(files: list[File], pattern: str) -> list[File]:
-    """In `pattern`, X stands for a letter and NN for a number."""
-    name = re.escape(pattern).replace("X", "[a-z]").replace("NN", r"\d+")
-    if not (named := [file for file in files if re.match(name, file.name, re.IGNORECASE)]):
+def _without_trials(
+    table: Table, is_excluded: np.ndarray, reason: str, left_out: Counter[str]
+) -> Table:
+    """Leave out some rows, and count the trials that they belong to."""
+    left_out[reason] += len(np.unique(reading_numbers(table)[is_excluded]))
+    return table.where(~is_excluded)
+
+
+def _shows_unusual_words(table: Table) -> np.ndarray:
+    """Tell for each row whether its trial has a word that the text's commonest version lacks.
+
+    Readers' words can differ, as where a hyphenated word is two interest areas for some of them. A
+    text is left alone unless two readers have different words at the same position.
+    """
+    words = table.cells[["text", "position", "word"]].reset_index(drop=True)
+    word_hashes = pd.util.hash_pandas_object(words, index=False)
+    trial_of_row = reading_numbers(table)
+
+    # Two trials show the same version of a text if their words' hashes have the same sum.
+    version_of_trial = word_hashes.groupby(trial_of_row).sum()
+    text_of_trial = words["text"].groupby(trial_of_row).first()
+    trials_of_version = version_of_trial.groupby(version_of_trial).transform("size")
+    typical_trials = trials_of_version.groupby(text_of_trial).idxmax()
+    usual_hashes = word_hashes[np.isin(trial_of_row, typical_trials)]
+    is_unusual_word = ~word_hashes.isin(usual_hashes)
+    in_unusual_trial = is_unusual_word.groupby(trial_of_row).transform("any")
+
+    distinct_words = words[~word_hashes.duplicated()]
+    disputed_texts = distinct_words["text"][distinct_words.duplicated(["text", "position"])]
+    return (in_unusual_trial & words["text"].isin(disputed_texts)).to_numpy()
+
+
+def _files_named(files: list[File], pattern: str) -> list[File]:
+    """Return the files whose names fit `pattern`, in which X is any letter and NN any number."""
+    expression = re.escape(pattern).replace("X", "[a-z]").replace("NN", r"\d+")
+    matches = [file for file in files if re.match(expression, file.name, re.IGNORECASE)]
+    if not matches:
         raise InputError.at(files[0], None, f"there is no {pattern} with it")
-    return named
+    return matches
 
 
-def _dundee(files: list[File], encoding: str) -> tuple[list[Table], Table]:
-    """A file's name has its reader and its text, and runs of spaces part the cells."""
+def _read_dundee(files: list[File], encoding: str) -> tuple[list[Table], Table]:
+    """Return Dundee's tables of fixations, one for each reader and text, and its words."""
+    word_tables = [
+        _read_dundee_file(file, encoding, {"word": 0, "position": 12})
+        for file in _files_named(files, "txNNwrdp.dat")
+    ]
+    fixation_tables = []
+    for file in _files_named(files, "sXNNma1p.dat"):
+        table = _read_dundee_file(file, encoding, {"position": 6, "duration": 7})
+        cells = table.cells.iloc[1:]  # the first line is a header
+        cells = cells.replace({"position": {"0": ""}})  # 0 is off the text
+        fixation_tables.append(replace(table, cells=cells).assign(reader=file.name[:2]))
+    return fixation_tables, joined(word_tables)
 
-    def read(file: File, columns: dict[str, int]) -> Table:
-        rows = {line: text.split() for line, text in filled_lines(file, encoding)}
-        cells = pd.DataFrame.from_dict(rows, "index").reindex(columns=columns.values())
-        headers = {name: f"column {place + 1}" for name, place in columns.items()}
-        table = Table(str(file), cells.set_axis(list(columns), axis=1), headers)
-        table.refuse(cells.isna().any(axis=1), f"it needs {max(columns.values()) + 1} cells")
-        return table.assign(text=re.findall(r"\d+", file.name)[0])
 
-    texts = [read(file, {"word": 0, "position": 12}) for file in _named(files, "txNNwrdp.dat")]
-    readings = []
-    for file in _named(files, "sXNNma1p.dat"):
-        table = read(file, {"position": 6, "duration": 7}).assign(reader=file.name[:2])
-        cells = table.cells.iloc[1:].replace({"position": {"0": ""}})  # below the header
-        readings.append(replace(table, cells=cells))
-    return readings, joined(texts)
+def _read_dundee_file(file: File, encoding: str, column_numbers: dict[str, int]) -> Table:
+    """Read some columns of a file whose cells are parted by spaces, and whose name has its text."""
+    rows = {line: text.split() for line, text in filled_lines(file, encoding)}
+    cells = pd.DataFrame.from_dict(rows, "index").reindex(columns=column_numbers.values())
+    cells.columns = list(column_numbers)
+    headers = {name: f"column {number + 1}" for name, number in column_numbers.items()}
+    table = Table(str(file), cells, headers)
+    table.refuse(cells.isna().any(axis=1), f"it needs {max(column_numbers.values()) + 1} cells")
+    text_number = re.findall(r"\d+", file.name)[0]
+    return table.assign(text=text_number)

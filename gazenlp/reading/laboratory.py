@@ -1,6 +1,7 @@
 """Recorded eye movements: their measures, and E-Z Reader fitted to them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,11 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 from gazenlp.predict.predictors import predictors as word_predictors
-from gazenlp.reading.cleaning import Cleaning
+from gazenlp.reading.cleaning import Cleaning, read_cleaned
 from gazenlp.reading.fitting import Fit, Observations, fitted
 from gazenlp.reading.inputs import passage_of
 from gazenlp.reading.parameters import Given, parameters_of
 from gazenlp.tables.columns import Layout, Quotes, TableSource
-from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import noted, read_gaze
 from gazenlp.tables.measures import measure_table
 from gazenlp.tables.recording import Recording
@@ -37,58 +37,69 @@ def measures(
     encoding: str = "utf-8",
     quotes: Quotes | None = None,
 ) -> pd.DataFrame:
-    """The standard reading measures of each reader on each word.
+    """Compute the standard reading measures of each reader on each word.
 
     Args:
         fixations: A table or file with `reader`, `text`, `position` and `duration` in ms, in the
-            order of time; a missing position is off the text. `x` and `y` do for the position if
-            the words have boxes. Data Viewer's report and the result of `scan_paths` are read too.
+            order of time; a missing position is off the text. If the words have boxes, `x` and `y`
+            can replace the position. Data Viewer's report and `scan_paths`' result are read too.
         words: A table or file with `text`, `position`, `word` and any other columns. Without it,
             a word that nobody fixated has no rows.
         regions: Measure each run of words with one value in the column `region` of `words`.
         clean: Merge each fixation under `shortest` ms into a neighbour on the same word, and
             remove the other short ones and those over `longest`. The result's `attrs["cleaning"]`
             then has the counts, in sentences for a methods section.
+        shortest: The shortest fixation that cleaning keeps, in ms.
+        longest: The longest fixation that cleaning keeps, in ms.
         exclude: In cleaning, leave out the trials with these values, such as `{"correct": 0}`.
-        most_lost: And those with more than this share of their time removed or off the text.
-        predictors: Add those of `gazenlp.predictors`, as does its argument `language_model`.
+        most_lost: In cleaning, leave out the trials with more than this share of their fixation
+            time removed or off the text.
+        predictors: Add each word's length, frequency and the other columns of `gazenlp.predictors`.
+        language: The language of the words, such as `"de"`, for their frequencies.
+        language_model: The name of a causal language model. It adds the predictors and surprisal.
         columns: What the tables call our columns, such as `{"text": "item+condition"}`.
-        encoding: That of the files.
-        quotes: What their quotation marks are: `text`, `doubled`, `escaped` or `outer`.
+        encoding: The encoding of the files.
+        quotes: How the files use quotation marks: `text`, `doubled`, `escaped` or `outer`.
 
     Returns:
-        A row for each word of each reading: `reader`, `text`, `position`; `ffd`, `sfd`, `gd`,
+        A row for each word of each trial: `reader`, `text`, `position`; `ffd`, `sfd`, `gd`,
         `go_past` and `regression_out`, which are NaN for a skipped word; `tt`, `n_fix`,
         `first_pass` and `rereading`, which are 0 if it was never fixated; `skip`, `regression_in`;
         with boxes, `landing` and `launch`; and the other columns of the words and of the trials.
+        A word has NaN in every measure if it would count as skipped after cleaning has removed a
+        fixation on it as too long.
     """
-    pairs = [(name, one) for name, values in (exclude or {}).items() for one in np.ravel(values)]
-    cleaning = Cleaning(clean, shortest, longest, pairs, most_lost)
-    recording, report = read_cleaned(fixations, words, Layout(columns, encoding, quotes), cleaning)
+    excluded_values = [
+        (column, value) for column, values in (exclude or {}).items() for value in np.ravel(values)
+    ]
+    cleaning = Cleaning(clean, shortest, longest, excluded_values, most_lost)
+    layout = Layout(columns, encoding, quotes)
+    recording, report = read_cleaned(fixations, words, layout, cleaning)
     if predictors or language_model:
-        add_predictors(recording, words is not None and not regions, language, language_model)
-    rows = measure_table(recording.in_regions() if regions else recording)
-    rows.attrs = {"cleaning": report} if clean else {}
-    return rows
+        has_all_words = words is not None and not regions
+        recording = with_predictors(recording, has_all_words, language, language_model)
+    if regions:
+        recording = recording.in_regions()
+    table = measure_table(recording)
+    if clean:
+        table.attrs = {"cleaning": report}
+    return table
 
 
-def read_cleaned(
-    fixations: TableSource, words: TableSource | None, layout: Layout, cleaning: Cleaning
-) -> tuple[Recording, str]:
-    with noted() as left_out:
-        recording = read_recording(fixations, words, layout, left_out)
-        if words is None:
-            steps = recording.words.groupby("text")["position"].diff()
-            left_out["words that nobody fixated, which --words would add"] = int((steps - 1).sum())
-        return cleaning.apply(recording)
+def with_predictors(
+    recording: Recording, has_all_words: bool, language: str, language_model: str | None
+) -> Recording:
+    """Return the recording with the columns of `gazenlp.predictors` added to its words.
 
-
-def add_predictors(recording: Recording, all_words: bool, language: str, model: str | None) -> None:
-    if not all_words:
+    They depend on each word's neighbours, so they are refused unless it `has_all_words`.
+    """
+    if not has_all_words:
         raise InputError("predictors are of words, not of regions, and need a table of all words")
-    words, ids = recording.words.reset_index(drop=True), ["text", "position", "word"]
-    added = word_predictors(words[ids], language=language, language_model=model)
-    recording.words = words.join(added.drop(columns=[*ids, "sentence"]), lsuffix="_given")
+    keys = ["text", "position", "word"]
+    words = recording.words.reset_index(drop=True)
+    predictors = word_predictors(words[keys], language=language, language_model=language_model)
+    predictors = predictors.drop(columns=[*keys, "sentence"])
+    return replace(recording, words=words.join(predictors, lsuffix="_given"))
 
 
 def fit(
@@ -116,25 +127,25 @@ def fit(
         free: The names of the parameters to fit. By default, those that can be recovered.
         parameters: Where the search starts, and the values of the rest; as in `simulate`.
         intervals: Whether to add a 95% interval to each estimate.
-        hold_out: Every so-manyth text is not fitted, but scored.
-        language: That of the words' frequencies, such as `"de"`.
+        hold_out: With 5, every fifth text is left out of the fit, and used to score it.
+        language: The language of the words, such as `"de"`, for their frequencies.
         language_model: The name of a causal language model to take predictability from.
         seed: The same seed gives the same result, with any number of threads.
         columns: What the tables call our columns, such as `{"predictability": "cloze"}`.
-        encoding: That of the files.
-        quotes: What their quotation marks are: `text`, `doubled`, `escaped` or `outer`.
-        threads: By default, one for each core.
+        encoding: The encoding of the files.
+        quotes: How the files use quotation marks: `text`, `doubled`, `escaped` or `outer`.
+        threads: How many threads to use; by default, one for each core.
 
     Returns:
         A result with `parameters` for `simulate`, and the tables `estimates` and `errors`. The
         errors are those on the held-out texts `before` and `after` the fit, and of the `mean` of
         the other texts. As a string, it is YAML.
     """
-    start = parameters_of(parameters)
+    starting_parameters = parameters_of(parameters)
     with noted() as left_out:
-        read = read_gaze([gaze], words, Layout(columns, encoding, quotes), left_out)
-    passage = passage_of(read.words, language)
+        recorded = read_gaze([gaze], words, Layout(columns, encoding, quotes), left_out)
+    passage = passage_of(recorded.words, language)
     if language_model:
         passage.predictability = word_probabilities(passage.sentences(), language_model)
-    data = Observations.from_gaze(read.rows, passage)
-    return fitted(data, start, free, hold_out, intervals, seed, threads)
+    observations = Observations.from_gaze(recorded.rows, passage)
+    return fitted(observations, starting_parameters, free, hold_out, intervals, seed, threads)

@@ -17,7 +17,9 @@ from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given
-from gazenlp.tables.fixations import FIXATIONS, UNREAD, locate, read_recording
+from gazenlp.tables.events import EVENT_COLUMNS
+from gazenlp.tables.fixations import FIXATIONS, UNREAD, read_recording
+from gazenlp.tables.locating import locate
 from gazenlp.tables.measures import measure_table
 from gazenlp.tables.table import Table, first_rows, joined
 from gazenlp.tables.words import (
@@ -71,8 +73,9 @@ def read_gaze(
         left_out: Gets a count for each reason to leave something out.
         gaps: Whether the words that nobody fixated may be absent.
     """
+    names = GAZE | EVENT_COLUMNS
     tables = [
-        read_columns(source, "the gaze table", GAZE, ["reader"], layout) for source in sources
+        read_columns(source, "the gaze table", names, ["reader"], layout) for source in sources
     ]
     word_table = None if words is None else read_words(words, layout, alone=False)
     for table in tables:

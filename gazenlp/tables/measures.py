@@ -12,154 +12,247 @@ import pandas as pd
 
 from gazenlp.compiling import compiled
 from gazenlp.errors import InputError
+from gazenlp.tables.boxes import landing_and_launch
 from gazenlp.tables.recording import OFF_TEXT, Recording
 
 MOST_ROWS = 50_000_000  # of a result that is held in memory, where a row takes about 120 bytes
-MEASURES = "ffd sfd gd go_past tt n_fix skip regression_out regression_in".split()
-MEASURES += ["first_pass", "rereading"]
+MEASURES = [
+    "ffd",
+    "sfd",
+    "gd",
+    "go_past",
+    "tt",
+    "n_fix",
+    "skip",
+    "regression_out",
+    "regression_in",
+    "first_pass",
+    "rereading",
+]
 
-# What is summed for each word. `n_fix` counts fixations, and the fields after it count readings.
-_TIMES = "ffd sfd gd go_past tt first_pass"
-_COUNTS = "n_fix trials not_skipped refixated fixated regression_out regression_in"
-SUMS = np.dtype([(name, "f8") for name in f"{_TIMES} {_COUNTS}".split()])
+# What is summed for each word, over one trial or over many.
+SUMS = np.dtype(
+    [
+        ("ffd", float),  # first fixation duration
+        ("sfd", float),  # single fixation duration
+        ("gd", float),  # gaze duration
+        ("go_past", float),  # go-past time
+        ("tt", float),  # total time
+        ("first_pass", float),  # the time of the first run, even on a skipped word
+        ("n_fix", float),  # the number of fixations
+        ("trials", float),  # the number of trials, and below, of those in which the word was ...
+        ("not_skipped", float),
+        ("refixated", float),  # fixated more than once in its gaze
+        ("fixated", float),  # fixated at all
+        ("regression_out", float),  # left for an earlier word before any later one was fixated
+        ("regression_in", float),  # entered from a later word
+    ]
+)
 
 
-def add_trials(
-    words: np.ndarray,  # for each fixation, its word's number in the text, or OFF_TEXT
-    durations: np.ndarray,
-    counts: np.ndarray,  # for each reading, its number of fixations,
-    rows: np.ndarray,  # and the row of `sums` that its text starts at
-    sums: np.ndarray,
-    reference: bool,  # whether a gaze goes on after a regression, as in Reichle's program
-) -> None:
-    """The field `trials` is left alone."""
-    seen_in, entered_in = np.full((2, words.max(initial=0) + 1), -1)
-    _add(words, durations, counts, rows, sums, reference, seen_in, entered_in)
+def measure_table(recording: Recording, reference: bool = False) -> pd.DataFrame:
+    """Return a row for each word of each trial, with its measures and the carried columns.
+
+    With `reference`, a gaze goes on after a regression, as in Reichle's E-Z Reader program.
+    """
+    check_size(recording.word_counts.sum())
+    keys = ["text", "position"]
+    word_rows = recording.word_rows()
+    trial_rows = np.arange(recording.trial_count).repeat(recording.word_counts)
+
+    columns = {"reader": recording.readers.repeat(recording.word_counts)}
+    columns |= carried(recording.words[keys], word_rows)
+    columns |= _measures_of(recording, reference)
+    columns |= carried(recording.words.drop(columns=keys), word_rows, taken=columns)
+    columns |= carried(recording.trials, trial_rows, taken=columns)
+    return pd.DataFrame(columns, copy=False)
 
 
-@compiled
-def _add(
-    words: np.ndarray,
-    durations: np.ndarray,
-    counts: np.ndarray,
-    rows: np.ndarray,
-    sums: np.ndarray,
-    reference: bool,
-    seen_in: np.ndarray,  # for each word, the last reading that fixated it
-    entered_in: np.ndarray,  # and the last that came to it from a later word
-) -> None:
-    end = 0
-    for reading in range(len(rows)):
-        start, end = end, end + counts[reading]
-        furthest = previous = OFF_TEXT
-        first_duration, single, went_back = 0.0, False, False  # of the furthest word
-        in_first_run = False
-        for fixation in range(start, end):
-            word, duration = words[fixation], durations[fixation]
-            if word == OFF_TEXT:
-                previous = OFF_TEXT
-                continue
-            own = sums[rows[reading] + word]
-            own.tt += duration
-            own.n_fix += 1
-            if word != previous:  # a run starts
-                in_first_run = seen_in[word] != reading
-                own.fixated += in_first_run
-            if in_first_run:
-                own.first_pass += duration
+def _measures_of(recording: Recording, reference: bool) -> dict[str, np.ndarray]:
+    """Return each measure for each word of each trial.
 
-            if word > furthest:  # the first fixation on a word that was not skipped
-                furthest, first_duration, single, went_back = word, duration, True, False
-                own.not_skipped += 1
-                own.ffd += duration
-                own.sfd += duration
-                own.gd += duration
-            elif word == furthest == previous and (in_first_run or reference):  # its gaze goes on
-                own.gd += duration
-                if single:  # so the first was no single fixation after all
-                    own.sfd -= first_duration
-                    own.refixated += 1
-                    single = False
-            elif word < previous:  # a regression
-                if previous == furthest and not went_back:
-                    sums[rows[reading] + furthest].regression_out += 1
-                    went_back = True
-                if entered_in[word] != reading:
-                    own.regression_in += 1
-                    entered_in[word] = reading
-            sums[rows[reading] + furthest].go_past += duration  # until a later word is fixated
-            seen_in[word], previous = reading, word
+    A fixation whose duration is NaN was removed as too long. If its word then seems to have been
+    skipped, all the word's measures are missing, since the reader did look at it.
+    """
+    is_removed = np.isnan(recording.durations)
+    if not is_removed.any():
+        return _measures_of_complete(recording, reference)
+
+    measures = _measures_of_complete(recording.select_fixations(~is_removed), reference)
+    removed_rows = recording.measure_rows()[is_removed]
+    lost_a_fixation = np.zeros(recording.word_counts.sum(), bool)
+    lost_a_fixation[removed_rows[removed_rows != OFF_TEXT]] = True
+    is_unknown = lost_a_fixation & (measures["skip"] == 1)
+    if not is_unknown.any():
+        return measures
+    return {name: np.where(is_unknown, np.nan, values) for name, values in measures.items()}
+
+
+def _measures_of_complete(recording: Recording, reference: bool) -> dict[str, np.ndarray]:
+    """Return the measures of a recording in which every duration is known."""
+    text_starts = recording.text_starts.repeat(recording.fixation_counts)
+    is_off_text = recording.fixated_words == OFF_TEXT
+    positions = np.where(is_off_text, OFF_TEXT, recording.fixated_words - text_starts)
+    sums = trial_sums(
+        positions, recording.durations, recording.fixation_counts, recording.word_counts, reference
+    )
+    measures = single_measures(sums)
+    if recording.on_screen():
+        measures |= landing_and_launch(recording)
+    return measures
 
 
 def trial_sums(
-    words: np.ndarray,
+    positions: np.ndarray,
     durations: np.ndarray,
-    counts: np.ndarray,  # of each reading's fixations
-    sizes: np.ndarray,  # of each reading's text
+    fixation_counts: np.ndarray,
+    word_counts: np.ndarray,
     reference: bool = False,
 ) -> np.ndarray:
-    """A row of SUMS for each word of each reading."""
-    sums = np.zeros(sizes.sum(), SUMS)
-    add_trials(words, durations, counts, sizes.cumsum() - sizes, sums, reference)
+    """Return a row of SUMS for each word of each trial.
+
+    `word_counts` has the number of words in each trial's text. `add_trials` explains the rest.
+    """
+    sums = np.zeros(word_counts.sum(), SUMS)
+    text_starts = word_counts.cumsum() - word_counts
+    add_trials(positions, durations, fixation_counts, text_starts, sums, reference)
     sums["trials"] = 1
     return sums
 
 
 def single_measures(sums: np.ndarray) -> dict[str, np.ndarray]:
-    """The MEASURES, where each row of `sums` is of one reading."""
-    skipped = sums["not_skipped"] == 0
+    """Turn SUMS in which each row is of a single trial into the MEASURES."""
+    is_skipped = sums["not_skipped"] == 0
+    is_refixated = sums["refixated"] > 0
     return {
-        "ffd": np.where(skipped, np.nan, sums["ffd"]),
-        "sfd": np.where(skipped | (sums["refixated"] > 0), np.nan, sums["sfd"]),
-        "gd": np.where(skipped, np.nan, sums["gd"]),
-        "go_past": np.where(skipped, np.nan, sums["go_past"]),
+        "ffd": np.where(is_skipped, np.nan, sums["ffd"]),
+        "sfd": np.where(is_skipped | is_refixated, np.nan, sums["sfd"]),
+        "gd": np.where(is_skipped, np.nan, sums["gd"]),
+        "go_past": np.where(is_skipped, np.nan, sums["go_past"]),
         "tt": sums["tt"].copy(),
         "n_fix": sums["n_fix"].astype(np.int64),
-        "skip": skipped.astype(np.int64),
-        "regression_out": np.where(skipped, np.nan, sums["regression_out"]),
+        "skip": is_skipped.astype(np.int64),
+        "regression_out": np.where(is_skipped, np.nan, sums["regression_out"]),
         "regression_in": sums["regression_in"].astype(np.int64),
         "first_pass": sums["first_pass"].copy(),
         "rereading": sums["tt"] - sums["first_pass"],
     }
 
 
-def measure_table(recording: Recording, reference: bool = False) -> pd.DataFrame:
-    """Return a row for each word of each trial, with its measures and all carried columns."""
-    sizes, counts = recording.word_counts, recording.fixation_counts
-    check_size(sizes.sum())
-    off = recording.fixated_words == OFF_TEXT
-    places = np.where(off, OFF_TEXT, recording.fixated_words - recording.text_starts.repeat(counts))
-    sums = trial_sums(places, recording.durations, counts, sizes, reference)
-    keys, rows = ["text", "position"], recording.word_rows()
-    columns = {"reader": recording.readers.repeat(sizes)} | carried(recording.words[keys], rows)
-    columns |= single_measures(sums) | (_landings(recording) if recording.on_screen() else {})
-    columns |= carried(recording.words.drop(columns=keys), rows, columns)
-    columns |= carried(recording.trials, np.arange(len(sizes)).repeat(sizes), columns)
-    return pd.DataFrame(columns, copy=False)
+def add_trials(
+    positions: np.ndarray,
+    durations: np.ndarray,
+    fixation_counts: np.ndarray,
+    text_starts: np.ndarray,
+    sums: np.ndarray,
+    reference: bool,
+) -> None:
+    """Add the fixations of some trials to each word's `sums`, except to their field `trials`.
+
+    Args:
+        positions: For each fixation, its word's number in the text from 0, or OFF_TEXT.
+        durations: For each fixation, its duration.
+        fixation_counts: For each trial, its number of fixations.
+        text_starts: For each trial, the row of `sums` at which its text starts.
+        sums: An array of SUMS with a row for each word.
+        reference: Whether a gaze goes on after a regression, as in Reichle's program.
+    """
+    longest_text = positions.max(initial=0) + 1
+    last_fixated_in = np.full(longest_text, -1)
+    last_regressed_to_in = np.full(longest_text, -1)
+    _add_trials(
+        positions,
+        durations,
+        fixation_counts,
+        text_starts,
+        sums,
+        reference,
+        last_fixated_in,
+        last_regressed_to_in,
+    )
 
 
-def _landings(recording: Recording) -> dict[str, np.ndarray]:
-    """Find the first fixation of `gd`, and the one before it, from the box's left edge."""
-    rows, x = recording.fixated_words, recording.coordinates["x"]
-    result_rows = recording.measure_rows()
-    first = np.diff(np.maximum.accumulate(result_rows), prepend=-1) > 0
-    left, top = (recording.words[edge].to_numpy(float)[rows] for edge in ("left", "top"))
-    same_line = np.roll(rows != OFF_TEXT, 1) & (np.roll(top, 1) == top) & ~recording.opens_trial()
-    landing, launch = np.full((2, recording.word_counts.sum()), np.nan)
-    landing[result_rows[first]] = (x - left)[first]
-    launch[result_rows[first]] = np.where(same_line, left - np.roll(x, 1), np.nan)[first]
-    return {"landing": landing, "launch": launch}
+@compiled
+def _add_trials(
+    positions: np.ndarray,
+    durations: np.ndarray,
+    fixation_counts: np.ndarray,
+    text_starts: np.ndarray,
+    sums: np.ndarray,
+    reference: bool,
+    last_fixated_in: np.ndarray,  # for each position, the last trial that fixated it
+    last_regressed_to_in: np.ndarray,  # and the last that came to it from a later word
+) -> None:
+    """Walk once through each trial's fixations, and add each to the measures that it counts in."""
+    end = 0
+    for trial in range(len(text_starts)):
+        start = end
+        end = start + fixation_counts[trial]
+        text_start = text_starts[trial]
+        previous = OFF_TEXT  # the position of the previous fixation
+        furthest = OFF_TEXT  # the furthest position so far, which the next three are about
+        first_duration = 0.0
+        is_single_fixation = False
+        has_regressed = False
+        in_first_run = False
+
+        for fixation in range(start, end):
+            position = positions[fixation]
+            duration = durations[fixation]
+            if position == OFF_TEXT:
+                previous = OFF_TEXT
+                continue
+
+            word = sums[text_start + position]
+            word.tt += duration
+            word.n_fix += 1
+            if position != previous:  # a run starts
+                in_first_run = last_fixated_in[position] != trial
+                word.fixated += in_first_run
+            if in_first_run:
+                word.first_pass += duration
+
+            if position > furthest:  # the first fixation on a word that was not skipped
+                furthest = position
+                first_duration = duration
+                is_single_fixation = True
+                has_regressed = False
+                word.not_skipped += 1
+                word.ffd += duration
+                word.sfd += duration
+                word.gd += duration
+            elif position == furthest == previous and (in_first_run or reference):  # a refixation
+                word.gd += duration
+                if is_single_fixation:  # the first fixation was not a single one after all
+                    word.sfd -= first_duration
+                    word.refixated += 1
+                    is_single_fixation = False
+            elif position < previous:  # a regression
+                if previous == furthest and not has_regressed:
+                    sums[text_start + furthest].regression_out += 1
+                    has_regressed = True
+                if last_regressed_to_in[position] != trial:
+                    word.regression_in += 1
+                    last_regressed_to_in[position] = trial
+
+            sums[text_start + furthest].go_past += duration  # until a later word is fixated
+            last_fixated_in[position] = trial
+            previous = position
 
 
 def check_size(rows: int) -> None:
+    """Refuse to build a result with this many rows, if it would not fit into memory."""
     if rows > MOST_ROWS:
         cause = f"the result would have {rows:,} rows, and at most {MOST_ROWS:,} are held in memory"
         raise InputError(f"{cause}; take fewer readers at a time")
 
 
-def carried(words: pd.DataFrame, rows: np.ndarray, taken: Container[str] = ()) -> dict[Any, Any]:
-    """These rows of each column. One whose name is taken gets `_given` after it."""
+def carried(table: pd.DataFrame, rows: np.ndarray, taken: Container[str] = ()) -> dict[Any, Any]:
+    """Return these rows of each of a table's columns, by name, to be carried into a result.
+
+    A name that is already `taken` in the result gets `_given` after it.
+    """
     return {
         f"{name}_given" if name in taken else name: column.array.take(rows)
-        for name, column in words.items()
+        for name, column in table.items()
     }

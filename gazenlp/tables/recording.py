@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ import pandas as pd
 
 from gazenlp.errors import InputError
 from gazenlp.tables.table import constant_within
+from gazenlp.tables.values import factorize_values
 
 OFF_TEXT = -1  # stands for the word of a fixation that is on no word
 BOX = ("left", "right", "top", "bottom")  # the edges of a word on the screen
-_WORDS_IN_A_BATCH = 200_000
+_WORDS_IN_A_BATCH = 100_000
 
 
 @dataclass
@@ -35,7 +37,7 @@ class Recording:
 
     # A value for each fixation:
     fixated_words: np.ndarray  # the word's row in `words`, or OFF_TEXT
-    durations: np.ndarray  # in ms
+    durations: np.ndarray  # in ms; NaN for a fixation that cleaning removed as too long
 
     trials: pd.DataFrame = field(default_factory=pd.DataFrame)  # columns such as `condition`
     coordinates: dict[str, np.ndarray] = field(default_factory=dict)  # any of `x`, `y`, `start`
@@ -78,32 +80,43 @@ class Recording:
     def select_fixations(self, keep: np.ndarray) -> Recording:
         """Return the same trials with only the fixations for which `keep` is true."""
         fixation_counts = self.sum_by_trial(keep).astype(int)
-        return replace(self._with_fixations(keep), fixation_counts=fixation_counts)
+        return replace(self._part(slice(None), keep), fixation_counts=fixation_counts)
 
     def select_trials(self, keep: np.ndarray) -> Recording:
         """Return a recording of only the trials for which `keep` is true."""
-        return replace(
-            self._with_fixations(keep.repeat(self.fixation_counts)),
-            readers=self.readers[keep],
-            text_starts=self.text_starts[keep],
-            word_counts=self.word_counts[keep],
-            fixation_counts=self.fixation_counts[keep],
-            trials=self.trials[keep],
-        )
-
-    def _with_fixations(self, keep: np.ndarray) -> Recording:
-        return replace(
-            self,
-            fixated_words=self.fixated_words[keep],
-            durations=self.durations[keep],
-            coordinates={name: values[keep] for name, values in self.coordinates.items()},
-        )
+        return self._part(keep, keep.repeat(self.fixation_counts))
 
     def batches(self) -> Iterator[Recording]:
-        """Yield whole trials, about 200,000 words at a time, which keeps memory use flat."""
+        """Yield whole trials, about 100,000 words at a time, which keeps memory use flat."""
         batch_of_trial = self.word_counts.cumsum() // _WORDS_IN_A_BATCH
-        for batch in np.unique(batch_of_trial):
-            yield self.select_trials(batch_of_trial == batch)
+        batch_starts = np.flatnonzero(np.diff(batch_of_trial, prepend=-1))
+        fixations_before = np.append(0, self.fixation_counts.cumsum())
+        for start, end in pairwise([*batch_starts, self.trial_count]):
+            fixations = slice(fixations_before[start], fixations_before[end])
+            yield self._part(slice(start, end), fixations)
+
+    def _part(self, trials: np.ndarray | slice, fixations: np.ndarray | slice) -> Recording:
+        """Return a recording of these trials and these fixations, each a mask or a slice."""
+        return Recording(
+            words=self.words,
+            readers=self.readers[trials],
+            text_starts=self.text_starts[trials],
+            word_counts=self.word_counts[trials],
+            fixation_counts=self.fixation_counts[trials],
+            fixated_words=self.fixated_words[fixations],
+            durations=self.durations[fixations],
+            trials=self.trials.iloc[trials],
+            coordinates={name: values[fixations] for name, values in self.coordinates.items()},
+        )
+
+    def with_categories(self) -> Recording:
+        """Return the recording with its strings as categories, which are quicker to write out."""
+        return replace(
+            self,
+            words=_with_categories(self.words),
+            readers=pd.Categorical(self.readers),
+            trials=_with_categories(self.trials),
+        )
 
     def in_regions(self, regions: tuple[np.ndarray, pd.DataFrame] | None = None) -> Recording:
         """Return the same trials with regions in the place of words.
@@ -123,6 +136,11 @@ class Recording:
         )
 
 
+def _with_categories(table: pd.DataFrame) -> pd.DataFrame:
+    string_columns = table.select_dtypes("str").columns
+    return table.astype(dict.fromkeys(string_columns, "category"))
+
+
 def regions_of(words: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     """Group a word table into regions, which are runs of words with one value of `region`.
 
@@ -132,8 +150,9 @@ def regions_of(words: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     """
     if "region" not in words:
         raise InputError("regions need a word table with the column region")
-    labels = words.groupby(["text", "region"], sort=False, dropna=False).ngroup().to_numpy()
-    opens_region = np.diff(labels, prepend=-1) != 0
+    texts, _ = factorize_values(words["text"])
+    labels, _ = factorize_values(words["region"])
+    opens_region = (np.diff(texts, prepend=-1) != 0) | (np.diff(labels, prepend=-1) != 0)
     region_of_word = opens_region.cumsum() - 1
 
     kept_columns = ["position", "word", *constant_within(words, region_of_word)]

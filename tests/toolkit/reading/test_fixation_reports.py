@@ -1,205 +1,284 @@
-"""From a fixation report to the table of a paper: cleaning, the screen, predictors, languages."""
+"""Tables of fixations as laboratories have them: their layouts, their slips and their events."""
 
 import io
-import json
-import re
-import warnings
+from collections import Counter
 
-import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT
 
 import gazenlp
-from gazenlp import InputError, measures, plot_scan_path, simulate, trials
+from gazenlp import InputError, measures
 from gazenlp.cli import main
+from gazenlp.corpora.gaze_files import corpus_gaze, corpus_recording
+from gazenlp.corpora.origins import Library
+from gazenlp.corpora.settings import Origin
+from gazenlp.corpora.sources import Found
+from lib.data.prepare import read_corpus
+from lib.data.settings import Corpus
 
-WORDS = pd.DataFrame({"text": 1, "position": [1, 2, 3, 4], "word": "The old gull flew.".split()})
-PAGE = WORDS.assign(left=[0, 40, 80, 0], right=[40, 80, 130, 50], top=[0, 0, 0, 30])
-PAGE["bottom"] = PAGE["top"] + 30
-
-
-def reading(*looks, reader="a", **columns):
-    table = pd.DataFrame(looks, columns=["position", "duration"])
-    return table.assign(reader=reader, text=1, **columns)
-
-
-# Cleaning
-ROUGH = reading((1, 200), (1, 40), (2, 50), (2, 210), (2, 220), (3, 60), (4, 900), (3, 45), (3, 45))
-
-
-def test_short_fixations_are_merged_on_their_word_and_the_rest_removed():
-    rows = measures(ROUGH, WORDS, clean=True)
-    assert rows["ffd"].fillna(0).tolist() == [240, 260, 90, 0]
-    assert rows["n_fix"].tolist() == [1, 2, 1, 0]
-    assert rows.attrs["cleaning"] == (
-        "We merged 3 of 9 fixations (33.3%) that were under 80 ms into a neighbour on the same "
-        "word, and then removed 1 (11.1%) under 80 ms and 1 (11.1%) over 800 ms."
-    )
-    wider = measures(ROUGH, WORDS, clean=True, shortest=45, longest=900)
-    assert wider["n_fix"].tolist() == [1, 3, 3, 1]
-
-
-def test_a_fixation_is_not_merged_into_another_trial():
-    two = pd.concat([reading((1, 200), (2, 210)), reading((2, 50), (3, 190), reader="b")])
-    assert measures(two, WORDS, clean=True)["tt"].tolist() == [200, 210, 0, 0, 0, 0, 190, 0]
+WORDS = pd.DataFrame({"text": "t", "position": range(1, 7), "word": list("abcdef")})
+VIEWER_REPORT = (
+    "RECORDING_SESSION_LABEL\tTRIAL_INDEX\tCURRENT_FIX_INDEX\tCURRENT_FIX_DURATION\t"
+    "CURRENT_FIX_INTEREST_AREA_INDEX\tCURRENT_FIX_INTEREST_AREA_LABEL\titem\n"
+    "ann\t1\t1\t200\t1\tNone \tx\n"
+    "ann\t1\t2\t90\t.\t.\tx\n"
+    "ann\t1\t3\t210\t2\tcame.\tx\n"
+    "ann\t2\t1\t150\t1\tGo\ty\n"
+    "bob\t1\t1\t160\t1\tGo\ty\n"
+    "bob\t2\t1\t170\t2\tcame.\tx\n"
+)
+FIXATIONS = pd.DataFrame(
+    {
+        "reader": "r",
+        "text": "t",
+        "position": [1, 2, 3, 4],
+        "onset": [1000, 1240, 1460, 1730],
+        "duration": [210, 190, 240, 220],
+    }
+)
 
 
-def test_without_clean_nothing_is_removed_and_a_note_has_the_counts():
-    with pytest.warns(UserWarning, match="5 fixations are under 80 ms and 1 over 800 ms"):
-        assert measures(ROUGH, WORDS)["tt"].sum() == ROUGH["duration"].sum()
-    with pytest.raises(InputError, match="add the option clean"):
-        measures(ROUGH, WORDS, exclude={"reader": "a"})
+def rows_of(table, columns):
+    return table[columns].to_numpy().tolist()
 
 
-def test_trials_are_excluded_by_a_column_or_by_their_lost_share(write, capsys):
-    good, lost = [(1, 200), (2, 210)], [(1, 200), (None, 300)]
-    looks = {"a": (good, 1), "b": (good, 0), "c": (lost, 1), "d": ([(1, 30)], 1)}
-    table = pd.concat(reading(*own, reader=r, correct=c) for r, (own, c) in looks.items())
-    options = "--clean --exclude correct=0 --most-lost 0.5".split()
-    assert main(["measures", str(write("f.csv", table.to_csv(index=False))), *options]) == 0
-    out, said = capsys.readouterr()
-    assert set(pd.read_csv(io.StringIO(out))["reader"]) == {"a"}
-    assert "We excluded 1 of 4 trials (25.0%) with correct = 0." in said
-    assert "We excluded 2 of 4 trials (50.0%) in which over 50% of the fixation time" in said
-    assert set(measures(table, clean=True, exclude={"reader": ["a", "b"]})["reader"]) == {"c"}
-    with pytest.raises(InputError, match=r"position is no column of a trial; those are .*correct"):
-        measures(table, clean=True, exclude={"position": 1})
+@pytest.fixture
+def save(write):
+    """Return a function that saves a table as a CSV file."""
+    return lambda table, name="fixations.csv": write(name, table.to_csv(index=False))
 
 
-# From the screen
-LOOKS = pd.DataFrame({"x": [12, 100, 60, 300, 20], "y": [10, 12, 15, 15, 40]})
-LOOKS = LOOKS.assign(reader="a", text=1, duration=[200, 210, 220, 230, 240])
+# Layouts
 
 
-def test_boxes_give_the_words_the_landings_and_the_launches():
-    rows = measures(LOOKS, PAGE)
-    assert rows[["tt", "landing", "launch"]].fillna(-1).to_numpy().tolist() == [
-        [200, 12, -1],
-        [220, -1, -1],
-        [210, 20, 68],
-        [240, 20, -1],
+def test_a_data_viewer_report(write):
+    report = write("report.txt", VIEWER_REPORT)
+    table = measures(report, columns={"text": "item"})
+    assert rows_of(table, ["reader", "text", "position", "word", "tt"]) == [
+        ["ann", "x", 1, "None", 200],
+        ["ann", "x", 2, "came.", 210],
+        ["ann", "y", 1, "Go", 150],
+        ["bob", "y", 1, "Go", 160],
+        ["bob", "x", 1, "None", 0],
+        ["bob", "x", 2, "came.", 170],
     ]
-    with pytest.raises(InputError, match="most fixations are in no box"):
-        measures(LOOKS.assign(y=LOOKS["y"] - 384), PAGE)
-    with pytest.raises(InputError, match=r"no column position; .* one box each"):
-        measures(LOOKS, WORDS)
+    with pytest.raises(InputError, match=r"line 6: .* is 'Go', but an earlier row .*text.*item"):
+        measures(report)
 
 
-def test_the_page_is_drawn():
-    (ax,) = plot_scan_path(LOOKS, PAGE).axes
-    np.testing.assert_array_equal(ax.lines[0].get_xydata(), LOOKS[["x", "y"]])
-    assert [(*text.get_position(), text.get_text()) for text in ax.texts][-1] == (25, 45, "flew.")
-    assert ax.yaxis_inverted()
-    plt.close()
-
-
-def test_provos_first_passage_from_the_screen(real):
-    fixations = pd.read_csv(real("gaze/provo_fixations.csv.gz"), dtype={"reader": str})
-    fixations, file = fixations.query("text == 1"), real("gaze/samples/provo_passage1.csv.gz")
-    ours = measures(fixations.drop(columns="position"), file).set_index(["reader", "position"])
-    official = pd.read_csv(file, dtype={0: str}).set_index(["RECORDING_SESSION_LABEL", "IA_ID"])
-    official = official.loc[ours.index]
-    assert len(ours) == 4788 and (ours["tt"] == official["IA_DWELL_TIME"]).sum() == 4788
-    rereading = official["IA_DWELL_TIME"] - official["IA_FIRST_RUN_DWELL_TIME"].fillna(0)
-    np.testing.assert_array_equal(ours["rereading"], rereading)
-    landing = official["IA_FIRST_FIXATION_X"] - official["IA_LEFT"]
-    np.testing.assert_allclose(ours["landing"], landing.where(ours["skip"] == 0))
-
-
-def test_the_manuals_recipe_for_pymovements():
-    pytest.importorskip("pymovements")
-    page = (ROOT / "docs" / "laboratory.md").read_text(encoding="utf-8")
-    (recipe,) = re.findall(r"```python\n(import pymovements.*?)```", page, re.DOTALL)
-    scale = {"left": 5, "right": 5, "top": 5, "bottom": 5}
-    words = PAGE.assign(**{edge: PAGE[edge] * factor for edge, factor in scale.items()})
-    still = LOOKS.drop(index=3)
-    samples = still.loc[still.index.repeat(still["duration"])].drop(columns="duration")
-    samples = samples.assign(x=samples["x"] * 5.0, y=samples["y"] * 5.0, time=range(len(samples)))
-    names = {"samples": samples, "words": words, "gazenlp": gazenlp}
-    exec(recipe, names)
-    np.testing.assert_allclose(names["rows"]["tt"], [200, 220, 210, 240], atol=15)
-    np.testing.assert_allclose(names["rows"]["landing"], [60, np.nan, 100, 100], atol=2)
-
-
-# Predictors, languages and models
-def test_predictors_are_joined_and_the_users_own_columns_kept():
-    rows = measures(reading((1, 200), (3, 210)), WORDS.assign(length=9), predictors=True)
-    alone = gazenlp.predictors(WORDS).drop(columns=["text", "sentence"])
-    pd.testing.assert_frame_equal(rows[list(alone)], alone)
-    assert set(rows["length_given"]) == {9}
-    with pytest.raises(InputError, match="need a table of all words"):
-        measures(reading((1, 200)), predictors=True)
-
-
-GERMAN = "Gestern haben wir nicht gewusst, dass der kleine Hund schon wieder schlafen wollte."
-
-
-def test_a_language_gives_its_own_frequencies(write, capsys, monkeypatch):
-    with pytest.warns(UserWarning, match="--language"):
-        as_english = simulate(GERMAN, 300)
-    with warnings.catch_warnings(action="error"):
-        german = simulate(GERMAN, 300, language="de")
-    assert german["gd"].mean() < as_english["gd"].mean() - 5
-    assert main(["simulate", str(write("a.txt", GERMAN)), "--language", "de", "--readers=300"]) == 0
-    np.testing.assert_allclose(
-        pd.read_csv(io.StringIO(capsys.readouterr().out))["gd"], german["gd"], 1e-6
+def test_a_report_of_the_words_says_what_each_trial_showed(write):
+    areas = (
+        "RECORDING_SESSION_LABEL,Text_ID,Word,IA_ID,IA_LABEL,TRIAL_INDEX\n"
+        "ann,8,NA,1,None ,1\n"
+        "ann,8,came,2,came.,1\n"
+        "ann,9,NA,1,Go,2\n"
+        "bob,8,NA,1,None ,2\n"
     )
-    with pytest.raises(InputError, match="named with --language-model"):
-        simulate(WORDS, language="distilbert/distilgpt2")
-    monkeypatch.setattr("gazenlp.reading.laboratory.fitted", lambda data, *_: data.passage)
-    assert gazenlp.fit(trials(GERMAN, 9, language="de"), language="de").frequency[3] > 1000
+    files = [write("areas.csv", areas), write("fixations.txt", VIEWER_REPORT)]
+    left_out = Counter()
+    gaze = corpus_gaze(Found(files, "", "utf-8"), Origin(), left_out)
+    assert rows_of(gaze, ["reader", "text", "word", "total"])[2:] == [
+        ["ann", "9", "Go", 150],
+        ["bob", "8", "None", 0],
+        ["bob", "8", "came.", 170],
+    ]
+    assert list((+left_out).values()) == [1, 1]
 
 
-def test_the_learned_reader_gives_the_same_tables():
-    learned = trials(WORDS, 20, model="learned", variation=True)
-    assert list(learned) == list(trials(WORDS, 20)) and not learned.equals(trials(WORDS, 20))
-    means = simulate(WORDS, 20, model="learned")
-    np.testing.assert_allclose(learned.groupby("position")["n_fix"].mean(), means["n_fix"])
-    for option in ({"parameters": "provo"}, {"variation": 0.3}, {"language_model": "any"}):
-        with pytest.raises(InputError, match="for E-Z Reader alone"):
-            simulate(WORDS, model="learned", **option)
+def test_the_pipeline_reads_fixations_as_a_gaze_corpus(write, tmp_path):
+    write("f.csv", "reader,text,position,duration\nr,a,3,200\nr,a,1,150\nr,b,3,200\nr,b,1,150")
+    write("w.csv", "text,position,word\na,1,We\na,2,are\na,3,in.\nb,1,It\nb,2,is\nb,3,out.\n")
+    corpus = Corpus(files=["f.csv", "w.csv"], format="fixations")
+    splits, _ = read_corpus("gaze", "own", corpus, Library(tmp_path), Counter())
+    assert [row["words"] for row in splits["train"]] == [["We", "are", "in."], ["It", "is", "out."]]
+    assert splits["train"][0]["first_pass"] == {"r": [150, 0, 200]}
 
 
-# The notebook's own lines
-def run_cells(*tags, **names):
-    """The laboratory's cells with these tags, where `names` stand for the reader's own input."""
-    notebook = json.loads((ROOT / "notebooks" / "10_laboratory.ipynb").read_text(encoding="utf-8"))
-    with (
-        plt.rc_context({"backend": "agg"}),
-        pd.option_context("max_colwidth", 50, "display.max_rows", 60),
-    ):
-        for cell in notebook["cells"]:
-            if {"setup", *tags} & set(cell["metadata"].get("tags", [])):
-                exec("".join(cell["source"]).replace("plt.show()", "plt.close()"), names)
-    return names
+@pytest.mark.parametrize(
+    ("layout", "source", "word"),
+    [
+        ("provo", None, "—"),
+        ("fixations", "provo_fixations", "—"),
+        ("fixations", None, "?"),
+        ("table", None, "?"),
+    ],
+)
+def test_provos_corrections_are_applied_only_to_provo(write, layout, source, word):
+    fixations = write("f.csv", "reader,text,position,duration\nr,36,23,200\n")
+    words = write("w.csv", "text,position,word\n36,23,Why\n36,24,?\n")
+    gaze = corpus_gaze(Found([fixations, words], layout, "utf-8"), Origin(source=source), Counter())
+    assert gaze["word"].tolist() == ["Why", word]
 
 
-def test_the_notebooks_analysis_finds_the_known_effects_in_ucl(real):
-    report, words = (real(f"gaze/ucl/eyetracking.{name}.txt.gz") for name in ("fix", "RT"))
-    names = run_cells("analysis", report=report, words=words)
-    effects = names["effects"]
-    assert names["model"].converged and names["model"].cov_re.iloc[0, 0] > 100
-    assert effects.loc["length", "low"] > 0
-    assert effects.loc["zipf", "high"] < 0 and effects.loc["previous_zipf", "high"] < 0
+def test_the_command_writes_the_same_rows_in_any_size_of_batch(save, capsys, monkeypatch):
+    fixations = pd.concat(FIXATIONS.assign(reader=reader, list=reader * 2) for reader in "abcde")
+    monkeypatch.setattr("gazenlp.tables.recording._WORDS_IN_A_BATCH", 13)
+    assert main(["measures", str(save(fixations)), "--words", str(save(WORDS, "words.csv"))]) == 0
+    written = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    pd.testing.assert_frame_equal(written, measures(fixations, WORDS), check_dtype=False)
 
 
-GARDEN = {"clear": "The horse that was raced past it", "misleading": "The horse raced past it"}
-GARDEN |= {"turn": "stumbled", "rest": "in the mud."}
+# Slips
 
 
-def test_the_notebook_answers_for_the_readers_own_items_and_garden_path():
-    same = [("We saw the", "by the road.", word, word) for word in ("house", "tree")]
-    names = run_cells("experiment", items=same, **GARDEN)
-    assert names["answer"].startswith("There is no effect") and names["power"]["power"].max() < 0.2
-    tt = names["garden_means"].loc["target", "tt"]
-    assert tt["quick failure"] > tt["clear"] + 50
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("r,t,1,200\nr,t,9,200", "line 3: position is '9', but that text has no such word"),
+        ("r,u,1,200", "line 2: text is 'u', but the word table has no word"),
+        ("r,t,1.5,200", "line 2: position is '1.5', not a whole number"),
+        ("r,t,1,200\nr,t,#N/A,200", "line 3: position is '#N/A'"),
+        ("r,t,1,", "line 2: duration is '', not a number"),
+        ("r,t,1,0.21", "line 2: duration is '0.21', and its median is 0.21: these are not ms"),
+        ("r,t,1,200\nr,s,1,200\nr,t,2,200", "line 4: reader r comes back to text t"),
+        ("r,t,1,200\nR,t,1,200", "line 3: reader is 'R', but an earlier row spells it"),
+        ("r,t,1,200\nTotal,t,1,200", "line 3: reader is 'Total', whose rows sum up others"),
+        ("r,t,,200", "no row has a position"),
+    ],
+)
+def test_fixations_that_cannot_be_right(write, lines, cause):
+    words = pd.concat([WORDS, WORDS.assign(text="s")])
+    with pytest.raises(InputError, match=cause):
+        measures(write("f.csv", f"reader,text,position,duration\n{lines}\n"), words)
 
 
-def test_the_notebook_uses_every_item():
-    items = [("We saw the", "by the road.", "house", "house")] * 4
-    names = run_cells(
-        "experiment", items=[*items, ("It was a", "day.", "good", "lugubrious")], **GARDEN
-    )
-    assert names["answer"].startswith("The rare words of these 5 items")
+def test_a_frame_is_checked_like_a_file():
+    with pytest.raises(InputError, match="the fixations, line 2: duration is '-5', but cannot"):
+        measures(FIXATIONS.assign(duration=[200, -5, 200, 200]))
+    with pytest.raises(InputError, match="no column item"):
+        measures(FIXATIONS, columns={"text": "item"})
+    with pytest.raises(InputError, match="regions need"):
+        measures(FIXATIONS, WORDS, regions=True)
+
+
+# The columns of a trial
+
+
+def test_a_condition_that_is_spelt_in_two_ways_is_refused_and_not_dropped(save):
+    fixations = FIXATIONS.assign(condition="easy", pupil=["wide", "narrow", "wide", "wide"])
+    table = measures(save(fixations))
+    assert set(table["condition"]) == {"easy"}
+    assert "pupil" not in table
+    with pytest.raises(InputError, match="line 3: condition is 'Easy', but an earlier row"):
+        measures(save(fixations.assign(condition=["easy", "Easy", "easy", "easy"])))
+
+
+@pytest.mark.parametrize(
+    ("cells", "carried"),
+    [
+        (["hard", None, "easy", "easy"], ["hard", "easy"]),
+        ([None, "hard", "easy", None], ["hard", "easy"]),
+        (["NA", "hard", "easy", "."], ["hard", "easy"]),
+        (["1", "1.0", "0.0", "0"], ["1", "0.0"]),
+        (["1", "1", "1.0", "1.0"], ["1", "1"]),
+        ([None, None, "easy", "easy"], ["", "easy"]),
+    ],
+)
+def test_a_trials_column_survives_blanks_and_other_spellings_of_a_number(save, cells, carried):
+    fixations = FIXATIONS.assign(reader=["a", "a", "b", "b"], condition=cells)
+    for source in (fixations, save(fixations)):
+        first_words = measures(source, WORDS).query("position == 1")
+        assert first_words["condition"].fillna("").tolist() == carried
+
+
+def test_a_column_that_marks_single_fixations_is_not_taken_for_the_trials():
+    assert "target" not in measures(FIXATIONS.assign(target=[None, "yes", None, None]))
+
+
+def test_a_column_that_first_changes_far_down_is_not_taken_for_the_trials():
+    fixations = pd.DataFrame({"reader": range(1200), "text": "t", "position": 1, "duration": 200})
+    fixations = pd.concat([fixations.assign(mark="a"), fixations.tail(1).assign(mark="b")])
+    assert "mark" not in measures(fixations, WORDS)
+
+
+def test_ids_are_matched_by_value(save):
+    fixations = FIXATIONS.assign(reader=["7", "7.0", "7", "7"], text=["1.0", "1", "1.0", "1"])
+    for words in (WORDS.assign(text=1).head(4), None):
+        table = measures(save(fixations), words)
+        assert table["tt"].tolist() == [210, 190, 240, 220]
+        assert table["reader"].nunique() == table["text"].nunique() == 1
+
+
+# Two eyes, and other events than fixations
+
+
+def both_eyes():
+    right_eye = FIXATIONS.assign(eye="right", onset=FIXATIONS["onset"] + 2)
+    return pd.concat([FIXATIONS.assign(eye="left"), right_eye], ignore_index=True)
+
+
+BOTH_EYES = {
+    "interleaved": both_eyes().sort_values("onset"),
+    "one eye after the other": both_eyes(),
+    "with an index": both_eyes().assign(fixation_index=range(8)),
+    "with onsets in seconds": both_eyes().eval("onset = onset / 1000"),
+    "with onsets in microseconds": both_eyes().eval("onset = onset * 1000"),
+    "without onsets": both_eyes().drop(columns="onset"),
+}
+
+
+@pytest.mark.parametrize("case", BOTH_EYES)
+def test_both_eyes_are_refused_and_the_advice_works(save, case):
+    file = save(BOTH_EYES[case])
+    with pytest.raises(InputError, match=r"line \d: .* keep the rows of one eye, .*trial.*eye"):
+        measures(file)
+    assert measures(file, columns={"trial": "eye"})["tt"].tolist() == [210, 190, 240, 220] * 2
+
+
+def test_the_column_that_tells_overlapping_fixations_apart_is_named_whatever_it_is_called():
+    fixations = both_eyes().rename(columns={"eye": "Auge"}).assign(pupil=range(8), list="A")
+    with pytest.raises(InputError, match="the column Auge tells them apart"):
+        measures(fixations)
+    with pytest.raises(InputError, match="if the file has both eyes, keep one"):
+        measures(fixations.drop(columns="Auge"))
+
+
+def test_an_overlap_of_one_sample_is_rounding_but_a_longer_one_is_refused():
+    assert measures(FIXATIONS.assign(duration=[244, 224, 274, 220]))["tt"].sum() == 962
+    with pytest.raises(InputError, match="line 2: onset is '1240', but another fixation"):
+        measures(FIXATIONS.assign(duration=[290, 190, 240, 220]))
+
+
+def with_saccades(fixation="fixation", saccade="saccade"):
+    saccades = FIXATIONS.assign(name=saccade, onset=FIXATIONS.eval("onset + duration"), duration=28)
+    return pd.concat([FIXATIONS.assign(name=fixation), saccades])
+
+
+@pytest.mark.parametrize(
+    ("header", "fixation", "saccade"),
+    [
+        ("name", "fixation", "saccade"),
+        ("name", "fixation.ivt", "blink"),
+        ("Eye movement type", "Fixation", "Saccade"),
+        ("Ereignis", "EFIX", "ESACC"),
+    ],
+)
+def test_saccades_and_blinks_are_left_out_and_counted(save, header, fixation, saccade):
+    events = with_saccades(fixation, saccade).rename(columns={"name": header})
+    with pytest.warns(UserWarning, match=f"left out, rows whose {header} is not a fixation: 4"):
+        table = measures(save(events), clean=True)
+    assert table["tt"].tolist() == [210, 190, 240, 220]
+
+
+def test_a_column_about_the_event_before_a_fixation_leaves_out_nothing():
+    fixations = FIXATIONS.assign(before=["saccade", "blink", "saccade", "saccade"])
+    assert measures(fixations)["tt"].tolist() == [210, 190, 240, 220]
+
+
+def test_a_corpus_is_checked_for_saccades_and_both_eyes_too(save):
+    def read(fixations):
+        files = Found([save(fixations)], "fixations", "utf-8")
+        return corpus_recording(files, Origin(), Counter())
+
+    assert read(with_saccades()).durations.tolist() == [210, 190, 240, 220]
+    with pytest.raises(InputError, match="the column eye tells them apart"):
+        read(both_eyes())
+
+
+def test_fit_is_checked_for_saccades_and_both_eyes_too(monkeypatch):
+    monkeypatch.setattr("gazenlp.reading.laboratory.fitted", lambda gaze, *_: gaze)
+    monkeypatch.setattr("gazenlp.reading.laboratory.Observations.from_gaze", lambda rows, _: rows)
+    with pytest.warns(UserWarning, match="is not a fixation: 4"):
+        assert gazenlp.fit(with_saccades(), WORDS)["total"].tolist() == [210, 190, 240, 220, 0, 0]
+    with pytest.raises(InputError, match="the column eye tells them apart"):
+        gazenlp.fit(both_eyes(), WORDS)

@@ -98,7 +98,7 @@ def test_positions_that_start_anew_in_each_sentence():
     two_sentences = rows_from(
         "reader,sentence,text,position,duration a,1,1,1,200 a,1,1,2,250 a,2,1,1,210"
     )
-    with pytest.raises(InputError, match=r"line 3: .* --column text=text\+sentence"):
+    with pytest.raises(InputError, match=r'line 3: .* columns={"text": "text\+sentence"}'):
         measures(two_sentences)
     assert measures(two_sentences, columns={"text": "text+sentence"})["tt"].tolist() == [
         200,
@@ -136,7 +136,7 @@ def test_an_areas_id_goes_with_its_id_and_not_with_its_index(ids):
 
 
 def test_without_a_word_table_the_words_that_nobody_fixated_are_counted():
-    with pytest.warns(UserWarning, match="nobody fixated, which --words would add: 2"):
+    with pytest.warns(UserWarning, match="nobody fixated, which a word table would add: 2"):
         measures(rows_from("reader,text,position,duration a,1,1,200 a,1,4,240 b,2,7,200"))
 
 
