@@ -6,10 +6,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from gazenlp import __version__
 from gazenlp.auditing.bench import Bench, Design
-from gazenlp.auditing.examples import read_examples, split_examples
-from gazenlp.auditing.report import Audit, judged_ways
+from gazenlp.auditing.examples import open_sources, read_examples
+from gazenlp.auditing.report import Audit
 from gazenlp.auditing.signals import WAYS
+from gazenlp.auditing.splits import Splits, split_examples
+from gazenlp.auditing.summary import omissions, summarise
+from gazenlp.auditing.verdicts import judge_ways
 from gazenlp.errors import InputError
 from gazenlp.settings import first_problem
 from gazenlp.tables.columns import Layout, Quotes, TableSource
@@ -31,29 +35,67 @@ def audit(
     """Find out whether predicted gaze helps a task, and whether beyond length and frequency.
 
     Args:
-        train: A DataFrame or a table with `text` and `label`, or with `tokens` and `labels`; or a
-            CoNLL or CoNLL-U file. The label `_` is not scored.
+        train: A DataFrame or a table's file with `text` and `label`, or with `tokens` and
+            `labels`; or a CoNLL or CoNLL-U file. The labels `_` and -100 are not scored.
         test: In the same form. Without it, a fifth of `train` is held out.
         way: How gaze enters: `attention`, `feature` or `order`, or several of them.
         encoder: The frozen model, by its name on the Hugging Face hub or its folder.
-        seeds: How often each condition is trained, each time on `train_size` sentences drawn anew.
+        seeds: How often each condition is trained.
+        train_size: How many training sentences each seed draws.
         device: "cuda" for a GPU.
-        columns: What the tables call our columns, such as `{"text": "review"}`.
+        columns: What the tables call our columns, such as `{"text": "review"}`. Those of a CoNLL
+            file go by their numbers, such as `{"tokens": "2", "labels": "3"}`.
+        encoding: The files' encoding.
+        quotes: What the quotation marks in a table's file are, if its format does not say.
+
+    Returns:
+        The result, which prints as a report. Its `table` has the comparisons, and its `plot()`
+        draws them.
     """
-    ways = list(dict.fromkeys([way] if isinstance(way, str) else way))
-    if not ways or not set(ways) <= set(WAYS):
-        raise InputError(f"way must be among {', '.join(WAYS)}, not {way!r}")
+    ways = _checked_ways(way)
     try:
         design = Design(encoder=str(encoder), seeds=seeds, train_size=train_size)
     except ValidationError as error:
-        raise InputError(first_problem(error)[1]) from None
-    layout, left_out = Layout(columns, encoding, quotes), Counter[str]()
-    rows = read_examples(train, layout)
-    splits = split_examples(rows, None if test is None else read_examples(test, layout), left_out)
+        _, cause = first_problem(error)
+        raise InputError(cause) from None
+    splits, summary = _read_task(train, test, Layout(columns, encoding, quotes))
     bench = Bench(splits, design, device)
-    table = judged_ways({name: bench.run(name)[0] for name in ways})
-    pool, validated, tested = map(len, (splits["train"], splits["validation"], splits["test"]))
-    about = f"Each of {seeds} seeds trained on {min(train_size, pool)} of {pool} sentences. "
-    about += f"{validated} others chose the settings, and {tested} were the test."
-    about += "".join(f" Left out: {count} {why}." for why, count in (+left_out).items())
-    return Audit(table, about)
+    predictions = {}
+    for name in ways:
+        predictions[name], _ = bench.run(name)
+    return Audit(judge_ways(predictions), _describe_runs(splits, design), summary)
+
+
+def _checked_ways(way: str | Sequence[str]) -> list[str]:
+    ways = [way] if isinstance(way, str) else list(dict.fromkeys(way))
+    if not ways or not set(ways) <= set(WAYS):
+        raise InputError(f"way must be among {', '.join(WAYS)}, not {way!r}")
+    return ways
+
+
+def _read_task(
+    train: TableSource, test: TableSource | None, layout: Layout
+) -> tuple[Splits, list[str]]:
+    """Return the splits, and lines that show what was read and what was left out."""
+    left_out: Counter[str] = Counter()
+    sources = open_sources([train] if test is None else [train, test], layout)
+    train_rows = read_examples(sources[0], layout, left_out)
+    summary = summarise(train_rows)
+    test_rows = None
+    if test is not None:
+        test_rows = read_examples(sources[1], layout, left_out)
+        summary += [f"test data, {line}" for line in summarise(test_rows)]
+    splits = split_examples(train_rows, test_rows, left_out)
+    return splits, summary + omissions(left_out)
+
+
+def _describe_runs(splits: Splits, design: Design) -> str:
+    """Return what a citation of the audit needs: its sizes, its encoder and our version."""
+    sizes = {split: len(rows) for split, rows in splits.items()}
+    drawn = min(design.train_size, sizes["train"])
+    seeds = "One seed" if design.seeds == 1 else f"Each of {design.seeds} seeds"
+    return (
+        f"{seeds} trained on {drawn} of {sizes['train']} sentences. "
+        f"{sizes['validation']} others chose the settings, and {sizes['test']} were the test. "
+        f"The encoder was {design.encoder}, and the gaze was predicted by gazenlp {__version__}."
+    )

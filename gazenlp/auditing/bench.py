@@ -1,154 +1,186 @@
-"""A task on the bench: its splits, what is known of each sentence, and every condition's run."""
+"""Tuning, training and testing a head for every condition and seed of one task."""
 
 from collections import Counter
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
 from pydantic import PositiveInt
 
-from gazenlp.auditing import heads
-from gazenlp.auditing.comparing import label_counts, macro_f1
-from gazenlp.auditing.examples import UNSCORED, labels_of
-from gazenlp.auditing.signals import WAYS, KnownSentence
-from gazenlp.models.layers import Words
-from gazenlp.predict.ensemble import MEASURES
-from gazenlp.predict.reading_time import saliency
+from gazenlp.auditing.batches import Batch, make_batches
+from gazenlp.auditing.heads import Head, new_head, train_head
+from gazenlp.auditing.labels import UNSCORED, count_labels
+from gazenlp.auditing.scores import label_counts, macro_f1
+from gazenlp.auditing.sentences import prepare_sentences, with_scan_paths
+from gazenlp.auditing.signals import WAYS
+from gazenlp.auditing.splits import Splits
 from gazenlp.progress import progress_bar
 from gazenlp.settings import Settings
-from gazenlp.text.features import text_features
-from gazenlp.text.hub import load_pretrained
-from gazenlp.text.vectors import Row
-from gazenlp.weights.pretrained import token_states
 
-WINDOW = 128  # tokens that the encoder reads at once; a longer text is read in parts
-CHARACTERS = 2000  # in a batch for the encoder
-RATES, DECAYS = (5e-4, 3e-3, 1.5e-2), (2, 30)  # of learning, and of the first layer's weights
+LEARNING_RATES = (5e-4, 3e-3, 1.5e-2)
+WEIGHT_DECAYS = (2, 30)  # of the first layer
 BALANCES = (0, 0.5, 1)  # how much of a class's log frequency is taken off its logit
 
 
 class Design(Settings):
+    """The size of an audit."""
+
     encoder: str  # a name on the hub, or a folder
     seeds: PositiveInt  # each draws its own training sentences
     train_size: PositiveInt
     steps: PositiveInt = 300  # a head takes about so many, unless its epochs have more
 
 
-@torch.no_grad()
-def encoded(sentences: list[list[str]], name: str, device: str) -> np.ndarray:
-    """The frozen encoder's state for each token."""
-    tokenizer, encoder = load_pretrained(name, "AutoModel")
-    parts = [tokens[n : n + WINDOW] for tokens in sentences for n in range(0, len(tokens), WINDOW)]
-    # A batch is of about one length in characters, since one token may be hundreds of pieces.
-    sizes = pd.Series([len(" ".join(tokens)) for tokens in parts]).sort_values(kind="stable")
-    encoder, states = encoder.to(device), dict[int, torch.Tensor]()
-    for _, batch in progress_bar(sizes.groupby(sizes.cumsum() // CHARACTERS), desc="encoding"):
-        tokens = [parts[number] for number in batch.index]
-        lengths = torch.tensor([len(own) for own in tokens])
-        mask = (torch.arange(int(lengths.max())) < lengths[:, None]).to(device)
-        found = token_states(encoder, tokenizer, Words(torch.empty(0), mask, lengths, None, tokens))
-        states |= dict(zip(batch.index, found[mask].cpu().split(lengths.tolist()), strict=True))
-    return torch.cat([states[number] for number in range(len(parts))]).float().numpy()
+class Tuning(NamedTuple):
+    """The settings that all conditions of a way share, and their validation score."""
+
+    learning_rate: float
+    weight_decay: float
+    balance: float
+    f1: float
+
+
+class Place(NamedTuple):
+    """Where a sentence stands among the splits."""
+
+    split: str
+    number: int
+
+
+class ConditionData(NamedTuple):
+    """One condition's batches. They are made as they are used, so each can be read only once."""
+
+    training: Iterator[Batch]
+    evaluation: Iterator[Batch]
 
 
 class Bench:
-    """Making one encodes the sentences and predicts their gaze, once for all that follows."""
+    """One task, ready to be run in any way.
 
-    def __init__(self, splits: dict[str, list[Row]], design: Design, device: str = "cpu") -> None:
-        self.device, size = device, len(splits["train"])
-        draws = [np.random.default_rng(seed).permutation(size) for seed in range(design.seeds)]
-        self.draws = [{("train", n) for n in draw[: design.train_size]} for draw in draws]
-        rows = {(split, n): row for split, own in splits.items() for n, row in enumerate(own)}
-        used = set().union(*self.draws, (key for key in rows if key[0] != "train"))
-        keys = sorted(used, key=lambda key: (len(rows[key]["tokens"]), key))
-        self.tokens = {key: rows[key]["tokens"] for key in keys}
-        self.counts = Counter(label for row in splits["train"] for label in labels_of(row))
-        self.counts.update({label: 0 for row in rows.values() for label in labels_of(row)})
-        self.labels = [label for label, _ in self.counts.most_common() if label != UNSCORED]
-        numbers = {label: n for n, label in enumerate(self.labels)} | {UNSCORED: -1}
-        self.train = partial(heads.train, classes=len(self.labels), fewest=design.steps)
-        self.sentences = {}
-        for key, known in zip(keys, self._known(design.encoder), strict=True):
-            classes = np.array([numbers[label] for label in labels_of(rows[key])])
-            shape = -1 if "labels" in rows[key] else ()
-            self.sentences[key] = KnownSentence(classes.reshape(shape), *known)
+    Making it encodes the sentences and predicts their gaze. Training sentences that no seed draws
+    are not encoded.
+    """
 
-    def _known(self, encoder: str) -> Any:
-        """Each sentence's states, gaze, lexical features and weights."""
-        sentences = list(self.tokens.values())
-        table = saliency(sentences, measures="all", device=self.device)
-        lexical, states = text_features(sentences)[:, :2], encoded(sentences, encoder, self.device)
-        lengths = [len(tokens) for tokens in sentences]
-        training = np.repeat([split == "train" for split, _ in self.tokens], lengths)
+    def __init__(self, splits: Splits, design: Design, device: str = "cpu") -> None:
+        self.design = design
+        self.device = device
+        self.draws = [self._draw(len(splits["train"]), seed) for seed in range(design.seeds)]
+        self.labels, self.training_counts = _labels_by_frequency(splits)
 
-        def standard(values: np.ndarray, axis: int | None = 0) -> np.ndarray:
-            centred = values - values[training].mean(axis=0)
-            return (centred / centred[training].std(axis=axis).clip(min=1e-6)).clip(-10, 10)
+        rows = {
+            Place(split, number): row
+            for split, split_rows in splits.items()
+            for number, row in enumerate(split_rows)
+        }
+        drawn = set().union(*self.draws)
+        places = [place for place in rows if place.split != "train" or place in drawn]
+        places.sort(key=lambda place: (len(rows[place]["tokens"]), place))
+        class_numbers = {label: number for number, label in enumerate(self.labels)}
+        class_numbers[UNSCORED] = -1
+        sentences = prepare_sentences(
+            [rows[place] for place in places],
+            [place.split == "train" for place in places],
+            class_numbers,
+            design.encoder,
+            device,
+        )
+        self.tokens = {place: rows[place]["tokens"] for place in places}
+        self.sentences = dict(zip(places, sentences, strict=True))  # in order of length
 
-        letters, zipf = lexical[:, 0] * 3 + 5, lexical[:, 1] * 1.5 + 5.5  # out of their scales
-        rarity = np.where(table["word"].str.contains(r"\w"), 9 - zipf, 1)  # marks are not rare
-        weights = pd.DataFrame({"ms": table["ms"] + 1, "letters": letters, "rarity": rarity})
-        weights /= weights.groupby(table["sentence"]).transform("mean")
-        gaze = standard(table[list(MEASURES)].to_numpy())
-        known = standard(states, None), gaze, standard(lexical), weights.to_numpy()
-        return zip(*(np.split(values, np.cumsum(lengths)[:-1]) for values in known), strict=True)
+    def run(self, way: str) -> tuple[pd.DataFrame, Tuning]:
+        """Train and test every condition with every seed.
 
-    def run(self, way: str) -> tuple[pd.DataFrame, dict[str, float]]:
-        """Each condition's and seed's prediction of each test label, and the settings of all."""
-        chosen, predicted = self._tuned(way), {}
-        for seed in progress_bar(range(len(self.draws)), desc=way, unit="seed"):
-            for condition, train, test in self._conditions(way, seed, "test"):
-                logits = self.train(way, train, seed, chosen["rate"], chosen["decay"]).logits(test)
-                predicted[f"{condition}-{seed}"] = self._decided(logits, chosen["balance"])
-        return self._gold("test").assign(**predicted), chosen
+        Returns:
+            A table with a row for each test label: its `example`, its class as `label`, and each
+            run's prediction in a column such as `gaze-0`. And the settings of all those runs.
+        """
+        tuning = self.tune(way)
+        predictions = {}
+        for seed in progress_bar(range(self.design.seeds), desc=way, unit="seed"):
+            for condition, data in self.conditions(way, seed, "test").items():
+                head = self.train(
+                    way, data.training, seed, tuning.learning_rate, tuning.weight_decay
+                )
+                logits = head.logits(data.evaluation)
+                predictions[f"{condition}-{seed}"] = self._predict(logits, tuning.balance)
+        return self._gold_labels("test").assign(**predictions), tuning
 
-    def _tuned(self, way: str) -> dict[str, float]:
-        """The settings with which the condition `none` does best on the validation sentences."""
-        _, train, validation = next(self._conditions(way, 0, "validation"))
-        gold, tried = self._gold("validation"), []
-        for rate, decay in progress_bar(list(product(RATES, DECAYS)), desc=f"tuning {way}"):
-            logits = self.train(way, train, 0, rate, decay).logits(validation)
+    def tune(self, way: str) -> Tuning:
+        """Return the settings with which the condition `none` does best on the validation split."""
+        data = self.conditions(way, 0, "validation")["none"]
+        training = list(data.training)
+        validation = list(data.evaluation)
+        gold = self._gold_labels("validation")
+        grid = list(product(LEARNING_RATES, WEIGHT_DECAYS))
+        tried = []
+        for learning_rate, weight_decay in progress_bar(grid, desc=f"tuning {way}"):
+            logits = self.train(way, training, 0, learning_rate, weight_decay).logits(validation)
             for balance in BALANCES:
-                counts = label_counts(gold, self._decided(logits, balance))
-                score = float(macro_f1(counts.sum())["score"])
-                tried.append({"rate": rate, "decay": decay, "balance": balance, "f1": score})
-        return max(tried, key=lambda settings: settings["f1"])
+                counts = label_counts(gold, self._predict(logits, balance))
+                f1 = float(macro_f1(counts.sum())["macro_f1"])
+                tried.append(Tuning(learning_rate, weight_decay, balance, f1))
+        return max(tried, key=lambda tuning: tuning.f1)
 
-    def _conditions(self, way: str, seed: int, split: str) -> Any:
-        """Each condition's name, with its batches of the seed's draw and of `split`."""
-        keys = [key for key in self.sentences if key in self.draws[seed] or key[0] == split]
-        sentences, random = [self.sentences[key] for key in keys], np.random.default_rng(seed)
+    def conditions(self, way: str, seed: int, split: str) -> dict[str, ConditionData]:
+        """Return each condition's batches of the seed's training sentences and of `split`."""
+        draw = self.draws[seed]
+        places = [place for place in self.sentences if place in draw or place.split == split]
+        sentences = [self.sentences[place] for place in places]
         if way == "order":
-            sentences = _with_paths(sentences, [self.tokens[key] for key in keys], seed)
+            sentences = with_scan_paths(sentences, [self.tokens[place] for place in places], seed)
+        random = np.random.default_rng(seed)
         signals = [WAYS[way](sentence, random) for sentence in sentences]
-        parts = [[n for n, key in enumerate(keys) if key[0] == part] for part in ("train", split)]
-        for name in signals[0]:
-            given = [([sentences[n] for n in ns], [signals[n][name] for n in ns]) for ns in parts]
-            yield name, *(heads.batches(*own, self.device) for own in given)
 
-    def _gold(self, split: str) -> pd.DataFrame:
-        """The labels that are scored, in the order of the batches."""
-        own = {n: s.classes.ravel() for (part, n), s in self.sentences.items() if part == split}
-        labels = [(n, label) for n, classes in own.items() for label in classes if label >= 0]
-        return pd.DataFrame(labels, columns=["example", "label"])
+        def batches(condition: str, wanted_split: str) -> Iterator[Batch]:
+            numbers = [n for n, place in enumerate(places) if place.split == wanted_split]
+            chosen_sentences = [sentences[number] for number in numbers]
+            chosen_signals = [signals[number][condition] for number in numbers]
+            return make_batches(chosen_sentences, chosen_signals, self.device)
 
-    def _decided(self, logits: np.ndarray, balance: float) -> np.ndarray:
-        counts = np.array([self.counts[label] for label in self.labels])
-        return np.where(counts, logits - balance * np.log1p(counts), -np.inf).argmax(axis=1)
+        return {
+            condition: ConditionData(batches(condition, "train"), batches(condition, split))
+            for condition in signals[0]
+        }
+
+    def train(
+        self,
+        way: str,
+        batches: Iterable[Batch],
+        seed: int,
+        learning_rate: float,
+        weight_decay: float,
+    ) -> Head:
+        """Return a new head that is trained on these batches."""
+        batches = list(batches)
+        width = batches[0].inputs.size(-1)
+        head = new_head(way, width, len(self.labels), seed).to(self.device)
+        train_head(head, batches, seed, learning_rate, weight_decay, self.design.steps)
+        return head
+
+    def _draw(self, available: int, seed: int) -> set[Place]:
+        order = np.random.default_rng(seed).permutation(available)
+        return {Place("train", int(number)) for number in order[: self.design.train_size]}
+
+    def _gold_labels(self, split: str) -> pd.DataFrame:
+        """Return the `example` and class of each scored `label`, in the order of the batches."""
+        rows = []
+        for place, sentence in self.sentences.items():
+            if place.split == split:
+                rows += [(place.number, label) for label in sentence.classes.ravel() if label >= 0]
+        return pd.DataFrame(rows, columns=["example", "label"])
+
+    def _predict(self, logits: np.ndarray, balance: float) -> np.ndarray:
+        """Return the best class after favouring rare ones. One that training lacks never wins."""
+        balanced = logits - balance * np.log1p(self.training_counts)
+        return np.where(self.training_counts > 0, balanced, -np.inf).argmax(axis=1)
 
 
-def _with_paths(
-    sentences: list[KnownSentence], tokens: list[list[str]], seed: int
-) -> list[KnownSentence]:
-    """The sentences are in order of length, and each borrows its neighbour's path as a control."""
-    from gazenlp.reading.learned import word_orders  # only this way waits for the simulator
-
-    paths, found = [readers[0] for readers in word_orders(tokens, 1, seed)], []
-    for number, sentence in enumerate(sentences):
-        other = abs(number - 1)
-        stretched = paths[other] * len(tokens[number]) // len(tokens[other])
-        found.append(sentence._replace(path=paths[number], other_path=stretched))
-    return found
+def _labels_by_frequency(splits: Splits) -> tuple[list[str], np.ndarray]:
+    """Return all labels, with the commonest in training first, and how often training has each."""
+    counts: Counter[str] = count_labels(splits["train"])
+    for rows in splits.values():
+        counts.update(dict.fromkeys(count_labels(rows), 0))
+    labels = [label for label, _ in counts.most_common()]
+    return labels, np.array([counts[label] for label in labels])

@@ -1,96 +1,165 @@
-"""The study's intervals and verdicts, for anyone's results."""
+"""`gazenlp.compare`: intervals and verdicts for anyone's results."""
 
+from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from functools import cache
 
-import numpy as np
 import pandas as pd
 
+from gazenlp.auditing.labels import UNSCORED, refuse_lookalikes, refuse_regression, standard_label
+from gazenlp.auditing.scores import MACRO_F1, MEAN, Metric, label_counts, score_counts
 from gazenlp.errors import InputError
 from gazenlp.metrics import comparisons
-from gazenlp.metrics.intervals import Scorer, bootstrap
+from gazenlp.metrics.comparisons import Pairs
+from gazenlp.metrics.intervals import bootstrap
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource
+from gazenlp.tables.lists import has_printed_lists
+from gazenlp.tables.table import Table
+from gazenlp.tables.values import value_of
 
 RESAMPLES = 1000
 RUN = ["condition", "seed"]
-NAMES = {name: [name] for name in (*RUN, "example", "score", "label", "prediction")}
+COLUMNS = {name: [name] for name in (*RUN, "example", "score", "label", "prediction")}
 
 
-def compare(results: TableSource, pairs: comparisons.Pairs | None = None) -> pd.DataFrame:
+def compare(results: TableSource, pairs: Pairs | None = None) -> pd.DataFrame:
     """Judge the differences between conditions, over both test examples and seeds.
 
     Args:
         results: A DataFrame or a table's file, with `condition`, `seed` and `example`; and either
             `label` and `prediction`, for macro F1, or a `score` from 0 to 1, for its mean. An
-            example may have several rows, as a sentence has for its tokens.
+            example may have several rows, as a sentence has for its tokens. A row whose label is
+            `_` or -100 is not scored.
         pairs: Such as `[("gaze", "none")]`; by default, each condition against the first.
 
     Returns:
-        A row for each pair: its `difference` in points out of 100; the 95% interval from `low` to
-        `high`; the same, corrected for the number of pairs; and the `verdict`.
+        A row for each pair: its `difference` in points out of 100; the plain 95% interval from
+        `low` to `high`; the same, corrected for the number of pairs; and the `verdict`.
     """
-    table = read_columns(results, "the results", NAMES, [*RUN, "example"], Layout())
-    rows = pd.DataFrame({name: table.labels(name) for name in ("condition", "example")})
-    rows["seed"], labelled = table.integers("seed"), {"label", "prediction"} <= set(table.cells)
-    if labelled:
-        rows["label"], rows["value"] = table.labels("label"), table.labels("prediction")
-        if not rows["value"].isin(set(rows["label"])).any():
-            raise InputError.at(table.file, None, "no prediction is spelt like any label")
-    elif "score" in table.cells:
-        rows["label"], rows["value"] = 0, table.numbers("score", required=True)
-        table.refuse_value("score", rows["value"] > 1, "but a score is from 0 to 1")
-    else:
+    required = [*RUN, "example"]
+    table = read_columns(results, "the results", COLUMNS, required, Layout(), can_rename=False)
+    has_predictions = "label" in table and "prediction" in table
+    if not has_predictions and "score" not in table:
         raise InputError.at(table.file, None, "no column score, nor label and prediction")
-    rows["row"] = rows.groupby([*RUN, "example", "label"]).cumcount()
-    wide = rows.pivot(index=["example", "label", "row"], columns=RUN, values="value")
-    if (lacking := wide.isna()).any(axis=None):
-        (example, *_), (name, seed) = lacking.any(axis=1).idxmax(), lacking.any().idxmax()
-        cause = f"the runs differ in their rows, as for example {example}, or {name}, seed {seed}"
-        raise InputError.at(table.file, None, f"{cause}; each needs the same examples and labels")
-    seeds = rows.groupby("condition", sort=False)["seed"].agg(set)
-    pairs = pairs or [(name, seeds.index[0]) for name in seeds.index[1:]]
-    for first, second in pairs or [(seeds.index[0], "another condition")]:
-        if not seeds.get(first, set()) & seeds.get(second, set()):
-            raise InputError.at(table.file, None, f"no seed has both {first} and {second}")
-    gold, count = wide.index.to_frame(False), label_counts if labelled else _score_counts
-    counts = {run: count(gold, values.to_numpy()) for run, values in wide.items()}
-    return judged_runs(counts, macro_f1 if labelled else _mean, pairs)
+    if has_predictions:
+        table = _with_row_for_each_label(table)
+    table = _scored_rows(table)
+    rows = _prediction_rows(table) if has_predictions else _score_rows(table)
+
+    values_by_run = _by_run(rows, table.file)
+    pairs = _checked_pairs(pairs, rows, table.file)
+    gold = values_by_run.index.to_frame(index=False)
+    count = label_counts if has_predictions else score_counts
+    counts = {run: count(gold, values) for run, values in values_by_run.items()}
+    return judge_runs(counts, MACRO_F1 if has_predictions else MEAN, pairs)
 
 
-def judged_runs(
-    counts: Mapping[Any, pd.DataFrame], scorer: Scorer, pairs: comparisons.Pairs, family: int = 0
-) -> pd.DataFrame:
-    """`counts` has a row for each test example, under each (condition, seed)."""
-    table = pd.concat(counts, names=RUN).reset_index(RUN).assign(corpus="own")
-    estimates = bootstrap(table, scorer, "score", RESAMPLES)
-    return comparisons.judged(comparisons.compare(estimates, pairs, family)).drop(columns="corpus")
+def judge_runs(counts: Mapping, metric: Metric, pairs: Pairs, family: int = 0) -> pd.DataFrame:
+    """Return the table of `compare`, given the counts of each (condition, seed).
+
+    The intervals are corrected for `family` comparisons, or else for the number of pairs.
+    """
+    table = pd.concat(counts, names=RUN).reset_index(RUN).assign(corpus="test")
+    estimates = bootstrap(table, metric.scorer, metric.name, RESAMPLES, influence=metric.influence)
+    differences = comparisons.compare(estimates, pairs, family)
+    return comparisons.judged(differences).drop(columns="corpus")
 
 
-def label_counts(gold: pd.DataFrame, predicted: np.ndarray) -> pd.DataFrame:
-    """For each example and class: the labels found, and those given plus those predicted."""
-    (examples, names), (labels, classes) = (
-        pd.factorize(gold["example"]),
-        pd.factorize(gold["label"]),
+def _with_row_for_each_label(table: Table) -> Table:
+    """Unpack a table whose cells hold a sentence's labels and predictions as lists."""
+    first_labels = table["label"].head(100)
+    if not (pd.api.types.is_list_like(first_labels.iloc[0]) or has_printed_lists(first_labels)):
+        return table
+    labels = table.lists("label")
+    predictions = table.lists("prediction")
+    differ = labels.map(len) != predictions.map(len)
+    table.refuse(differ, "its lists of labels and of predictions differ in length")
+    cells = table.cells.assign(label=labels, prediction=predictions)
+    return replace(table, cells=cells.explode(["label", "prediction"]))
+
+
+def _scored_rows(table: Table) -> Table:
+    if "label" not in table:
+        return table
+    is_scored = table.values("label").map(cache(standard_label)) != UNSCORED
+    if not is_scored.any():
+        raise InputError.at(table.file, None, "it has no label to score")
+    return table.where(is_scored.to_numpy())
+
+
+def _filled_values(table: Table, column: str) -> pd.Series:
+    values = table.values(column)
+    table.refuse_value(column, values == "", "but every row needs one")
+    return values
+
+
+def _runs_and_examples(table: Table) -> pd.DataFrame:
+    """Return each row's `condition`, as its first row spells it, its `seed` and its `example`."""
+    columns = {
+        "condition": table.assign(condition=table.ids("condition")).text("condition"),
+        "seed": table.integers("seed"),
+        "example": _filled_values(table, "example"),
+    }
+    return pd.DataFrame({name: column.array for name, column in columns.items()})
+
+
+def _prediction_rows(table: Table) -> pd.DataFrame:
+    """Return the checked rows, with their `label` and with the prediction as their `value`."""
+    rows = _runs_and_examples(table)
+    rows["label"] = _filled_values(table, "label").array
+    rows["value"] = _filled_values(table, "prediction").array
+    labels = Counter(rows["label"].value_counts(sort=False).to_dict())
+    predictions = Counter(rows["value"].value_counts(sort=False).to_dict())
+    refuse_regression(labels + predictions, table.file)
+    refuse_lookalikes(labels + predictions, table.file)
+    uses_labels = rows["value"].isin(list(labels)).groupby(rows["condition"], sort=False).any()
+    if not uses_labels.all():
+        cause = f"in {uses_labels.idxmin()}, no prediction is spelt like any label"
+        raise InputError.at(table.file, None, cause)
+    return rows
+
+
+def _score_rows(table: Table) -> pd.DataFrame:
+    """Return the checked rows, with the score as their `value`. True and False are 1 and 0."""
+    if not pd.api.types.is_any_real_numeric_dtype(table["score"]):
+        table = table.assign(score=table.values("score"))
+    scores = table.numbers("score", required=True)
+    table.refuse_value("score", scores > 1, "but a score is from 0 to 1")
+    return _runs_and_examples(table).assign(label=0, value=scores.array)
+
+
+def _by_run(rows: pd.DataFrame, file: str) -> pd.DataFrame:
+    """Return the values with a column for each run. Rows are matched by example and label."""
+    occurrence = rows.groupby([*RUN, "example", "label"]).cumcount()
+    table = rows.assign(occurrence=occurrence).pivot(
+        index=["example", "label", "occurrence"], columns=RUN, values="value"
     )
-    guesses = classes.get_indexer(pd.Index(predicted))  # -1, the spare column, if it is no label
-    found, named = np.zeros((2, len(names), len(classes) + 1))
-    np.add.at(found, (examples, labels), labels == guesses)
-    np.add.at(named, (examples, labels), 1)
-    np.add.at(named, (examples, guesses), 1)
-    columns = [f"{kind} {n}" for kind in ("found", "named") for n in range(len(classes))]
-    return pd.DataFrame(np.hstack([found[:, :-1], named[:, :-1]]), columns=columns)
+    is_missing = table.isna()
+    if is_missing.any(axis=None):
+        example, _, _ = is_missing.any(axis=1).idxmax()
+        condition, seed = is_missing.any().idxmax()
+        cause = f"the runs differ in their rows, as for example {example}, or {condition}, seed"
+        raise InputError.at(file, None, f"{cause} {seed}; each needs the same examples and labels")
+    return table
 
 
-def macro_f1(sums: Any) -> dict[str, Any]:
-    """The mean of the classes' F1, over those that occur."""
-    found, named = np.split(np.array([values for _, values in sums.items()]), 2)
-    return {"score": (200 * found / named.clip(min=1)).sum(axis=0) / (named > 0).sum(axis=0)}
-
-
-def _score_counts(gold: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame({"points": 100 * scores, "rows": 1}).groupby(gold["example"]).sum()
-
-
-def _mean(sums: Mapping[str, Any]) -> dict[str, Any]:
-    return {"score": sums["points"] / sums["rows"]}
+def _checked_pairs(pairs: Pairs | None, rows: pd.DataFrame, file: str) -> Pairs:
+    """Return the pairs as the table spells their conditions. Each pair must share a seed."""
+    seeds = rows.groupby("condition", sort=False)["seed"].unique().map(set)
+    baseline, *others = seeds.index
+    if not pairs and not others:
+        raise InputError.at(file, None, f"no seed has both {baseline} and another condition")
+    if not pairs:
+        pairs = [(condition, baseline) for condition in others]
+    spellings = {value_of(condition): condition for condition in seeds.index}
+    checked = []
+    for pair in pairs:
+        if isinstance(pair, str) or len(pair) != 2:
+            raise InputError('pairs must be a list of pairs, such as [("gaze", "none")]')
+        first, second = (spellings.get(value_of(name), name) for name in pair)
+        if not seeds.get(first, set()) & seeds.get(second, set()):
+            raise InputError.at(file, None, f"no seed has both {first} and {second}")
+        checked.append((first, second))
+    return checked

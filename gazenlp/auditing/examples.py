@@ -1,127 +1,141 @@
-"""A user's labelled sentences. A row has `tokens`, and one `label` or `labels` for each token."""
+"""Reading a user's labelled examples.
 
-import re
+An example is a row with `tokens`, and either one `label` or `labels` with one for each token.
+"""
+
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import compress
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
-
+from gazenlp.arguments import argument
+from gazenlp.auditing.labels import (
+    count_labels,
+    labels_of,
+    refuse_lookalikes,
+    refuse_regression,
+    standard_label,
+)
 from gazenlp.errors import InputError
-from gazenlp.lines import blocks
-from gazenlp.tables.cells import read_columns
-from gazenlp.tables.columns import Layout, TableSource
+from gazenlp.lines import name_of
+from gazenlp.tables.cells import is_table_file, read_columns
+from gazenlp.tables.columns import Layout, TableSource, check_given
+from gazenlp.tables.conll import read_conll
 from gazenlp.tables.table import Table
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.sentences import check_limits, split_words
 from gazenlp.text.vectors import Row
 
-UNSCORED = "_"
-FEWEST, MOST_VALIDATED, MOST_LABELS = 10, 500, 128  # sentences in a split, and classes
-NAMES = {name: [name] for name in ("text", "label", "tokens", "labels")}
-_TABLE = re.compile(r"^-$|\.([ct]sv|xlsx)(\.gz)?$", re.IGNORECASE)
-_CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
+COLUMNS = {name: [name] for name in ("text", "label", "tokens", "labels")}
 
-NumberedRows = Iterator[tuple[object, Row]]  # each with its line
+NumberedRows = Iterator[tuple[object, Row]]  # each with the line that it starts on
 
 
-def read_examples(source: TableSource, layout: Layout) -> list[Row]:
-    """From a DataFrame or a table; a file that is not named like a table is CoNLL or CoNLL-U."""
-    source = Path(source) if isinstance(source, str) else source
-    if isinstance(source, Path) and not _TABLE.search(source.name):
-        name, examples = str(source), conll_examples(source, layout.encoding)
+def open_sources(sources: Sequence[TableSource], layout: Layout) -> list[Table | Path]:
+    """Read the sources that are tables, and check that each named column is in one of them."""
+    opened = [_open(source, layout) for source in sources]
+    tables = [source for source in opened if isinstance(source, Table)]
+    if len(tables) == len(opened):
+        check_given(layout, COLUMNS, tables[0], tables[-1])
+    return opened
+
+
+def _open(source: TableSource, layout: Layout) -> Table | Path:
+    """Return a table, or the path of a CoNLL file: any file that is not named like a table."""
+    if isinstance(source, str):
+        source = Path(source)
+    if isinstance(source, Path) and not is_table_file(source):
+        return source
+    return read_columns(source, "the table", COLUMNS, [], layout, prose=["text"])
+
+
+def read_examples(
+    source: TableSource, layout: Layout, left_out: Counter[str] | None = None
+) -> list[Row]:
+    """Return the checked examples of a DataFrame, a table's file or a CoNLL file.
+
+    Blank texts and blank tokens are left out, and counted in `left_out`.
+    """
+    left_out = Counter() if left_out is None else left_out
+    opened = _open(source, layout)
+    if isinstance(opened, Table):
+        name = opened.file
+        examples = _table_examples(opened, layout, left_out)
     else:
-        table = read_columns(source, "the table", NAMES, [], layout)
-        name, examples = table.file, _table_examples(table)
+        name = name_of(opened)
+        examples = _conll_examples(opened, layout, left_out)
+
     rows = []
+    first_lines: dict[str, object] = {}
     for line, row in examples:
         if not row["tokens"]:
-            raise InputError.at(name, line, "it has no words")
+            left_out["blank texts"] += 1
+            continue
+        if not all(labels_of(row)):
+            raise InputError.at(name, line, "a label is blank; write _ for one that is not scored")
         check_limits(row["tokens"], name, line)
         rows.append(row)
+        for label in labels_of(row):
+            first_lines.setdefault(label, line)
+
+    label_counts = count_labels(rows)
+    if not label_counts:
+        raise InputError.at(name, None, "it has no text with a label to score")
+    refuse_regression(label_counts, name)
+    refuse_lookalikes(label_counts, name, first_lines)
     warn_unless_english((token for row in rows for token in row["tokens"]), name)
     return rows
 
 
-def split_examples(
-    train: list[Row], test: list[Row] | None, left_out: Counter[str], most_tested: int = 5000
-) -> dict[str, list[Row]]:
-    """A fifth of `train` is held out as the test if there is none, then a fifth for validation."""
-    from gazenlp.corpora.splits import separate  # it brings every corpus's reader along
-
-    def shuffled(rows: list[Row]) -> list[Row]:
-        scored = [row for row in rows if set(labels_of(row)) != {UNSCORED}]
-        left_out["sentences with no label to score"] += len(rows) - len(scored)
-        return [scored[number] for number in np.random.default_rng(0).permutation(len(scored))]
-
-    train = shuffled(train)
-    held = min(len(train) // 5, most_tested) if test is None else 0
-    train, test = train[held:], train[:held] if test is None else shuffled(test)
-    held = min(len(train) // 5, MOST_VALIDATED)
-    splits = separate({"train": train[held:], "validation": train[:held], "test": test}, left_out)
-    left_out[f"test sentences past the limit of {most_tested}"] += len(test[most_tested:])
-    splits["test"] = test[:most_tested]
-    if short := [split for split, rows in splits.items() if len(rows) < FEWEST]:
-        raise InputError(f"there are too few distinct sentences to have {FEWEST} for {short[0]}")
-    if ("label" in train[0]) != ("label" in test[0]):
-        raise InputError("the training and test data must both label texts, or both label tokens")
-    known = {label for row in splits["train"] for label in labels_of(row)} - {UNSCORED}
-    asked = {label for row in test for label in labels_of(row)} - {UNSCORED}
-    if not 2 <= len(known) <= MOST_LABELS:
-        raise InputError(f"an audit takes 2 to {MOST_LABELS} different labels, not {len(known)}")
-    if 2 * len(asked - known) >= len(asked):
-        raise InputError(f"the training data lacks the test's labels, as {min(asked - known)!r}")
-    return splits
+def _conll_examples(file: Path, layout: Layout, left_out: Counter[str]) -> NumberedRows:
+    """Yield a CoNLL file's sentences. `text` and `label` may name its two columns too."""
+    meanings = {"tokens": "tokens", "text": "tokens", "labels": "labels", "label": "labels"}
+    for name in layout.named:
+        if name not in meanings:
+            cause = f"{name} is not one of our columns, which are tokens and labels"
+            raise InputError.at(name_of(file), None, cause)
+    columns = {meanings[name]: column for name, column in layout.named.items()}
+    standard = cache(standard_label)
+    for sentence in read_conll(file, layout.encoding, columns, left_out):
+        labels = [standard(label) for label in sentence.labels]
+        yield sentence.lines[0], {"tokens": sentence.tokens, "labels": labels}
 
 
-def labels_of(row: Row) -> list[str]:
-    return row["labels"] if "labels" in row else [row["label"]]
+def _table_examples(table: Table, layout: Layout, left_out: Counter[str]) -> NumberedRows:
+    """Choose between a label for each token and one for each text. Named columns decide a tie."""
+    has_tokens = "tokens" in table and "labels" in table
+    has_texts = "text" in table and "label" in table
+    texts_are_named = "text" in layout.named or "label" in layout.named
+    if has_texts and (texts_are_named or not has_tokens):
+        return _labelled_texts(table)
+    if has_tokens:
+        return _labelled_tokens(table, left_out)
+    expected = ["tokens", "labels"] if "tokens" in table else ["text", "label"]
+    example = argument("columns", {name: "HEADER" for name in expected if name not in table})
+    cause = "it needs the columns text and label, or tokens and labels"
+    raise InputError.at(table.file, None, f"{cause}; name others with {example}")
 
 
-def _parted(cell: Any) -> list[str]:
-    """A DataFrame may hold tokens and their labels as lists."""
-    return (" ".join(map(str, cell)) if pd.api.types.is_list_like(cell) else str(cell)).split()
+def _labelled_texts(table: Table) -> NumberedRows:
+    texts = table.text("text")
+    labels = table.values("label").map(cache(standard_label))
+    are_lists = labels.str.fullmatch(r"\[.*[\s,].*\]")
+    advice = "for a label on each token, name the columns tokens and labels"
+    table.refuse_value("label", are_lists, f"but a text has one label; {advice}")
+    for line, text, label in zip(texts.index, texts, labels, strict=True):
+        yield line, {"tokens": split_words(text), "label": label}
 
 
-def _table_examples(table: Table) -> NumberedRows:
-    if {"tokens", "labels"} <= set(table.cells):
-        for line, *cells in table.cells[["tokens", "labels"]].fillna("").itertuples():
-            tokens, labels = map(_parted, cells)
-            if len(tokens) != len(labels):
-                cause = f"{len(tokens)} tokens have {len(labels)} labels"
-                raise InputError.at(table.file, line, cause)
-            yield line, {"tokens": tokens, "labels": labels}
-    elif {"text", "label"} <= set(table.cells):
-        table.ids("label")  # refuses `pos` beside `Pos`
-        filled = pd.DataFrame({name: table.labels(name) for name in ("text", "label")})
-        for line, text, label in filled.itertuples():
-            yield line, {"tokens": split_words(text), "label": label}
-    else:
-        cause = "it needs the columns text and label, or tokens and labels"
-        raise InputError.at(table.file, None, f"{cause}; name others with --column text=HEADER")
-
-
-def conll_examples(file: Path, encoding: str) -> NumberedRows:
-    """The first and the last column; of CoNLL-U, the word and its universal part of speech."""
-    width = None
-    for block in blocks(file, encoding):
-        mark = "\t" if any("\t" in text for _, text in block) else None
-        pairs = []
-        for line, text in block:
-            cells = [cell.strip() for cell in text.split(mark)]
-            comment = text.startswith("#") and (len(cells) == 1 or " = " in text)
-            if comment or cells[0] == "-DOCSTART-":
-                continue
-            width = width or len(cells)
-            if len(cells) != width or width < 2:
-                cause = "CoNLL has a token and its label on each line, in the same columns"
-                raise InputError.at(file, line, f"{cause}; a table's name ends in .csv or .tsv")
-            if width != 10 or not _CONLLU_ID.fullmatch(cells[0]):
-                pairs.append((cells[0], cells[-1]))
-            elif cells[0].isdecimal():  # 3-4 and 8.1 are no words of their own
-                pairs.append((cells[1], cells[3]))
-        if pairs:
-            tokens, labels = zip(*pairs, strict=True)
-            yield block[0][0], {"tokens": list(tokens), "labels": list(labels)}
+def _labelled_tokens(table: Table, left_out: Counter[str]) -> NumberedRows:
+    standard = cache(standard_label)
+    token_lists = table.lists("tokens")
+    label_lists = table.lists("labels")
+    for line, tokens, labels in zip(token_lists.index, token_lists, label_lists, strict=True):
+        if len(tokens) != len(labels):
+            raise InputError.at(table.file, line, f"{len(tokens)} tokens have {len(labels)} labels")
+        if not all(tokens):
+            left_out["blank tokens"] += tokens.count("")
+            labels = list(compress(labels, tokens))
+            tokens = [token for token in tokens if token]
+        yield line, {"tokens": tokens, "labels": [standard(label) for label in labels]}

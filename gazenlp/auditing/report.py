@@ -1,89 +1,163 @@
-"""What an audit found: its comparisons, two answers in words, and a figure."""
+"""What an audit found, in words."""
 
-from collections.abc import Mapping
+import math
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from gazenlp.auditing.comparing import judged_runs, label_counts, macro_f1
-from gazenlp.metrics.comparisons import worded
+from gazenlp.arguments import argument
+from gazenlp.auditing.verdicts import (
+    BEYOND_LEXICAL,
+    CANNOT_TELL,
+    DOES_NOT_HELP,
+    GAZE,
+    HELPS,
+    LEXICAL,
+    ORACLE,
+    SHUFFLED,
+    Pair,
+    answer,
+    comparison_of,
+    oracle_gains,
+)
+from gazenlp.metrics.comparisons import MARGIN, Comparison, verdict_label
 
-UNIT = "macro F1"
-QUESTIONS = {
-    "Does gaze help?": ("gaze", "none"),
-    "Does it help beyond length and frequency?": ("lexical_gaze", "lexical"),
+QUESTIONS = {GAZE: "Does gaze help?", BEYOND_LEXICAL: "Does it help beyond length and frequency?"}
+WAY_NAMES = {
+    "attention": "as a weight on attention",
+    "feature": "as an input feature",
+    "order": "as the order of reading",
 }
-CONTROLS = [("gaze", "shuffled"), ("lexical", "none"), ("gaze", "lexical"), ("oracle", "none")]
-PAIRS = [*QUESTIONS.values(), *CONTROLS]
-ANSWERS = {"helps": "yes", "negligible": "no", "harms": "no"}
-BLIND = "Even the oracle, which knows the labels, shows no gain: this test could not have seen one."
-COLOURS = {"helps": "teal", "harms": "red", "negligible": "navy", "too small to tell": "grey"}
-
-
-def judged_ways(predictions: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """From each way's table of `Bench.run`. All of a task's comparisons are one family."""
-    tables = {}
-    for way, table in predictions.items():
-        runs = [column.rpartition("-") for column in table.columns.drop(["example", "label"])]
-        counts = {
-            (condition, int(seed)): label_counts(table, table[f"{condition}-{seed}"].to_numpy())
-            for condition, _, seed in runs
-        }
-        tables[way] = judged_runs(counts, macro_f1, PAIRS, len(PAIRS) * len(predictions))
-    return pd.concat(tables, names=["way"]).reset_index("way").reset_index(drop=True)
+FEWEST_FOR_NO = math.ceil(3 * 100 / MARGIN)  # test sentences, by the rule of three
+KEY = (
+    "Scores are macro F1, from 0 to 100. Each difference has its 95% interval, which is corrected "
+    "for the number of comparisons. A difference is negligible if its plain 90% interval lies "
+    f"within {MARGIN} points of 0."
+)
 
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """It prints as its report. `table` has the columns of `compare`, and `way`."""
+    """The result of `gazenlp.audit`. It prints as its report.
+
+    Attributes:
+        table: The comparisons, with the columns of `gazenlp.compare`, and `way`.
+        about: What was trained and tested, with which encoder and which version of gazenlp.
+        summary: Lines that show what was read.
+    """
 
     table: pd.DataFrame
-    about: str = ""  # what was trained and tested on
-
-    def _repr_markdown_(self) -> str:
-        rows = {(r["way"], r["condition"], r["against"]): r for r in self.table.to_dict("records")}
-        paragraphs = []
-        for question, pair in QUESTIONS.items():
-            answers, lines = [], []
-            for way in self.table["way"].unique():
-                verdict, note = rows[way, *pair]["verdict"], ""
-                if verdict != "helps" and not rows[way, "oracle", "none"]["low_corrected"] > 0:
-                    verdict, note = "", BLIND
-                elif verdict == "helps" and pair[0] == "gaze":
-                    note = worded(rows[way, "gaze", "shuffled"], UNIT)
-                answers.append(f"By `{way}`, {ANSWERS.get(verdict, 'this test cannot tell')}.")
-                lines.append(f"- By `{way}`: {worded(rows[way, *pair], UNIT)} {note}".strip())
-            paragraphs += [f"**{question}** {' '.join(answers)}", "\n".join(lines)]
-        return "\n\n".join([*paragraphs, self.about]).strip()
+    about: str = ""
+    summary: Sequence[str] = ()
 
     def __repr__(self) -> str:
-        return self._repr_markdown_().replace("**", "")
+        findings = self._findings().replace("**", "")
+        return _paragraphs("\n".join(self.summary), findings, self.about)
+
+    def _repr_markdown_(self) -> str:
+        """Show the user's own text as indented code, so that none of it is taken for markup."""
+        summary = textwrap.indent("\n".join(self.summary), "    ")
+        about = textwrap.indent(textwrap.fill(self.about, 100), "    ")
+        return _paragraphs(summary, self._findings(), about)
 
     def plot(self) -> Any:
-        """A matplotlib figure."""
-        return plot_tasks({"": self.table})
+        """Return a matplotlib figure of every comparison."""
+        import matplotlib.pyplot as plt
+
+        from gazenlp.auditing.figure import plot_tasks
+
+        figure = plot_tasks({"": self.table})
+        if "inline" in plt.get_backend():
+            plt.close(figure)  # a notebook would show it as the cell's value, and again as open
+        return figure
+
+    def _findings(self) -> str:
+        ways = {str(way): rows for way, rows in self.table.groupby("way", sort=False)}
+        sections = [_question(ways, pair) for pair in QUESTIONS]
+        sections.append(_controls(ways))
+        if any(_overall_answer(ways, pair) == CANNOT_TELL for pair in QUESTIONS):
+            sections.append(_advice(ways))
+        return _paragraphs(*sections, KEY)
 
 
-def plot_tasks(tables: Mapping[str, pd.DataFrame]) -> Any:
-    """Tasks by ways: each difference with its corrected interval. The oracle's is in the title."""
-    import matplotlib.pyplot as plt
+Ways = dict[str, pd.DataFrame]  # each way's comparisons
 
-    ways = next(iter(tables.values()))["way"].unique()
-    size = 2.4 + 2.5 * len(ways), 1 + 1.35 * len(tables)
-    figure = plt.figure(figsize=size, layout="constrained")
-    axes = figure.subplots(len(tables), len(ways), sharex="row", sharey=True, squeeze=False)
-    for line, (task, table) in zip(axes, tables.items(), strict=True):
-        line[0].set(ylabel=task, ylim=(len(PAIRS) - 1.5, -0.5))
-        for ax, way in zip(line, ways, strict=True):
-            *rows, oracle = table[table["way"] == way].itertuples()
-            ax.set_title(f"{way} (oracle {oracle.difference:+.0f})", size="medium")
-            ax.axvline(0, color="black", linewidth=0.6)
-            for row in rows:
-                name, colour = f"{row.condition} − {row.against}", COLOURS.get(row.verdict, "grey")
-                ax.plot([row.low_corrected, row.high_corrected], [name, name], color=colour)
-                ax.plot(row.difference, name, "o", color=colour)
-    marks = [plt.Line2D([], [], marker="o", color=colour) for colour in COLOURS.values()]
-    title = f"difference in {UNIT}, with its corrected 95% interval"
-    figure.legend(marks, COLOURS, title=title, loc="outside lower center", ncols=4, frameon=False)
-    return figure
+
+def _overall_answer(ways: Ways, pair: Pair) -> str:
+    """Gaze helps if it does in any way, and does not help only if every way shows that."""
+    answers = {answer(table, pair) for table in ways.values()}
+    if HELPS in answers:
+        return HELPS
+    if answers == {DOES_NOT_HELP}:
+        return DOES_NOT_HELP
+    return CANNOT_TELL
+
+
+def _question(ways: Ways, pair: Pair) -> str:
+    """Return a question with its one answer, and then the evidence from each way."""
+    helpful = [WAY_NAMES[way] for way, table in ways.items() if answer(table, pair) == HELPS]
+    replies = {
+        HELPS: f"Yes, {' and '.join(helpful)}.",
+        DOES_NOT_HELP: "No.",
+        CANNOT_TELL: "This test cannot tell.",
+    }
+    heading = f"**{QUESTIONS[pair]}** {replies[_overall_answer(ways, pair)]}"
+    items = [_item(way, _evidence(table, pair)) for way, table in ways.items()]
+    return _paragraphs(heading, "\n".join(items))
+
+
+def _evidence(table: pd.DataFrame, pair: Pair) -> str:
+    row = comparison_of(table, pair)
+    scores = f"the score goes from {row['against_score']:.2f} to {row['score']:.2f}"
+    text = f"{scores} with gaze, a difference of {_difference(row)}."
+    helps = answer(table, pair) == HELPS
+    if helps and pair == GAZE:
+        text += f" Against shuffled gaze it is {_difference(comparison_of(table, SHUFFLED))}."
+    if not helps and not oracle_gains(table):
+        text += " But even the oracle shows no gain, so this test could not have seen one."
+    return text
+
+
+def _controls(ways: Ways) -> str:
+    heading = (
+        "**What do the controls gain?** Word length and frequency cost nothing. The oracle is told "
+        "the right label, and shows whether a gain can be seen at all."
+    )
+    items = []
+    for way, table in ways.items():
+        lexical = _difference(comparison_of(table, LEXICAL))
+        oracle = _difference(comparison_of(table, ORACLE))
+        items.append(_item(way, f"length and frequency give {lexical}. The oracle gives {oracle}."))
+    return _paragraphs(heading, "\n".join(items))
+
+
+def _advice(ways: Ways) -> str:
+    """Return what would make an undecided test more decisive."""
+    seeds = max(int(table["seeds"].max()) for table in ways.values())
+    items = [
+        f"- More test sentences ({argument('test')}). Ruling out a gain of {MARGIN} points takes "
+        f"at least {FEWEST_FOR_NO}, and often thousands, with many of each label.",
+        f"- More seeds, such as {argument('seeds', max(6, 2 * seeds))}.",
+    ]
+    if not all(oracle_gains(table) for table in ways.values()):
+        items.append(
+            f"- Another number of training sentences ({argument('train_size')}), where the oracle "
+            "shows no gain: fewer if the score is near 100 without gaze, and more if it is low."
+        )
+    return _paragraphs("**What to try for a clearer answer**", "\n".join(items))
+
+
+def _difference(row: Comparison) -> str:
+    """Return a comparison in a few words, such as "+2.41: a gain, +0.66 to +4.16 (corrected)"."""
+    return f"{row['difference']:+z.2f}: {verdict_label(row)}, {row['rests_on']}"
+
+
+def _item(way: str, text: str) -> str:
+    return f"- {WAY_NAMES[way].capitalize()}, {text}"
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(text for text in texts if text)

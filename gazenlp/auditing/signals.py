@@ -5,70 +5,96 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-FEATURES, HEADS = 7, 4  # the room for a signal, which is the same in every condition
+from gazenlp.predict.controls import shuffle
+
+FEATURES = 7  # the columns beside each state; every condition has them, even if they stay 0
+ATTENTION_HEADS = 4
 
 
-class KnownSentence(NamedTuple):
-    """A sentence, with all that is known of it."""
+class Sentence(NamedTuple):
+    """A sentence, with everything that some condition may tell a head about it.
 
-    classes: np.ndarray  # one number, or one for each token; 0 is the commonest, -1 is not scored
-    states: np.ndarray  # from the frozen encoder; like the next three, with a row for each token
-    gaze: np.ndarray  # the five predicted measures, standardised
-    lexical: np.ndarray  # length and frequency, standardised
-    weights: np.ndarray  # predicted time, length and rarity, each with a mean of 1
-    path: np.ndarray | None = None  # the tokens that a simulated reader fixates, in order
-    other_path: np.ndarray | None = None  # that of another sentence, of about the same length
+    Attributes:
+        classes: Its class, or one for each token. 0 is the commonest, and -1 is not scored.
+        states: The frozen encoder's states. Like the next three, it has a row for each token.
+        gaze: The five predicted measures, standardised.
+        lexical: Length and frequency, standardised.
+        weights: Predicted time, length and rarity, each scaled to a mean of 1.
+        path: The tokens that a simulated reader fixates, in order.
+        other_path: The path of another sentence, stretched to this one's length.
+    """
 
-    def code(self) -> np.ndarray:
-        """For the oracle: each token's class, or its sentence's, in binary digits."""
+    classes: np.ndarray
+    states: np.ndarray
+    gaze: np.ndarray
+    lexical: np.ndarray
+    weights: np.ndarray
+    path: np.ndarray | None = None
+    other_path: np.ndarray | None = None
+
+    def class_bits(self) -> np.ndarray:
+        """Return each token's class, or its sentence's, in binary digits. Only oracles see it."""
         classes = np.broadcast_to(self.classes.clip(min=0), len(self.states))
         return classes[:, None] // 2 ** np.arange(FEATURES) % 2
 
 
 class Signal(NamedTuple):
-    """What is not given says nothing: no features, even attention, and every word once."""
+    """What one condition tells a head. The defaults tell it nothing.
 
-    features: np.ndarray | None = None  # up to FEATURES columns, set beside the states
-    saliency: np.ndarray | None = None  # Sood et al.'s u; its columns are dealt to the HEADS
+    Attributes:
+        features: Up to `FEATURES` columns that stand beside the states; by default, zeros.
+        saliency: Sood et al.'s u. The attention heads take its columns in turn; by default, ones.
+        path: The order in which the tokens are read; by default, each once.
+    """
+
+    features: np.ndarray | None = None
+    saliency: np.ndarray | None = None
     path: np.ndarray | None = None
 
 
-def attention(sentence: KnownSentence, random: Generator) -> dict[str, Signal]:
-    """A sentence's oracle favours its short words for one class, and its long ones for another."""
+def attention(sentence: Sentence, random: Generator) -> dict[str, Signal]:
+    """Return each condition's weights on the attention scores."""
     time, length, rarity = np.hsplit(sentence.weights, 3)
-    favoured = sentence.code() if sentence.classes.ndim else sentence.code() == (length > 1)
+    is_favoured = sentence.class_bits()
+    if sentence.classes.ndim == 0:
+        # The same weight on every token would say nothing. So the oracle of a whole sentence
+        # favours its long words for a digit of 1, and its short words for a digit of 0.
+        is_favoured = is_favoured == (length > 1)
     return {
         "none": Signal(),
         "gaze": Signal(saliency=time),
-        "shuffled": Signal(saliency=random.permutation(time)),
+        "shuffled": Signal(saliency=shuffle(time, random)),
         "lexical": Signal(saliency=np.hstack([length, rarity])),
         "lexical_gaze": Signal(saliency=np.hstack([length, rarity, time, time])),
-        "oracle": Signal(saliency=0.1 + 3 * favoured),
+        "oracle": Signal(saliency=0.1 + 3 * is_favoured),
     }
 
 
-def feature(sentence: KnownSentence, random: Generator) -> dict[str, Signal]:
+def feature(sentence: Sentence, random: Generator) -> dict[str, Signal]:
+    """Return each condition's features, which stand beside the states."""
     return {
         "none": Signal(),
-        "gaze": Signal(sentence.gaze),
-        "shuffled": Signal(random.permutation(sentence.gaze)),
-        "lexical": Signal(sentence.lexical),
-        "lexical_gaze": Signal(np.hstack([sentence.lexical, sentence.gaze])),
-        "oracle": Signal(sentence.code()),
+        "gaze": Signal(features=sentence.gaze),
+        "shuffled": Signal(features=shuffle(sentence.gaze, random)),
+        "lexical": Signal(features=sentence.lexical),
+        "lexical_gaze": Signal(features=np.hstack([sentence.lexical, sentence.gaze])),
+        "oracle": Signal(features=sentence.class_bits()),
     }
 
 
-def order(sentence: KnownSentence, random: Generator) -> dict[str, Signal]:
-    """Length and frequency make no path, so they stand beside the states."""
-    looks = 1 + sentence.code().any(axis=1) + sentence.code()[:, 0]  # from 1 to 3, by the class
+def order(sentence: Sentence, random: Generator) -> dict[str, Signal]:
+    """Return each condition's scan path. Length and frequency make no path, so are features."""
+    bits = sentence.class_bits()
+    oracle_fixations = 1 + bits.any(axis=1) + bits[:, 0]  # 1 for class 0, 2 if even, 3 if odd
+    oracle_path = np.arange(len(bits)).repeat(oracle_fixations)
     return {
         "none": Signal(),
         "gaze": Signal(path=sentence.path),
         "shuffled": Signal(path=sentence.other_path),
-        "lexical": Signal(sentence.lexical),
-        "lexical_gaze": Signal(sentence.lexical, path=sentence.path),
-        "oracle": Signal(path=np.arange(len(looks)).repeat(looks)),
+        "lexical": Signal(features=sentence.lexical),
+        "lexical_gaze": Signal(features=sentence.lexical, path=sentence.path),
+        "oracle": Signal(path=oracle_path),
     }
 
 
-WAYS = {way.__name__: way for way in (attention, feature, order)}
+WAYS = {"attention": attention, "feature": feature, "order": order}

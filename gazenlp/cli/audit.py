@@ -1,39 +1,53 @@
 """`gazenlp audit`."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
 from gazenlp.cli.common import command, positive, print_csv, table_options
 from gazenlp.errors import InputError, extra
 
-PASSED_ON = "test", "way", "encoder", "seeds", "train_size", "device", "encoding", "quotes"
-CSV = ["way", "condition", "against", "difference", "low", "high", "verdict"]
+# The options that `gazenlp.audit` takes under the same name. It has their defaults.
+ARGUMENTS = "test", "way", "encoder", "seeds", "train_size", "device", "encoding", "quotes"
+CSV_COLUMNS = ["way", "condition", "against", "difference", "low", "high", "verdict"]
 
 
 def audit(options: argparse.Namespace) -> None:
-    figure = options.figure or Path(f"{options.train.name.partition('.')[0]}-audit.png".lstrip("-"))
-    if figure.suffix not in (".png", ".pdf", ".svg") or not figure.parent.is_dir():
-        raise InputError.at(figure, None, "give a .png, .pdf or .svg file in a folder that exists")
+    """Print the audit's report or its table, and save its figure."""
+    figure_file = _figure_file(options)
     with extra("audit"):
-        import matplotlib  # noqa: F401 (now, and not after the training)
+        import matplotlib  # noqa: F401 (if it is missing, say so before the training)
 
         from gazenlp.auditing import api
 
-    given = {name: value for name in PASSED_ON if (value := getattr(options, name))}
-    found = api.audit(options.train, columns=dict(options.column), **given)
+    arguments = {name: getattr(options, name) for name in ARGUMENTS if getattr(options, name)}
+    result = api.audit(options.train, columns=dict(options.column), **arguments)
     if options.csv:
-        print_csv([found.table[CSV].round(3)])
+        print_csv([result.table[CSV_COLUMNS].round(3)])
+        sys.stderr.writelines(f"gazenlp: {line}\n" for line in result.summary)
     else:
-        print(found, f"The figure, with every control, is {figure}.", sep="\n")
+        print(result)
+        print(f"The figure, with every control, is {figure_file}.")
     if options.figure or not options.csv:
-        found.plot().savefig(figure, dpi=150)
+        result.plot().savefig(figure_file, dpi=150)
+
+
+def _figure_file(options: argparse.Namespace) -> Path:
+    """Return where the figure goes. It is checked now, and not after minutes of training."""
+    stem, _, _ = options.train.name.partition(".")
+    default_name = f"{stem}-audit.png".lstrip("-")  # standard input is named -
+    file = options.figure or Path(default_name)
+    if file.suffix not in (".png", ".pdf", ".svg") or not file.parent.is_dir():
+        raise InputError.at(file, None, "give a .png, .pdf or .svg file in a folder that exists")
+    return file
 
 
 def add_commands(commands: Any) -> None:
+    """Add `audit` to the command's parser."""
     option = command(commands, audit, "test whether gaze helps your own task")
-    about = "a table with text,label or tokens,labels; or a CoNLL or CoNLL-U file"
-    option("train", type=Path, metavar="TRAIN", help=about)
+    train_help = "a table with text,label or tokens,labels; or a CoNLL or CoNLL-U file"
+    option("train", type=Path, metavar="TRAIN", help=train_help)
     option("--test", type=Path, metavar="FILE", help="default: a fifth of TRAIN is held out")
     ways = "attention", "feature", "order"
     option("--way", choices=ways, action="append", help="how gaze enters; default: all three")

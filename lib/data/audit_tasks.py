@@ -1,26 +1,53 @@
 """Readers of the five everyday tasks on which the study runs the audit."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from gazenlp.auditing.examples import UNSCORED, conll_examples
+from gazenlp.auditing.labels import UNSCORED
 from gazenlp.lines import filled_lines
+from gazenlp.tables.conll import read_conll
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.vectors import Row
 
 
 def task_rows(file: Path, layout: str) -> Iterator[Row]:
-    """Of `cwi`, a judged phrase is not scored, and nor is a word that is not one of our tokens."""
-    if layout == "conll":
-        yield from (row for _, row in conll_examples(file, "utf-8"))
-        return
-    judged: dict[str, dict[tuple[int, str], str]] = {}
-    for cells in (line.split("\t") for _, line in filled_lines(file, "utf-8")):
-        if layout == "cwi":
-            place = len(tokens_of(cells[1][: int(cells[2])].split()))
-            judged.setdefault(cells[1], {})[place, cells[4]] = cells[9]
-        else:
-            yield {"tokens": cells[0 if layout == "sst2" else 3].split(), "label": cells[1]}
-    for sentence, labels in judged.items():
+    """Yield the labelled examples of a file whose layout is `conll`, `cwi`, `sst2` or `cola`."""
+    readers = {"conll": _tagged_rows, "cwi": _hard_word_rows, "sst2": _sst_rows, "cola": _cola_rows}
+    return readers[layout](file)
+
+
+def _tagged_rows(file: Path) -> Iterator[Row]:
+    for sentence in read_conll(file):
+        yield {"tokens": sentence.tokens, "labels": sentence.labels}
+
+
+def _sst_rows(file: Path) -> Iterator[Row]:
+    for sentence, label, *_ in _cells(file):
+        yield {"tokens": sentence.split(), "label": label}
+
+
+def _cola_rows(file: Path) -> Iterator[Row]:
+    for _source, label, _authors_mark, sentence in _cells(file):
+        yield {"tokens": sentence.split(), "label": label}
+
+
+def _hard_word_rows(file: Path) -> Iterator[Row]:
+    """Yield the sentences of CWI, which has a line for each judged word or phrase.
+
+    Only a judged word that is one of our tokens is scored.
+    """
+    judgements: dict[str, dict[tuple[int, str], str]] = defaultdict(dict)
+    for _id, sentence, start, _end, target, *_votes, is_hard, _share in _cells(file):
+        text_before = sentence[: int(start)]
+        position = len(tokens_of(text_before.split()))
+        judgements[sentence][position, target] = is_hard
+    for sentence, labels_by_token in judgements.items():
         tokens = tokens_of(sentence.split())
-        yield {"tokens": tokens, "labels": [labels.get(key, UNSCORED) for key in enumerate(tokens)]}
+        labels = [labels_by_token.get(placed_token, UNSCORED) for placed_token in enumerate(tokens)]
+        yield {"tokens": tokens, "labels": labels}
+
+
+def _cells(file: Path) -> Iterator[list[str]]:
+    for _, line in filled_lines(file, "utf-8"):
+        yield line.split("\t")

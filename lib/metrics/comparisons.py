@@ -53,7 +53,6 @@ def compare(
         if (corpus, condition) in estimates and (corpus, against) in estimates
     ]
     family_size = max(family or len(available), 1)
-    error_rates = {"": 0.05, "_90": 0.1, "_corrected": 0.05 / family_size}
     rows = []
     for corpus, condition, against in available:
         difference = estimates[corpus, condition] - estimates[corpus, against]
@@ -68,8 +67,9 @@ def compare(
             "score": score,
             "against_score": score - difference.value,
         }
-        for suffix, error_rate in error_rates.items():
-            row[f"low{suffix}"], row[f"high{suffix}"] = difference.interval(error_rate)
+        row["low"], row["high"] = difference.interval(0.05)
+        row["low_90"], row["high_90"] = difference.interval(0.1, worst_case=True)
+        row["low_corrected"], row["high_corrected"] = difference.interval(0.05 / family_size)
         rows.append(row)
     return pd.DataFrame(rows, columns=_COLUMNS)
 
@@ -77,10 +77,9 @@ def compare(
 def verdict(row: Comparison) -> tuple[str, str]:
     """Return the verdict on a row of `compare`, and the interval that it rests on, as text."""
     is_gain = row["low_corrected"] > 0
-    is_within_margin = row["low_90"] > -MARGIN and row["high_90"] < MARGIN
     if row["high_corrected"] < 0:
         name = "harms"
-    elif is_within_margin and not is_gain:
+    elif _is_within_margin(row, "plain 90%") and not is_gain:
         name = "negligible"
     elif _rules_out_published(row):
         name = "smaller than published"
@@ -90,10 +89,12 @@ def verdict(row: Comparison) -> tuple[str, str]:
         name = "helps"
     else:
         name = "too small to tell"
-    interval = interval_in_words(row, "plain 90%" if name == "negligible" else "corrected")
+    # Rare classes can keep a difference from being negligible although its other intervals are.
+    is_blocked = name == "too small to tell" and _is_within_margin(row, "corrected")
+    kind = "plain 90%" if name == "negligible" or is_blocked else "corrected"
     if row["seeds"] == 1:
         name += ONE_SEED
-    return name, interval
+    return name, interval_in_words(row, kind)
 
 
 def judged(table: pd.DataFrame) -> pd.DataFrame:
@@ -152,6 +153,11 @@ def worded(row: Comparison, unit: str) -> str:
         f"{row['against_score']:.2f}, a difference of {row['difference']:+z.2f}."
     )
     return f"{scores} {verdict_in_words(row)}".strip()
+
+
+def _is_within_margin(row: Comparison, kind: str) -> bool:
+    suffix = INTERVALS[kind]
+    return row["low" + suffix] > -MARGIN and row["high" + suffix] < MARGIN
 
 
 def _published(row: Comparison) -> float:

@@ -101,8 +101,12 @@ class Estimate:
         """The mean over the seeds."""
         return float(self.observed.mean())
 
-    def interval(self, error_rate: float = 0.05) -> tuple[float, float]:
-        """Return the interval's two ends. With one seed, it covers only the choice of sentences."""
+    def interval(self, error_rate: float = 0.05, worst_case: bool = False) -> tuple[float, float]:
+        """Return the interval's two ends. With one seed, it covers only the choice of sentences.
+
+        With `worst_case`, the disagreements that an `influence` allows for fall on the rarest
+        classes. That is too pessimistic for an estimate, but a claim of "no difference" needs it.
+        """
         from scipy import stats
 
         sentence_error = self.resampled.mean(axis=1).std()
@@ -111,9 +115,10 @@ class Estimate:
         if seeds > 1:
             seed_margin = stats.t.isf(error_rate / 2, seeds - 1) * self.observed.sem()
             margin = np.hypot(margin, seed_margin)
-        if self.influence:
-            return self.influence.widen(self.value, margin, error_rate)
-        return self.value - margin, self.value + margin
+        if not self.influence:
+            return self.value - margin, self.value + margin
+        influence = self.influence if worst_case else Influence(self.influence.typical)
+        return influence.widen(self.value, margin, error_rate)
 
 
 def bootstrap(
