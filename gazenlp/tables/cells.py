@@ -90,11 +90,12 @@ def read_columns(
         return source
     if isinstance(source, str):
         source = Path(source)
+    if isinstance(source, pl.DataFrame):
+        source = from_polars(source)
     request = _Request(names, required, layout, others, prose, can_rename)
 
-    if is_frame(source):
-        frame = from_polars(source) if isinstance(source, pl.DataFrame) else source
-        table = _read_frame(frame.set_axis(range(1, len(frame) + 1)), what, request)
+    if isinstance(source, pd.DataFrame):
+        table = _read_frame(source.set_axis(range(1, len(source) + 1)), what, request)
     elif not isinstance(source, File):
         raise InputError(f"{what} must be a DataFrame or a file, not {type(source).__name__}")
     elif _JSON_LINES.search(source.name):

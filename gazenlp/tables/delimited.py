@@ -235,15 +235,21 @@ def _parse(text: str, dialect: _Dialect, indices: list[int]) -> pl.DataFrame:
 
 def _as_categories(column: pl.Series, dialect: _Dialect) -> pd.Categorical:
     """Return a parsed column for pandas, with each distinct cell cleaned and held only once."""
-    cell_codes, _ = pd.factorize(column.to_physical().to_numpy())
-    cells = column.unique(maintain_order=True).cast(pl.String).str.strip_chars()
+    distinct = column.unique(maintain_order=True)
+    cells = distinct.cast(pl.String).str.strip_chars()
     if dialect.quotes == "outer":
         cells = cells.str.replace(r'^"\s*(.*?)\s*"$', "$1")
     texts = cells.to_list()
     if dialect.header.delimiter == ",":
         texts = [_without_formula_escape(text) for text in texts]
     text_codes, categories = pd.Index(texts, dtype=str).factorize()
-    return pd.Categorical.from_codes(text_codes[cell_codes], categories.rename(READ))
+
+    # Translate polars' own codes, which have gaps, into those of the cleaned texts.
+    polars_codes = distinct.to_physical().to_numpy()
+    translation = np.zeros(polars_codes.max() + 1, np.min_scalar_type(-len(categories)))
+    translation[polars_codes] = text_codes
+    codes = translation.take(column.to_physical().to_numpy())
+    return pd.Categorical.from_codes(codes, categories.rename(READ), validate=False)
 
 
 def _without_formula_escape(cell: str) -> str:

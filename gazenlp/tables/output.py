@@ -1,5 +1,6 @@
 """The CSV that the commands write."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from gazenlp.tables.table import LARGEST_EXACT_FLOAT
 SIGNIFICANT_DIGITS = 7
 NOT_ROUNDED_FROM = 100_000  # numbers this large are timestamps, whose last digits matter
 _CELLS_AT_A_TIME = 4_000_000  # which keeps memory flat
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def as_text(cell: object) -> object:
@@ -28,8 +30,9 @@ def csv_pieces(tables: Iterable[pd.DataFrame]) -> Iterator[str]:
         rows_at_a_time = _CELLS_AT_A_TIME // len(table.columns)
         for first_row in range(0, max(len(table), 1), rows_at_a_time):
             rows = table.iloc[first_row : first_row + rows_at_a_time]
-            columns = {str(as_text(name)): _for_writing(column) for name, column in rows.items()}
-            yield pl.DataFrame(columns).write_csv(include_header=needs_header)
+            columns = {_csv_cell(name): _for_writing(column) for name, column in rows.items()}
+            # Text is quoted already, once for each distinct cell and not once for each row.
+            yield pl.DataFrame(columns).write_csv(include_header=needs_header, quote_style="never")
             needs_header = False
 
 
@@ -60,5 +63,13 @@ def _float_column(values: np.ndarray) -> pl.Series:
 
 def _text_column(codes: np.ndarray, distinct_cells: Iterable[object]) -> pl.Series:
     """Escape each distinct cell once. A missing cell has the code -1, and is written empty."""
-    texts = [str(as_text(cell)) or None for cell in np.asarray(distinct_cells, dtype=object)]
-    return pl.Series([*texts, None], dtype=pl.String).gather(codes)
+    texts = [_csv_cell(cell) for cell in np.asarray(distinct_cells, dtype=object)]
+    return pl.Series([*texts, ""], dtype=pl.String).gather(codes)
+
+
+def _csv_cell(cell: object) -> str:
+    """Return a cell as CSV has it: in quotation marks if it holds one, a comma or a line break."""
+    text = str(as_text(cell))
+    if _NEEDS_QUOTES.search(text):
+        return '"' + text.replace('"', '""') + '"'
+    return text

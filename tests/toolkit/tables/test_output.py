@@ -1,5 +1,8 @@
 """The CSV that the commands write."""
 
+import csv
+import io
+
 import numpy as np
 import pandas as pd
 
@@ -34,3 +37,11 @@ def test_categories_are_written_like_strings():
 def test_several_tables_get_one_header():
     table = pd.DataFrame({"=a": [1], "b": ["x"]})
     assert "".join(csv_pieces([table[:0], table, table])) == "'=a,b\n1,x\n1,x\n"
+
+
+def test_any_text_comes_back_from_the_csv():
+    cells = ['"so"', "a,b", "two\nlines", "a\rb", " ", "", "é"]
+    table = pd.DataFrame({"row": 0, 'a "name", too': cells})
+    header, *rows = csv.reader(io.StringIO("".join(csv_pieces([table])), newline=""))
+    assert header == list(table.columns)
+    assert [cell for _, cell in rows] == cells
