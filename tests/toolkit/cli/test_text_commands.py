@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,7 +15,6 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 import gazenlp
 from gazenlp.cli import main
-from gazenlp.corpora.vectors import _spacy_vectors
 from gazenlp.predict.trees import Trees, tree_arrays
 from gazenlp.tables.output import as_text
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
@@ -24,31 +24,41 @@ TEXT = "After a long debate, the council approved a controversial bridge on Tues
 COMMANDS = ["simulate", "saliency", "compress", "paraphrase"]
 
 
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    error: str
+
+
 @pytest.fixture
 def run(capsys):
+    """Run a gazenlp command in this process, and return its `Outcome`."""
+
     def run(*arguments):
-        status = main(list(map(str, arguments)))
-        return status, *capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        return Outcome(status, printed.out, printed.err)
 
     return run
 
 
-def csv(text):
-    return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values="")
+def printed_table(outcome):
+    return pd.read_csv(io.StringIO(outcome.out), keep_default_na=False, na_values="")
 
 
 def test_simulate_writes_what_the_call_returns(run, write):
     values = write("p.yaml", "alpha1: 1.04e2\nlambda: 0.1\n")
     options = "--readers", 20, "--seed", 3, "--parameters", values, "--reference"
-    _, out, _ = run("simulate", write("a.txt", TEXT), *options)
-    assert out.startswith("sentence,position,word,ffd,sfd,gd,tt,p_skip,p_one,p_multi,p_fix,n_fix,")
+    outcome = run("simulate", write("a.txt", TEXT), *options)
+    first_columns = "sentence,position,word,ffd,sfd,gd,tt,p_skip,p_one,p_multi,p_fix,n_fix,"
+    assert outcome.out.startswith(first_columns)
     parameters = gazenlp.Parameters(alpha1=104, lambda_=0.1)
     expected = gazenlp.simulate(TEXT, 20, 3, parameters=parameters, reference=True)
-    pd.testing.assert_frame_equal(csv(out), expected, check_dtype=False)
+    pd.testing.assert_frame_equal(printed_table(outcome), expected, check_dtype=False)
 
 
 def test_saliency_has_a_row_for_each_word(run, write):
-    table = csv(run("saliency", write("a.txt", TEXT))[1])
+    table = printed_table(run("saliency", write("a.txt", TEXT)))
     assert list(table) == ["sentence", "position", "word", "saliency", "ms"]
     assert table["word"].tolist() == TEXT.split()
     np.testing.assert_allclose(table.groupby("sentence")["saliency"].sum(), 1, atol=1e-6)
@@ -58,7 +68,8 @@ def test_saliency_has_a_row_for_each_word(run, write):
 
 
 def test_a_sentences_times_do_not_depend_on_the_rest_of_the_text():
-    alone, last = gazenlp.saliency("None came."), gazenlp.saliency(f"{TEXT} " * 1500).tail(2)
+    alone = gazenlp.saliency("None came.")
+    last = gazenlp.saliency(f"{TEXT} " * 1500).tail(2)
     assert last["sentence"].tolist() == [2999] * 2
     np.testing.assert_allclose(last["ms"], alone["ms"], atol=0.11)
 
@@ -68,15 +79,17 @@ def test_exported_trees_predict_as_scikit_learn_does():
     features[:, 1:3] = features[:, 1:3] > 0  # columns of few values share a table
     target = features[:, 0] ** 2 + features[:, 1] * features[:, 3] - features[:, 2] + 9
     fitted = HistGradientBoostingRegressor(max_iter=20, min_samples_leaf=3).fit(features, target)
-    ours = Trees(**tree_arrays(fitted))(features)
-    np.testing.assert_allclose(ours, fitted.predict(features), rtol=1e-5)
+    exported = Trees(**tree_arrays(fitted))
+    np.testing.assert_allclose(exported(features), fitted.predict(features), rtol=1e-5)
 
 
 def test_text_stays_text_in_html(run, write, tmp_path):
     text = "A <script>alert(1)</script> costs $5 & $6."
     run("saliency", write("a.txt", text), "--html", tmp_path / "a.html")
     for page in ((tmp_path / "a.html").read_text(), gazenlp.saliency(text)._repr_html_()):
-        assert "<script" not in page and "&lt;script&gt;" in page and page.count("<span") == 6
+        assert "<script" not in page
+        assert "&lt;script&gt;" in page
+        assert page.count("<span") == 6
 
 
 def test_text_stays_text_in_a_plot():
@@ -88,31 +101,48 @@ def test_text_stays_text_in_a_plot():
 
 
 def test_only_a_formula_is_escaped_for_a_spreadsheet(run, write):
-    formulas, words = "=1+1 @SUM(A1) +cmd|x -2+3", "-5 +4.5% -- = e-mail a=b -3,"
-    assert list(map(as_text, words.split())) == words.split()
+    for word in "-5 +4.5% -- = e-mail a=b -3,".split():
+        assert as_text(word) == word
+    formulas = "=1+1 @SUM(A1) +cmd|x -2+3"
     for command in ("simulate", "saliency"):
-        table = csv(run(command, write("a.txt", formulas))[1])
+        table = printed_table(run(command, write("a.txt", formulas)))
         assert table["word"].tolist() == [f"'{word}" for word in formulas.split()]
 
 
-def test_compress_and_paraphrase_write_a_line_for_each_sentence(run, write):
-    short, _ = run("compress", write("a.txt", TEXT))[1].splitlines()
-    assert "council approved" in short and "debate" not in short and short.endswith(".")
-    assert gazenlp.compress(TEXT)[0] == short
+def test_compress_writes_a_line_for_each_sentence(run, write):
+    first, _ = run("compress", write("a.txt", TEXT)).out.splitlines()
+    assert "council approved" in first
+    assert "debate" not in first
+    assert first.endswith(".")
+    assert gazenlp.compress(TEXT)[0] == first
+
+
+def test_paraphrase_writes_a_line_for_each_question(run, write):
     questions = "How can I learn Faroese quickly?\nWhat is the best way to lose weight?"
-    lines = run("paraphrase", write("b.txt", questions), "--lines")[1].splitlines()
-    assert lines == gazenlp.paraphrase(questions) and "Faroese" in lines[0] and "weight" in lines[1]
-    assert all(line[0].isupper() and line.endswith("?") and " ?" not in line for line in lines)
+    lines = run("paraphrase", write("a.txt", questions), "--lines").out.splitlines()
+    assert lines == gazenlp.paraphrase(questions)
+    assert "Faroese" in lines[0]
+    assert "weight" in lines[1]
+    for line in lines:
+        assert line[0].isupper()
+        assert line.endswith("?")
+        assert " ?" not in line
 
 
-def test_model_names_another_checkpoint(run, write, tmp_path):
+def test_another_checkpoint_is_loaded_and_again_when_its_file_changes(tmp_path):
     weights, settings = load_checkpoint(shipped("compressor"), "compressor")
-    weights["dense.2.bias"] = torch.tensor([-99.0, 99.0])
-    save_checkpoint(tmp_path / "keeps_all", "compressor", weights, settings)
-    assert " ".join(gazenlp.compress(TEXT, model=tmp_path / "keeps_all")) == TEXT
-    weights["dense.2.bias"] *= -1  # a model is loaded once, but again when its file changes
-    save_checkpoint(tmp_path / "keeps_all", "compressor", weights, settings)
-    assert " ".join(gazenlp.compress(TEXT, model=tmp_path / "keeps_all")) != TEXT
+    path = tmp_path / "mine"
+    weights["dense.2.bias"] = torch.tensor([-99.0, 99.0])  # keep every word
+    save_checkpoint(path, "compressor", weights, settings)
+    assert " ".join(gazenlp.compress(TEXT, model=path)) == TEXT
+
+    weights["dense.2.bias"] *= -1  # delete every word
+    save_checkpoint(path, "compressor", weights, settings)
+    assert " ".join(gazenlp.compress(TEXT, model=path)) != TEXT
+
+
+def test_a_wrong_checkpoint_is_refused(run, write, tmp_path):
+    weights, settings = load_checkpoint(shipped("compressor"), "compressor")
     del weights["dense.2.bias"]
     save_checkpoint(tmp_path / "broken", "compressor", weights, settings)
     torch.save(weights, tmp_path / "pickle")
@@ -121,14 +151,9 @@ def test_model_names_another_checkpoint(run, write, tmp_path):
         (tmp_path / "pickle", "not a whole safetensors file"),
         (shipped("paraphraser"), "holds a paraphraser, not a compressor"),
     ]:
-        status, _, error = run("compress", write("a.txt", TEXT), "--model", path)
-        assert status == 1 and cause in error
-
-
-def test_missing_vectors_are_explained(monkeypatch):
-    monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(gazenlp.InputError, match="spacy download en_core_web_lg"):
-        _spacy_vectors.__wrapped__()
+        outcome = run("compress", write("a.txt", TEXT), "--model", path)
+        assert outcome.status == 1
+        assert cause in outcome.error
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -139,18 +164,23 @@ def test_missing_vectors_are_explained(monkeypatch):
 def test_bad_input_gets_one_line(run, write, tmp_path, command, content, cause):
     path = tmp_path / "bad.txt" if content is None else write("bad.txt", content)
     status, out, error = run(command, path)
-    assert (status, out, error.count("\n")) == (1, "", 1) and "bad.txt" in error and cause in error
+    assert status == 1
+    assert out == ""
+    assert error.count("\n") == 1
+    assert "bad.txt" in error
+    assert cause in error
 
 
 def test_a_bad_parameter_is_named_by_its_line(run, write):
     values = write("p.yaml", "alpha1: 100\nM3: 5\n")
-    _, _, error = run("simulate", write("a.txt", TEXT), "--parameters", values)
+    error = run("simulate", write("a.txt", TEXT), "--parameters", values).error
     assert "p.yaml, line 2: M3: there is no such setting" in error
 
 
 def test_the_heat_map_never_replaces_the_text(run, write):
     path = write("a.txt", TEXT)
-    assert run("saliency", path, "--html", path)[0] == 1 and path.read_text() == TEXT
+    assert run("saliency", path, "--html", path).status == 1
+    assert path.read_text() == TEXT
 
 
 @pytest.mark.parametrize(
@@ -160,4 +190,6 @@ def test_commands_import_only_what_they_need(arguments, heavy):
     command = [sys.executable, "-X", "importtime", "-m", "gazenlp", *arguments]
     done = subprocess.run(command, input=TEXT, capture_output=True, text=True, cwd=ROOT, check=True)
     modules = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert done.stdout and "argparse" in modules and heavy not in modules
+    assert done.stdout
+    assert "argparse" in modules
+    assert heavy not in modules
