@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 import warnings
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 import torch
@@ -20,65 +22,83 @@ from gazenlp.weights.networks import KINDS, build_adapted, load_adapted
 from lib.tasks.compression import predict_keep
 
 
+class Trained(NamedTuple):
+    result: dict
+    checkpoint: Path
+    backbone: Path
+
+
 @pytest.fixture(scope="module")
 def trained(toy, tmp_path_factory):
-    """Each task's result, checkpoint and backbone."""
-    folder, found = tmp_path_factory.mktemp("adapters"), {}
-    for task, own in {
-        "compression": {"epochs": 5},
-        "paraphrase": {"epochs": 5},
-    }.items():
+    """Return an adapter for each task, trained on the toy corpus."""
+    folder = tmp_path_factory.mktemp("adapters")
+    adapters = {}
+    for task in KINDS:
         backbone = toy_backbone(folder / f"{task} backbone", task)
-        found[task] = *do(adapter_job(task, toy, backbone, **own), folder / task), backbone
-    return found
+        result, checkpoint = do(adapter_job(task, toy, backbone, epochs=5), folder / task)
+        adapters[task] = Trained(result, checkpoint, backbone)
+    return adapters
 
 
-def test_an_adapter_learns_the_toy_task_and_holds_no_weight_of_the_backbone(trained, toy):
+def one_batch(examples):
+    (step,) = examples.steps(2, 9999)
+    return step.load(torch.device("cpu"))
+
+
+def test_a_compressors_adapter_learns_the_toy_task(trained, toy):
     result, checkpoint, _ = trained["compression"]
     assert result["scores"]["f1"] > 99
     model, settings = load_adapted(checkpoint, "compression")
     examples = guided(toy["test"], toy.vectors(), model.guide, settings)
     assert predict_keep(model, examples) == [row["keep"] for row in toy["test"]]
 
+
+def test_a_paraphrasers_adapter_learns_and_holds_no_weight_of_the_backbone(trained):
     result, checkpoint, _ = trained["paraphrase"]
-    assert result["history"][-1]["score"] > result["history"][0]["score"] / 2
-    assert all("lora_" in name for name in load_checkpoint(checkpoint, "paraphraser adapter")[0])
+    losses = [-epoch["score"] for epoch in result["history"]]
+    assert losses[-1] < losses[0] / 2
+    weights, _ = load_checkpoint(checkpoint, "paraphraser adapter")
+    assert all("lora_" in name for name in weights)
 
 
 def test_a_last_pass_starts_where_the_trunk_ended(trained, toy, tmp_path):
-    result, trunk, backbone = trained["paraphrase"]
-    job = adapter_job("paraphrase", toy, backbone, trunk=trunk, epochs=1)
-    best = max(epoch["score"] for epoch in result["history"])
-    assert do(job, tmp_path)[0]["history"][0]["score"] == pytest.approx(best)
+    trunk = trained["paraphrase"]
+    job = adapter_job("paraphrase", toy, trunk.backbone, trunk=trunk.checkpoint, epochs=1)
+    last_pass, _ = do(job, tmp_path)
+    best_score = max(epoch["score"] for epoch in trunk.result["history"])
+    assert last_pass["history"][0]["score"] == pytest.approx(best_score)
 
 
 def test_the_task_trains_a_tsm_through_t5(trained, toy, tmp_path):
-    job = adapter_job("paraphrase", toy, trained["paraphrase"][2], "random_init", epochs=1)
-    weights, settings = load_checkpoint(do(job, tmp_path)[1], "paraphraser adapter")
-    first = build_adapted(settings).state_dict()
-    assert not torch.equal(weights["guide.tsm.output.weight"], first["guide.tsm.output.weight"])
+    job = adapter_job("paraphrase", toy, trained["paraphrase"].backbone, "random_init", epochs=1)
+    _, checkpoint = do(job, tmp_path)
+    weights, settings = load_checkpoint(checkpoint, "paraphraser adapter")
+    untrained = build_adapted(settings).state_dict()
+    assert not torch.equal(weights["guide.tsm.output.weight"], untrained["guide.tsm.output.weight"])
 
 
 def test_each_piece_has_the_u_of_its_token(trained, toy):
-    model, _ = load_adapted(trained["paraphrase"][1], "paraphrase")
+    model, _ = load_adapted(trained["paraphrase"].checkpoint, "paraphrase")
     rows = [{"tokens": ["a", "giraffe", ",", "cat"]}, {"tokens": ["dog"]}]
     examples = Examples(rows, toy.vectors(), saliency=[[0.1, 0.2, 0.3, 0.4], [1.0]])
-    words = examples.steps(2, 99)[0].load(torch.device("cpu")).words
-    keys, states = model.backbone.decoder.block[0].layer[1].EncDecAttention.k, torch.ones(4, 6, 32)
+    words = one_batch(examples).words
+    keys = model.backbone.decoder.block[0].layer[1].EncDecAttention.k
+    states = torch.ones(4, 6, 32)
     with model._reading(words, ["a giraffe, cat", "dog"]):
         scaled = keys(states)
     u = (scaled / keys(states))[..., 0]  # with two beams for each row
-    assert u[1].tolist() == pytest.approx([0.4, 0.8, 0.8, 1.2, 1.6, 1]) and u[2].eq(1).all()
+    assert u[1].tolist() == pytest.approx([0.4, 0.8, 0.8, 1.2, 1.6, 1])
+    assert u[2].eq(1).all()
 
 
 @torch.no_grad()
 def test_a_long_sentence_is_read_in_windows(trained, toy):
-    model, _ = load_adapted(trained["compression"][1], "compression")
+    model, _ = load_adapted(trained["compression"].checkpoint, "compression")
     tokens = ["cat", "giraffe", "dog", "a"] * 250  # 1,250 pieces
 
     def states(*sentences):
-        examples = Examples([{"tokens": own} for own in sentences], toy.vectors())
-        return model.eval().embed(examples.steps(2, 9999)[0].load(torch.device("cpu")).words)
+        examples = Examples([{"tokens": sentence} for sentence in sentences], toy.vectors())
+        return model.eval().embed(one_batch(examples).words)
 
     long, short = states(tokens, tokens[:8])
     assert torch.allclose(short[:8], states(tokens[:8])[0], atol=1e-5)
@@ -87,7 +107,7 @@ def test_a_long_sentence_is_read_in_windows(trained, toy):
 
 
 def for_real_text(checkpoint, task, target, backbone):
-    """The same adapter, with word vectors that the commands can look up."""
+    """Copy an adapter to `target`, with word vectors that the commands can look up."""
     weights, settings = load_checkpoint(checkpoint, KINDS[task])
     settings["vectors"] = {"format": "spacy", "dimensions": 300, "length": 8}
     settings["model"]["backbone"] = str(backbone)
@@ -101,7 +121,9 @@ def test_the_commands_read_a_backbone_from_a_folder(trained, tmp_path, write, ca
     command = ["compress", str(write("a.txt", "the giraffe to a horse")), "--unconstrained"]
     assert main([*command, "--model", str(adapter)]) == 1
     (line,) = capsys.readouterr().err.splitlines()
-    assert "gone cannot be loaded" in line and "name a folder" in line
+    assert "gone cannot be loaded" in line
+    assert "name a folder" in line
+
     moved = shutil.copytree(backbone, tmp_path / "moved")
     assert main([*command, "--model", str(adapter), "--backbone", str(moved)]) == 0
     assert capsys.readouterr().out == "Giraffe horse\n"
@@ -110,11 +132,14 @@ def test_the_commands_read_a_backbone_from_a_folder(trained, tmp_path, write, ca
     with pytest.raises(gazenlp.InputError, match="only the large model has a backbone"):
         gazenlp.compress("A cat.", backbone=moved)
 
+
+def test_an_adapted_paraphraser_gives_several_candidates(trained, tmp_path):
     _, checkpoint, backbone = trained["paraphrase"]
     adapter = for_real_text(checkpoint, "paraphrase", tmp_path / "other", backbone)
     with warnings.catch_warnings(action="error"):
         (texts,) = gazenlp.paraphrase("the cat bird", model=adapter, n=3, unconstrained=True)
-    assert len(set(texts)) == 3 and "dog" in texts[0]
+    assert len(set(texts)) == 3
+    assert "dog" in texts[0]
 
 
 def test_a_failed_download_gives_one_line(write, tmp_path):
@@ -123,7 +148,8 @@ def test_a_failed_download_gives_one_line(write, tmp_path):
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{refusing.getsockname()[1]}"
-        own = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path), "no_proxy": "127.0.0.1"}
-        done = subprocess.run(command, env=os.environ | own, capture_output=True, text=True)
+        hub = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path), "no_proxy": "127.0.0.1"}
+        done = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
     (line,) = done.stderr.splitlines()
-    assert done.returncode == 1 and "flan-t5-small cannot be loaded; check the name" in line
+    assert done.returncode == 1
+    assert "flan-t5-small cannot be loaded; check the name" in line

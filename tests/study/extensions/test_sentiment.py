@@ -1,3 +1,5 @@
+"""The sentiment corpus with its readers' gaze, and the counts behind the AUC."""
+
 from collections import Counter
 
 import numpy as np
@@ -10,7 +12,7 @@ from lib.data.sentiment import sentiment_rows
 from lib.extensions.sentiment import text_counts
 
 TEXTS = "Text_ID,Text,Default_Polarity\n1,It isn't good,-1\n2,Lovely day,1\n3,Unread,1\n"
-LOOKS = """Participant_ID,Text_ID,Word_ID,Word,Fixation_Duration
+FIXATIONS = """Participant_ID,Text_ID,Word_ID,Word,Fixation_Duration
 P1,1,1,Aspect--It,500
 P1,1,3,isnt ,100
 P1,1,4,good,200
@@ -20,9 +22,15 @@ P1,9,2,Lost,300
 """
 
 
+def read_files(paths):
+    """Return the corpus's rows, and the counts of what was left out."""
+    left_out = Counter()
+    rows = list(sentiment_rows(Found(paths, "", "utf-8"), left_out))
+    return rows, left_out
+
+
 def read(write, texts=TEXTS):
-    found, left_out = Found([write("t.csv", texts), write("f.csv", LOOKS)], "", "utf-8"), Counter()
-    return list(sentiment_rows(found, left_out)), left_out
+    return read_files([write("t.csv", texts), write("f.csv", FIXATIONS)])
 
 
 def test_each_text_finds_its_own_offset_and_the_rest_is_counted(write):
@@ -41,16 +49,19 @@ def test_a_label_that_is_neither_is_refused(write):
 
 def test_nearly_all_real_fixations_find_their_word(real):
     names = "text_and_annorations", "Fixation_sequence"
-    found, left_out = Found([real(f"sentiment/{n}.csv.gz") for n in names], "", "utf-8"), Counter()
-    rows = list(sentiment_rows(found, left_out))
-    assert len(rows) == 994 and sum(row["positive"] for row in rows) == 383
+    rows, left_out = read_files([real(f"sentiment/{name}.csv.gz") for name in names])
+    assert len(rows) == 994
+    assert sum(row["positive"] for row in rows) == 383
     assert left_out.total() < 0.1 * 161_003
 
 
-def test_the_parts_of_the_auc_have_its_mean_and_its_variance():
-    random, positive = np.random.default_rng(0), np.arange(150) < 50
-    samples = (random.normal(size=(400, 150)) + positive).round(1)  # with ties
-    parts = np.array([text_counts(positive, scores)["auc"] for scores in samples])
-    assert parts[0].mean() == pytest.approx(roc_auc_score(positive, samples[0]), abs=1e-3)
-    claimed = np.sqrt(parts.var(axis=1).mean() / 150)
-    assert claimed == pytest.approx(parts.mean(axis=1).std(), rel=0.1)
+def test_the_texts_contributions_to_the_auc_have_its_mean_and_its_variance():
+    random = np.random.default_rng(0)
+    positive = np.arange(150) < 50
+    test_sets = (random.normal(size=(400, 150)) + positive).round(1)  # rounded, so that some tie
+    contributions = np.array([text_counts(positive, scores)["auc"] for scores in test_sets])
+
+    aucs = contributions.mean(axis=1)
+    assert aucs[0] == pytest.approx(roc_auc_score(positive, test_sets[0]), abs=1e-3)
+    standard_error = np.sqrt(contributions.var(axis=1).mean() / 150)
+    assert standard_error == pytest.approx(aucs.std(), rel=0.1)

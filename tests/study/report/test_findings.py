@@ -7,53 +7,92 @@ import pytest
 from helpers import ROOT
 from scipy.stats import norm
 
+from lib.extensions import follow_ups
 from lib.pipeline import Pipeline
-from lib.report.findings import all_findings
+from lib.report import doses
+from lib.report.findings import Findings, all_findings
 from lib.report.results import Results
 from lib.report.tables import read_result
 from lib.study import study_jobs
 
+OUTCOME_KEYS = ["experiment", "variant", "corpus", "condition", "seed", "metric"]
+
 
 @pytest.fixture(scope="module")
-def stranger(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stranger")
+def without_corpora(tmp_path_factory):
+    """Return the study's pipeline, with its records and without any prepared data."""
+    folder = tmp_path_factory.mktemp("without_corpora")
     shutil.copy(ROOT / "params.yaml", folder)
     (folder / "results").symlink_to(ROOT / "results")
     return Pipeline(folder)
 
 
 @pytest.fixture(scope="module")
-def findings(stranger):
-    return all_findings(stranger)
+def findings(without_corpora):
+    return all_findings(without_corpora)
 
 
-def test_every_planned_run_has_its_record_and_every_record_its_run(stranger):
-    jobs = study_jobs(stranger, [])
-    assert stranger.store.plan(jobs) == {}
-    kept = {
-        path.relative_to(ROOT / "results" / "runs") for path in ROOT.glob("results/runs/**/*.json")
-    }
-    skipped = {name for name, own in stranger.params.follow_ups if own.skip}
-    names = {path.with_suffix("").as_posix() for path in kept if path.parts[0] not in skipped}
+def family_size(comparison):
+    """Return how many comparisons a row is corrected for, if it has no seeds to vary over."""
+    corrected_margin = comparison["high_corrected"] - comparison["difference"]
+    plain_margin = comparison["high"] - comparison["difference"]
+    return 0.025 / norm.sf(norm.isf(0.025) * corrected_margin / plain_margin)
+
+
+def test_every_planned_run_has_its_record_and_every_record_its_run(without_corpora):
+    jobs = study_jobs(without_corpora, [])
+    assert without_corpora.store.plan(jobs) == {}
+
+    runs_folder = ROOT / "results" / "runs"
+    records = [path.relative_to(runs_folder) for path in runs_folder.rglob("*.json")]
+    skipped = follow_ups.skipped_names(without_corpora)
+    names = {path.with_suffix("").as_posix() for path in records if path.parts[0] not in skipped}
     assert names == {job.name for job in jobs}
 
 
+def test_every_experiment_gives_a_table_of_scores_in_which_each_has_one_place(findings):
+    assert {"dose", "few_shot", "sentiment", "backbones", "reading_time"} < findings.keys()
+    assert {"audit", "scan_paths"} < findings.keys()
+    for experiment in findings.values():
+        assert list(experiment.metrics) == [*OUTCOME_KEYS, "value"]
+        assert len(experiment.metrics) > 0
+        assert not experiment.metrics.duplicated(OUTCOME_KEYS).any()
+
+
+def test_an_experiment_without_pairs_has_an_empty_table_of_comparisons(findings):
+    comparisons = findings["reading_time"].comparisons
+    assert comparisons.empty
+    assert list(comparisons) == list(findings["compression"].comparisons)
+
+
 def test_the_table_of_all_scores_has_every_experiment_as_recorded(findings):
-    keys = ["experiment", "corpus", "condition", "seed", "metric"]
-    made = pd.concat(found.metrics for found in findings.values())
-    both = made.merge(read_result(ROOT / "results" / "metrics.csv"), "left", keys)
-    assert both["value_y"].tolist() == pytest.approx(both["value_x"].tolist())
-    assert {"dose", "few_shot", "sentiment", "backbones"} < set(made["experiment"])
+    from_records = pd.concat(experiment.metrics for experiment in findings.values())
+    committed = read_result(ROOT / "results" / "metrics.csv").fillna({"variant": ""})
+    both = from_records.merge(committed, "left", OUTCOME_KEYS, suffixes=("", "_committed"))
+    assert both["value_committed"].tolist() == pytest.approx(both["value"].tolist())
+
+
+def test_the_column_corpus_holds_only_corpora(findings):
+    dose = findings["dose"].metrics
+    assert set(dose["corpus"]) == {"google"}
+    assert set(dose["variant"]) == {"keys", "keys_mean_one", "queries"}
+    assert set(findings["backbones"].metrics["corpus"]) == {"google", "quora_50k"}
 
 
 def test_the_published_gain_is_that_of_gaze_over_no_gaze(findings):
-    main, against_control = (
-        findings["compression"]
-        .compared(pairs=[("ours", "no_fixation"), ("oracle", "uniform")])
-        .itertuples()
-    )
-    assert main.published == pytest.approx(85.0 - 83.4)
-    assert pd.isna(against_control.published) and against_control.verdict == "helps"
+    pairs = [("ours", "no_fixation"), ("oracle", "uniform")]
+    gaze, oracle = findings["compression"].compared(pairs=pairs).itertuples()
+    assert gaze.published == pytest.approx(85.0 - 83.4)
+    assert pd.isna(oracle.published)
+    assert oracle.verdict == "helps"
+
+
+def test_a_sentence_and_a_table_print_one_comparison_with_one_value(findings):
+    compression = findings["compression"]
+    (sentence,) = compression.said("ours", "no_fixation")
+    in_table = compression.table().loc[("adapted gaze", "no gaze"), "difference"]
+    assert f"a difference of {float(in_table):+.2f}." in sentence
+    assert "`" not in sentence
 
 
 def test_the_tsm_with_the_lower_divergence_is_the_better(findings):
@@ -62,18 +101,35 @@ def test_the_tsm_with_the_lower_divergence_is_the_better(findings):
     assert row["difference"] == pytest.approx(1000 * (jsd["uniform"] - jsd["hybrid"]), abs=0.01)
 
 
-def test_one_pair_is_corrected_as_in_its_whole_family(findings):
-    """Between two baselines, an interval rests on the sentences alone."""
-    row = findings["saliency"].compared(pairs=[("length", "uniform")]).iloc[0]
-    widening = (row["high_corrected"] - row["difference"]) / (row["high"] - row["difference"])
-    assert widening == pytest.approx(norm.isf(0.025 / (4 * 4)) / norm.isf(0.025))  # pairs, corpora
+def test_an_unplanned_pair_is_corrected_for_the_whole_planned_family(findings):
+    between_baselines = findings["saliency"].compared(pairs=[("length", "uniform")]).iloc[0]
+    assert family_size(between_baselines) == pytest.approx(4 * 4)  # pairs times corpora
     assert findings["saliency"].said("length", "uniform")[0].endswith("was not planned.")
+
+
+@pytest.mark.parametrize(("per_corpus", "corpora"), [(False, 4), (True, 1)])
+def test_an_experiment_can_make_each_corpus_a_family(findings, per_corpus, corpora):
+    saliency = findings["saliency"]
+    baselines = [job for job in saliency.experiment.jobs if "seed" not in job.labels]
+    experiment = saliency.experiment._replace(jobs=baselines, family_per_corpus=per_corpus)
+    comparisons = Findings(saliency.pipeline, experiment).compared(pairs=[("length", "uniform")])
+    assert family_size(comparisons.iloc[0]) == pytest.approx(len(experiment.pairs) * corpora)
+
+
+def test_the_needed_auc_is_where_a_curve_first_reaches_the_gain():
+    aucs = pd.Series([0.5, 0.6, 0.7, 0.8])
+    gains = pd.Series([0.0, 2.0, 1.0, 4.0])
+    assert doses.auc_reaching(1.0, aucs, gains) == pytest.approx(0.55)
+    assert pd.isna(doses.auc_reaching(5.0, aucs, gains))
 
 
 def test_a_reader_sees_their_own_table_and_leaves_the_studys(write):
     folder = write("params.yaml", (ROOT / "params.yaml").read_text()).parent
-    kept = write("results/dose/a.csv", "n\n1\n")
-    own = Results(folder, "dose")
-    own.keep("a.csv", pd.DataFrame({"n": [2]}))
-    assert own.table("a.csv")["n"].item() == 2 and kept.read_text() == "n\n1\n"
+    committed = write("results/dose/a.csv", "n\n1\n")
+
+    readers_results = Results(folder, "dose")
+    readers_results.keep("a.csv", pd.DataFrame({"n": [2]}))
+
+    assert readers_results.table("a.csv")["n"].item() == 2
+    assert committed.read_text() == "n\n1\n"
     assert Results(folder, "dose").table("a.csv")["n"].item() == 1
