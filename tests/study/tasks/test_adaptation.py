@@ -11,30 +11,31 @@ from lib.tasks.ablation import ablation_jobs
 
 
 def test_a_swap_starts_from_the_tsm_that_the_other_task_left(pipeline):
-    built = pipeline()
-    (swap,) = ablation_jobs(built, "paraphrase", ["weight_swap"])
-    (adapted,) = built.run(swap.parents)
-    assert adapted.job.name.startswith("compression/") and adapted.job.name.endswith("/ours-0")
+    study = pipeline()
+    (swap,) = ablation_jobs(study, "paraphrase", ["weight_swap"])
+    (adapted,) = study.run(swap.parents)
+    assert adapted.job.name.startswith("compression/")
+    assert adapted.job.name.endswith("/ours-0")
 
-    settings = load_compressor(adapted.checkpoint)[1]
-    begun = build_guide(settings, adapted.checkpoint).tsm.state_dict()
-    left = load_compressor(adapted.checkpoint)[0].guide.tsm.state_dict()
-    torch.testing.assert_close(begun, left, rtol=0, atol=0)
+    compressor, settings = load_compressor(adapted.checkpoint)
+    starting_weights = build_guide(settings, adapted.checkpoint).tsm.state_dict()
+    adapted_weights = compressor.guide.tsm.state_dict()
+    torch.testing.assert_close(starting_weights, adapted_weights, rtol=0, atol=0)
 
 
 def test_what_the_notebook_shows_of_an_adapted_tsm_needs_no_checkpoint(pipeline):
-    built = pipeline()
-    built.store.publishing = True
-    before = [run["weights"] for run in built.run(adaptation.sentence_jobs(built))]
-    shutil.rmtree(built.folder / "runs")
+    study = pipeline()
+    study.store.publishing = True
+    weights_by_tsm = [run["weights"] for run in study.run(adaptation.sentence_jobs(study))]
+    shutil.rmtree(study.folder / "runs")
 
-    jobs = adaptation.sentence_jobs(built)
-    assert not built.store.plan(jobs)
-    runs = built.run(jobs)
-    assert [run["weights"] for run in runs] == before
-    row = jobs[0].arguments["data"]["test"][runs[0]["number"]]
-    assert {len(weights) for weights in before} == {len(row["words"])}
-    assert len({tuple(weights) for weights in before}) == 3
+    jobs = adaptation.sentence_jobs(study)
+    assert not study.store.plan(jobs)
+    runs = study.run(jobs)
+    assert [run["weights"] for run in runs] == weights_by_tsm
+    sentence = jobs[0].arguments["data"]["test"][runs[0]["number"]]
+    assert {len(weights) for weights in weights_by_tsm} == {len(sentence["words"])}
+    assert len({tuple(weights) for weights in weights_by_tsm}) == 3
 
 
 def test_only_a_trained_tsm_has_a_rate_and_one_rate_is_the_tasks(pipeline):
