@@ -65,6 +65,16 @@ CONDITIONS = {
 # Klerke et al. have a `baseline` too. It learns supertags as its second task, and no gaze.
 CONDITIONS_BY_EXPERIMENT = {
     "multitask": {"baseline": "baseline without gaze"},
+    "scan_paths": {
+        "E-Z Reader, variation": "E-Z Reader with varying speed",
+        "E-Z Reader, preset provo": "E-Z Reader fitted to Provo",
+        "E-Z Reader, preset geco": "E-Z Reader fitted to GECO",
+        "learned on all": "learned from all corpora",
+        "learned on provo": "learned from Provo",
+        "learned on ucl": "learned from UCL",
+        "from_scratch": "from random weights",
+        "pretrained": "pre-trained on E-Z Reader",
+    },
     "adapted_tsm": {
         "before_joint_training": "before joint training",
         "compression_ours": "after compression",
