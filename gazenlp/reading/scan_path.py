@@ -108,6 +108,8 @@ def _select_trials(fixations: pd.DataFrame, readers: Sequence[object] | None) ->
     all_readers = fixations["reader"].unique().tolist()
     if readers is None:
         readers = all_readers[:READERS_SHOWN]
+    if len(readers) == 0:
+        raise InputError("readers is empty, so there is nobody to draw")
     trials = []
     for reader in map(str, readers):
         if reader not in all_readers:
@@ -132,7 +134,8 @@ def _draw_page(ax: Axes, words: pd.DataFrame, trials: list[pd.DataFrame]) -> lis
         areas = trial["duration"] / 3
         ax.scatter(trial["x"], trial["y"], areas, color=line.get_color(), alpha=0.3)
         lines.append(line)
-    ax.set(xlabel="x", ylabel="y", ylim=sorted(ax.get_ylim(), reverse=True))
+    y_points_down = (words["top"] < words["bottom"]).any()
+    ax.set(xlabel="x", ylabel="y", ylim=sorted(ax.get_ylim(), reverse=bool(y_points_down)))
     return lines
 
 
@@ -157,11 +160,9 @@ def _draw_over_time(ax: Axes, words: Sequence[str], trials: list[pd.DataFrame]) 
     axes_width_in_points = ax.bbox.width / ax.figure.dpi * 72
     spacing_in_characters = BAR_SPACING * right_limit / axes_width_in_points
 
-    lines = []
-    if trials:
-        bars = pd.concat([_bars_of(trial, edges) for trial in trials], keys=range(len(trials)))
-        bars["x"] = _separate_bars(bars, spacing_in_characters)
-        lines = [_draw_bars(ax, trial_bars) for _, trial_bars in bars.groupby(level=0)]
+    bars = pd.concat([_bars_of(trial, edges) for trial in trials], keys=range(len(trials)))
+    bars["x"] = _separate_bars(bars, spacing_in_characters)
+    lines = [_draw_bars(ax, trial_bars) for _, trial_bars in bars.groupby(level=0)]
     latest_time = max(*ax.get_ylim(), 1.03 * ax.dataLim.ymax)  # the axis may be a shared one
     ax.set(xlim=(0, right_limit), ylim=(latest_time, 0))
     ax.set(xlabel="position of the eye (characters)", ylabel="time (ms)")

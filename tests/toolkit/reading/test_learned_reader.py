@@ -156,7 +156,7 @@ def test_the_true_generator_beats_a_less_varied_one_but_not_by_edit_distance(sta
 
 def test_durations_count_in_time_and_not_in_order(stand_ins):
     paths = learned_paths(50, seed=2)
-    slow_paths = paths.assign(duration=2 * paths["duration"])
+    slow_paths = paths.assign(start=2 * paths["start"], duration=2 * paths["duration"])
     scores = score_scan_paths({"true": paths, "slow": slow_paths}, stand_ins)
     assert scores.loc["slow", "order"] == scores.loc["true", "order"]
     assert scores.loc["slow", "time_low"] > scores.loc["true", "time_high"]

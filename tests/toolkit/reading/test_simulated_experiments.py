@@ -192,6 +192,18 @@ def test_recorded_fixations_are_drawn_at_their_words():
     np.testing.assert_array_equal(ax.lines[0].get_xydata(), expected)
     with pytest.raises(InputError, match="reader bob has no fixations"):
         plot_scan_path(path, WORDS, readers=["bob"])
+    with pytest.raises(InputError, match="nobody to draw"):
+        plot_scan_path(path, WORDS, readers=[])
+    plt.close()
+
+
+@pytest.mark.parametrize(("top", "bottom"), [(100, 140), (140, 100)])
+def test_the_top_of_a_page_is_drawn_at_the_top(top, bottom):
+    words = pd.DataFrame({"position": [1, 2], "word": ["Go", "on"], "left": [0, 50]})
+    words = words.assign(text="a", right=[50, 100], top=top, bottom=bottom)
+    path = pd.DataFrame({"reader": "ann", "text": "a", "x": [20, 70], "y": 120, "duration": 200})
+    (ax,) = plot_scan_path(path, words).axes
+    assert ax.yaxis_inverted() == (top < bottom)
     plt.close()
 
 
