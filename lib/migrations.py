@@ -1,14 +1,15 @@
 """What keeps the settings and the run records of earlier releases valid."""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
 
-# A function's name is part of the key of every run that uses it. A function that has been renamed
-# therefore enters the key under its former name.
+# The names of functions, arguments and settings are part of a run's key. Whatever has been renamed
+# therefore enters the key under its former name, so that its finished runs are still found.
 FORMER_NAMES = {
     "noisy_oracle": "spoilt",
+    "shares_learning_rate": "one_rate",
+    "tsm_learning_rate": "tsm_rate",
 }
 
 # The comparisons that `compression.large_corpus` made, where it had both conditions.
@@ -21,9 +22,9 @@ LARGE_CORPUS_PAIRS = [
 ]
 
 
-def recorded_name(function: Callable[..., Any]) -> str:
-    """Return the name under which a function appears in the records of runs."""
-    return FORMER_NAMES.get(function.__name__, function.__name__)
+def recorded_name(name: str) -> str:
+    """Return the name under which a function, argument or setting appears in a run's identity."""
+    return FORMER_NAMES.get(name, name)
 
 
 def migrated_params(params: Any) -> Any:

@@ -1,6 +1,6 @@
 """The schema of params.yaml. A misspelt key or a bad value is refused before any work starts.
 
-A task declares its own section, as the class `Section` of its module in tasks/.
+A task declares its own section, as the class `Section` of its module in tasks/ or extensions/.
 """
 
 import pkgutil
@@ -32,6 +32,8 @@ class Evaluation(Settings):
 
 
 class Params(Settings):
+    """The sections that every params.yaml has. `schema` adds those of the tasks."""
+
     format: Literal[1, 2] = 1
     sample: bool
     compute: Compute
@@ -40,16 +42,23 @@ class Params(Settings):
     ezreader: Simulation
     evaluation: Evaluation
 
+    _migrated = model_validator(mode="before")(migrated_params)
+
     @property
     def precision(self) -> Precision:
-        return next(filter(None, (t.precision for t in within(self, Training))), "float32")
+        """The precision of the whole study, which any of its `training` settings may give."""
+        precisions = self._precisions()
+        return precisions[0] if precisions else "float32"
 
-    _migrated = model_validator(mode="before")(migrated_params)
+    def _precisions(self) -> list[Precision]:
+        trainings = nested_instances(self, Training)
+        return sorted({training.precision for training in trainings if training.precision})
 
     @model_validator(mode="after")
     def sections_agree(self) -> Self:
-        if len(given := {t.precision for t in within(self, Training) if t.precision}) > 1:
-            raise ValueError(f"a study has one precision, not {' and '.join(sorted(given))}")
+        precisions = self._precisions()
+        if len(precisions) > 1:
+            raise ValueError(f"a study has one precision, not {' and '.join(precisions)}")
         for _, section in self:
             if hasattr(section, "check"):
                 section.check(self.corpora)
@@ -58,19 +67,21 @@ class Params(Settings):
         return self
 
 
-def within(settings: Any, kind: type[T]) -> list[T]:
-    """All of that kind among some settings, at any depth."""
-    found = [settings] if isinstance(settings, kind) else []
-    parts = list(dict(settings).values()) if isinstance(settings, BaseModel | dict) else settings
-    if isinstance(parts, list | tuple):
-        found += [inner for part in parts for inner in within(part, kind)]
-    return found
+def nested_instances(settings: Any, kind: type[T]) -> list[T]:
+    """Return every instance of a class that is among some settings, at any depth."""
+    instances = [settings] if isinstance(settings, kind) else []
+    if isinstance(settings, BaseModel | dict):
+        settings = list(dict(settings).values())
+    if isinstance(settings, list | tuple):
+        for part in settings:
+            instances += nested_instances(part, kind)
+    return instances
 
 
 def check_names(
     key: str, names: Iterable[str], corpora: Corpora, kind: str, needed: bool = True
 ) -> None:
-    """For a section's `check`: the corpora that `key` names exist, and are not skipped."""
+    """Refuse the setting `key` if a corpus that it names is unknown, or is needed and skipped."""
     for name in names:
         if name not in getattr(corpora, kind):
             raise ValueError(f"{key} names {name}, which is not in corpora.{kind}")
@@ -89,14 +100,20 @@ def task_modules() -> dict[str, ModuleType]:
 
 
 def wanted_tasks(params: Params, having: str) -> dict[str, ModuleType]:
-    """The tasks' modules that have this function, and settings if they need any."""
-    modules = task_modules().items()
-    return {name: m for name, m in modules if hasattr(m, having) and getattr(params, name, True)}
+    """Return the modules that have the function `having`, but for those that lack their section."""
+    modules = {}
+    for name, module in task_modules().items():
+        lacks_settings = hasattr(module, "Section") and getattr(params, name) is None
+        if hasattr(module, having) and not lacks_settings:
+            modules[name] = module
+    return modules
 
 
 @cache
 def schema() -> type[Params]:
-    """`Params` with each task's section. A pipeline needs only those of the stages that it runs."""
-    modules = {name: m for name, m in task_modules().items() if hasattr(m, "Section")}
-    sections: Any = {name: (module.Section | None, None) for name, module in modules.items()}
+    """Return `Params` with a section for each task. A pipeline may leave any of those out."""
+    sections: dict[str, Any] = {}
+    for name, module in task_modules().items():
+        if hasattr(module, "Section"):
+            sections[name] = (module.Section | None, None)  # its type, and its default
     return create_model("Params", __base__=Params, **sections)

@@ -44,7 +44,7 @@ def cases(folder):
     found["scoring"] = Job(saliency.score_tsm, {"start": tsm, "corpora": [data]})
     found["one sentence"] = Job(adaptation.weigh_sentence, {"start": tsm, "data": data})
     trained = do(found["compression ours"], folder / "compressor")[1]
-    last = {"start": trained, "data": data, "training": training(), "tsm_rate": 0.01}
+    last = {"start": trained, "data": data, "training": training(), "tsm_learning_rate": 0.01}
     found["last pass"] = Job(compression.last_pass, last)
     found |= {f"tagger {name}": tagger_job(data, name) for name in multitask.CONDITIONS}
     rows = [("test", row | {"positive": int("cat" in row["tokens"])}) for row in data["train"]]

@@ -69,8 +69,8 @@ def training(**changes):
 
 def guidance(condition):
     condition = CONDITIONS[condition] if isinstance(condition, str) else condition
-    rate = 0.02 if condition.one_rate else 0.01
-    return Guidance(condition=condition, tsm_size=TSM if condition.tsm else None, tsm_rate=rate)
+    rate = 0.02 if condition.shares_learning_rate else 0.01
+    return Guidance(condition=condition, tsm_size=TSM if condition.tsm else None, tsm_learning_rate=rate)
 
 
 def tsm_job(data, seed=0, start=None, **changes):

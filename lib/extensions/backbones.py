@@ -178,9 +178,11 @@ def train_adapter(
 
     validation = make_examples(data["validation"][:VALIDATION_ROWS], vectors)
     if is_compressor:
-        task = compression_task(model, validation, validation, phase.training, guidance.tsm_rate)
+        task = compression_task(
+            model, validation, validation, phase.training, guidance.tsm_learning_rate
+        )
     else:
-        task = paraphrase_task(model, validation, guidance.tsm_rate)
+        task = paraphrase_task(model, validation, guidance.tsm_learning_rate)
     task.plan = partial(draw_epoch, make_examples, corpora, phase)
     draw_seed = seed + 1 if trunk else seed  # so that a last pass draws other pairs than its trunk
     history = fit(task, phase.training, draw_seed, workspace)

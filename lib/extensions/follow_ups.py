@@ -224,7 +224,7 @@ def _with_last_pass(pipeline: Pipeline, follow_up: FollowUp, job: Job) -> Job:
         compression.last_pass,
         data=pipeline.dataset("compression", follow_up.last_pass.corpus),
         training=follow_up.last_pass.training,
-        tsm_rate=job.arguments["guidance"].tsm_rate,
+        tsm_learning_rate=job.arguments["guidance"].tsm_learning_rate,
     )
 
 

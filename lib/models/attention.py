@@ -13,7 +13,8 @@ from torch.utils.checkpoint import checkpoint
 def guided_softmax(scores: Tensor, saliency: Tensor, mask: Tensor) -> Tensor:
     """Equation 1, with the product by u that equations 2 and 3 share.
 
-    A u of shape (batch, query, 1) is another reading of them, in which it is the query's.
+    The paper does not say whose saliency u is. By default it is that of the word attended to. A u
+    of shape (batch, query, 1) is instead that of the word that attends.
     """
     scores = scores * (saliency[:, None] if saliency.dim() == 2 else saliency)
     return scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=-1)
@@ -45,7 +46,8 @@ class ConcatAttention(nn.Module):
         chunks = queries.split(max(1, self.chunk_elements // keys.numel()), dim=1)
         if len(chunks) == 1:
             return guided_softmax(self.score(queries, keys), saliency, mask)
-        # The tanh grows with length squared: keep no chunk of it, and redo each one going back.
+        # The tanh needs memory in the square of the length. To save it, the backward pass
+        # computes each chunk again.
         scores = [checkpoint(self.score, chunk, keys, use_reentrant=False) for chunk in chunks]
         return guided_softmax(torch.cat(scores, dim=1), saliency, mask)
 

@@ -27,10 +27,11 @@ class Compressor(nn.Module):
             BiLSTM(width if layer else inputs, hidden) for layer in range(layers)
         )
         self.dropout = Dropout(dropout)
-        self.guide, self.bypass = guide, bypass
+        self.guide = guide
+        self.bypass = bypass
         self.attention = ConcatAttention(width, attention) if guide else None
-        seen = 2 * width if guide and bypass else width
-        self.dense = nn.Sequential(nn.Linear(seen, hidden), nn.ReLU(), nn.Linear(hidden, 2))
+        dense_inputs = 2 * width if guide and bypass else width
+        self.dense = nn.Sequential(nn.Linear(dense_inputs, hidden), nn.ReLU(), nn.Linear(hidden, 2))
 
     def embed(self, words: Words) -> Tensor:
         return words.vectors
@@ -44,4 +45,6 @@ class Compressor(nn.Module):
             return self.dense(states), None
         weights = self.attention(states, states, self.guide(words), words.mask)
         context = weights @ states
-        return self.dense(torch.cat([states, context], -1) if self.bypass else context), weights
+        if self.bypass:
+            context = torch.cat([states, context], dim=-1)
+        return self.dense(context), weights

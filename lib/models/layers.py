@@ -19,19 +19,24 @@ class Words(NamedTuple):
 
 
 class Dropout(nn.Dropout):
-    """On a CPU, random numbers are much of a small model's work. So cut each into four."""
+    """Ordinary dropout, made faster on a CPU, where drawing random numbers is much of the work.
+
+    It cuts each random number of 64 bits into four of 16, one for each of four units.
+    """
 
     def forward(self, states: Tensor) -> Tensor:
         if not (self.training and states.is_cpu):
             return super().forward(states)
-        drawn = torch.empty(states.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
-        draws = drawn.view(torch.int16)[: states.numel()].view(states.shape)
-        kept = draws >= int(self.p * 2**16) - 2**15
+        wide_draws = torch.empty(states.numel() // 4 + 1, dtype=torch.int64)
+        wide_draws.random_(-(2**63), None)  # over the whole range of int64
+        draws = wide_draws.view(torch.int16)[: states.numel()].view(states.shape)
+        threshold = int(self.p * 2**16) - 2**15  # a share p of all int16 lie below this
+        kept = draws >= threshold
         return states * kept.to(states.dtype) / (1 - self.p)
 
 
 class BiLSTM(nn.Module):
-    """One bidirectional LSTM layer that padding cannot reach."""
+    """One bidirectional LSTM layer, whose states do not depend on a batch's padding."""
 
     def __init__(self, inputs: int, hidden: int) -> None:
         super().__init__()
@@ -48,10 +53,14 @@ class BiLSTM(nn.Module):
         return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=width)[0]
 
     def _each_direction(self, states: Tensor, lengths: Tensor) -> Tensor:
-        """Read each sentence and then its mirror image, so that the padding always comes last."""
-        places = torch.arange(states.size(1))
-        inside = places < lengths[:, None]
-        mirror = torch.arange(len(states))[:, None], (lengths[:, None] - 1 - places).clamp(min=0)
+        """Read each sentence forwards, then a reversed copy of it, with the padding last in both."""
+        positions = torch.arange(states.size(1))
+        is_word = positions < lengths[:, None]  # (batch, length)
+        sentences = torch.arange(len(states))[:, None]
+        reversed_positions = (lengths[:, None] - 1 - positions).clamp(min=0)
+
+        def reverse(inputs: Tensor) -> Tensor:
+            return inputs[sentences, reversed_positions]
 
         def read(inputs: Tensor, direction: int) -> Tensor:
             start = [inputs.new_zeros(1, len(inputs), self.lstm.hidden_size)] * 2
@@ -68,5 +77,6 @@ class BiLSTM(nn.Module):
                 batch_first=True,
             )[0]
 
-        both = torch.cat([read(states, 0), read(states[mirror], 1)[mirror]], dim=-1)
-        return both * inside[..., None]
+        forwards = read(states, direction=0)
+        backwards = reverse(read(reverse(states), direction=1))
+        return torch.cat([forwards, backwards], dim=-1) * is_word[..., None]

@@ -1,16 +1,18 @@
-"""Sentence compression, trained jointly with the TSM."""
+"""Sentence compression, trained jointly with the text saliency model (TSM) of Sood et al."""
 
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from pydantic import PositiveInt
+from torch import Tensor
 
 from gazenlp.corpora.settings import SPLITS
 from gazenlp.files import version
 from gazenlp.models.compressor import Compressor
-from gazenlp.predict.batches import Examples, look_inside
+from gazenlp.predict.batches import Batch, Examples, look_inside
 from gazenlp.predict.rules import Rule, guided
 from gazenlp.settings import Settings
 from gazenlp.weights.checkpoint import save_checkpoint
@@ -36,11 +38,19 @@ class CompressorSize(Settings):
 
 
 class Section(joint.Ablation):
+    """The section `compression` of params.yaml."""
+
     model: CompressorSize
 
 
 def predict_keep(model: Compressor, examples: Examples) -> list[list[int]]:
-    return tag(model, examples, lambda batch: model(batch.words)[0])
+    """Return, for each sentence, a 1 for each token that the model keeps and a 0 for the others."""
+    return tag(model, examples, partial(_logits, model))
+
+
+def _logits(model: Compressor, batch: Batch) -> Tensor:
+    logits, _ = model(batch.words)
+    return logits
 
 
 def compression_task(
@@ -48,18 +58,23 @@ def compression_task(
     train: Examples,
     validation: Examples,
     training: Training,
-    tsm_rate: float | None,
+    tsm_learning_rate: float | None,
 ) -> Task:
+    """Tell the training loop how to train a compressor. Its validation score is F1."""
+
+    def loss(batch: Batch) -> Tensor:
+        return tagging_loss(_logits(model, batch), batch, "keep")
+
     def validate() -> dict[str, Any]:
-        score = micro_f1(validation.rows, predict_keep(model, validation))
-        return {"score": score, **joint.trace(model.guide, validation)}
+        f1 = micro_f1(validation.rows, predict_keep(model, validation))
+        return {"score": f1, **joint.trace(model.guide, validation)}
 
     return Task(
         model,
         plan=partial(one_pass, [train], training),
-        loss=lambda batch: tagging_loss(model(batch.words)[0], batch, "keep"),
+        loss=loss,
         validate=validate,
-        own_rate=(model.guide, tsm_rate) if model.guide and tsm_rate else None,
+        own_rate=joint.tsm_with_learning_rate(model.guide, tsm_learning_rate),
     )
 
 
@@ -71,8 +86,9 @@ def train_compressor(
     guidance: Guidance,
     training: Training,
     seed: int,
-    start: Path | None = None,  # of its TSM
+    start: Path | None = None,  # the checkpoint that its TSM starts from
 ) -> dict[str, Any]:
+    """Train and test a new compressor, save it in the workspace, and return its results."""
     torch.manual_seed(seed)
     vectors = data.vectors()
     settings = guidance.settings(vectors, seed)
@@ -80,25 +96,32 @@ def train_compressor(
     if guidance.condition.layers:
         settings["model"]["layers"] = guidance.condition.layers
     model = Compressor(**settings["model"], guide=build_guide(settings, start))
-    rate, rule = guidance.tsm_rate, guidance.condition.rule
-    return fit_compressor(workspace, model, settings, data, training, rate, rule)
+    rule = guidance.condition.rule
+    return _fit_and_test(
+        workspace, model, settings, data, training, guidance.tsm_learning_rate, rule
+    )
 
 
 @version(1)
 def last_pass(
-    workspace: Workspace, start: Path, data: Dataset, training: Training, tsm_rate: float | None
+    workspace: Workspace,
+    start: Path,
+    data: Dataset,
+    training: Training,
+    tsm_learning_rate: float | None,
 ) -> dict[str, Any]:
-    """Go on from the checkpoint `start`, with its condition and seed, on other training rows."""
-    return fit_compressor(workspace, *load_compressor(start), data, training, tsm_rate)
+    """Train the compressor in the checkpoint `start` further on other data, and test it."""
+    model, settings = load_compressor(start)
+    return _fit_and_test(workspace, model, settings, data, training, tsm_learning_rate)
 
 
-def fit_compressor(
+def _fit_and_test(
     workspace: Workspace,
     model: Compressor,
     settings: dict[str, Any],
     data: Dataset,
     training: Training,
-    tsm_rate: float | None,
+    tsm_learning_rate: float | None,
     rule: Rule | None = None,
 ) -> dict[str, Any]:
     data.require(*SPLITS)
@@ -107,36 +130,53 @@ def fit_compressor(
     train, validation, test = (
         guided(data[split], vectors, model.guide, settings, rule) for split in SPLITS
     )
-    task = compression_task(model, train, validation, training, tsm_rate)
+    task = compression_task(model, train, validation, training, tsm_learning_rate)
     history = fit(task, training, settings["seed"], workspace)
     save_checkpoint(workspace.checkpoint, "compressor", model.state_dict(), settings)
 
-    chances, attention = zip(*look_inside(model, test), strict=True)
-    result = scored(test.rows, [(chance > 0.5).astype(int).tolist() for chance in chances])
-    if not (settings["tsm"] or settings["rule"]):  # to ask what gaze would add to this output
-        result["sentences"]["tenths"] = [digits((10 * c).clip(max=9)) for c in chances]
+    keep_probabilities, attention = zip(*look_inside(model, test), strict=True)
+    result = scored(test.rows, [_decisions(p_keep) for p_keep in keep_probabilities])
+    has_saliency = settings["tsm"] or settings["rule"]
+    if not has_saliency:  # notebook 14 asks what gaze would add to this model's probabilities
+        tenths = [(10 * p_keep).clip(max=9) for p_keep in keep_probabilities]
+        result["sentences"]["tenths"] = [digits(sentence) for sentence in tenths]
     if model.guide:
-        number = joint.example_number(validation)
-        chance, weights = look_inside(model, validation)[number]
-        keep = (chance > 0.5).astype(int).tolist()
-        result["example"] = {"number": number, "keep": keep, "attention": joint.rounded(weights)}
+        result["example"] = _example(model, validation)
         result["scores"]["attention_entropy"] = joint.attention_entropy(attention)
     return {"history": history, **result, **joint.count_parameters(model, vectors)}
+
+
+def _decisions(p_keep: np.ndarray) -> list[int]:
+    return [int(probability > 0.5) for probability in p_keep]
+
+
+def _example(model: Compressor, validation: Examples) -> dict[str, Any]:
+    """Return the model's labels and attention on the sentence that the figures show."""
+    number = joint.example_number(validation)
+    p_keep, attention = look_inside(model, validation)[number]
+    return {"number": number, "keep": _decisions(p_keep), "attention": joint.rounded(attention)}
 
 
 def training_jobs(
     pipeline: Pipeline, conditions: joint.Conditions | None = None, swapped: Job | None = None
 ) -> list[Job]:
-    """By default, of the conditions in params.yaml that need no other task."""
-    settings, corpora = pipeline.section(Section), pipeline.datasets("compression", "compression")
+    """Return a training job for each corpus, condition and seed.
+
+    By default the conditions are those in params.yaml, without `weight_swap`, which needs the
+    paraphraser's run `swapped`.
+    """
+    settings = pipeline.section(Section)
+    corpora = pipeline.datasets("compression", experiment="compression")
     return joint.guided_jobs(
         pipeline, "compression", train_compressor, settings, corpora, conditions, swapped
     )
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    corpora = pipeline.datasets("compression", "compression").values()
-    return [keep_all_job("compression", data) for data in corpora] + training_jobs(pipeline)
+    """Return the jobs that score "keep all" on each corpus, and the training jobs."""
+    corpora = pipeline.datasets("compression", experiment="compression")
+    keep_all_jobs = [keep_all_job("compression", data) for data in corpora.values()]
+    return keep_all_jobs + training_jobs(pipeline)
 
 
 def experiment(pipeline: Pipeline) -> Experiment:

@@ -1,7 +1,9 @@
-"""What the tasks with a TSM in their attention share: listing their runs, and what those record."""
+"""Joint training: what the compressor and the paraphraser, each with a TSM inside, have in common.
+
+That is the shape of their settings, the list of their jobs, and what their records keep.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -20,15 +22,25 @@ from lib.tasks.guidance import CONDITIONS, Condition, Guidance
 from lib.training.jobs import Job, seeded
 from lib.training.settings import Distinct, Seeds, Training
 
-Conditions = Iterable[str] | Mapping[str, Condition]  # listed ones by name, or one's own
+# Either names from CONDITIONS, or a user's own conditions by their names.
+Conditions = Iterable[str] | Mapping[str, Condition]
+
+# The figures of attention show one validation sentence. Of the first few, it is the one whose
+# length is nearest to what fits a figure.
+EXAMPLE_CANDIDATES = 12
+EXAMPLE_LENGTH = 12
 
 
 class Section(Settings):
+    """The section `joint` of params.yaml."""
+
     mean_one: bool
     tsm_learning_rate: PositiveFloat
 
 
 class Ablation(Settings):
+    """The settings that the sections `compression` and `paraphrase` share."""
+
     seeds: Seeds
     conditions: Distinct[str]
     training: Training
@@ -36,24 +48,26 @@ class Ablation(Settings):
 
     @field_validator("conditions")
     @classmethod
-    def are_listed(cls, names: list[str]) -> list[str]:
+    def include_the_main_pair(cls, names: list[str]) -> list[str]:
         if not {"no_fixation", "ours"} <= named(names).keys():
             raise ValueError("conditions must include no_fixation and ours")
         return names
 
     @model_validator(mode="after")
-    def gives_seeds_to_its_own(self) -> Self:
-        if unknown := sorted(self.seeds_by_condition.keys() - set(self.conditions)):
-            raise ValueError(f"seeds_by_condition names {unknown[0]}, which is not in conditions")
+    def gives_seeds_only_to_its_conditions(self) -> Self:
+        for name in self.seeds_by_condition:
+            if name not in self.conditions:
+                raise ValueError(f"seeds_by_condition names {name}, which is not in conditions")
         return self
 
     @property
-    def own_conditions(self) -> list[str]:
-        """Those that need no other task."""
+    def independent_conditions(self) -> list[str]:
+        """The conditions that need no run of the other task: all but `weight_swap`."""
         return [name for name in self.conditions if CONDITIONS[name].tsm != "other task"]
 
 
 def named(conditions: Conditions) -> dict[str, Condition]:
+    """Return the conditions by their names, looking up any that are given by name alone."""
     if isinstance(conditions, Mapping):
         return dict(conditions)
     try:
@@ -65,15 +79,26 @@ def named(conditions: Conditions) -> dict[str, Condition]:
 def guidance_of(
     pipeline: Pipeline, condition: Condition, training: Training, mean_one: bool | None = None
 ) -> dict[str, Any]:
-    """A job's `guidance`, and the `start` of its TSM."""
-    joint = pipeline.section(Section)
-    rate = training.learning_rate if condition.one_rate else joint.tsm_learning_rate
-    scaled = joint.mean_one if mean_one is None else mean_one
+    """Return two arguments of a condition's job: its `guidance`, and the `start` of its TSM.
+
+    `mean_one` overrides the setting of that name in params.yaml.
+    """
+    settings = pipeline.section(Section)
+    if mean_one is None:
+        mean_one = settings.mean_one
+
+    if not condition.trains_tsm:
+        tsm_learning_rate = None
+    elif condition.shares_learning_rate:
+        tsm_learning_rate = training.learning_rate
+    else:
+        tsm_learning_rate = settings.tsm_learning_rate
+
     guidance = Guidance(
         condition=condition,
         tsm_size=pipeline.section(saliency.Section).model if condition.tsm else None,
-        tsm_rate=rate if condition.tsm and not condition.rule else None,
-        mean_one=scaled and bool(condition.tsm or condition.rule),
+        tsm_learning_rate=tsm_learning_rate,
+        mean_one=mean_one and condition.has_saliency,
     )
     start = saliency.study_tsm(pipeline) if condition.tsm == "gaze" else None
     return {"guidance": guidance, "start": start}
@@ -86,59 +111,79 @@ def guided_jobs(
     settings: Any,  # an `Ablation` with a `model`
     corpora: Mapping[str, Dataset],
     conditions: Conditions | None = None,
-    swapped: Job | None = None,  # the TSM of the other task
+    swapped: Job | None = None,  # the run of the other task whose TSM `weight_swap` starts from
 ) -> list[Job]:
-    """A job for each corpus, condition and seed. Only the guidance differs between conditions."""
+    """Return a job for each corpus, condition and seed. The conditions differ only in guidance."""
+    if conditions is None:
+        conditions = settings.independent_conditions
+    conditions_by_name = named(conditions)
+
     jobs = []
-    chosen = named(settings.own_conditions if conditions is None else conditions)
-    for corpus, (name, condition) in product(corpora, chosen.items()):
-        arguments = {"data": corpora[corpus], "size": settings.model, "training": settings.training}
-        arguments |= guidance_of(pipeline, condition, settings.training)
-        if condition.tsm == "other task":
-            if not swapped:
-                raise InputError(f"{name} needs another task's TSM: see tasks/ablation.py")
-            arguments["start"] = swapped
-        seeds = settings.seeds_by_condition.get(name, settings.seeds)
-        jobs += seeded(
-            Job(train, arguments, {"corpus": corpus, "condition": name}, experiment), seeds
-        )
+    for corpus, data in corpora.items():
+        for name, condition in conditions_by_name.items():
+            arguments = {"data": data, "size": settings.model, "training": settings.training}
+            arguments |= guidance_of(pipeline, condition, settings.training)
+            if condition.tsm == "other task":
+                if not swapped:
+                    raise InputError(f"{name} needs another task's TSM: see tasks/ablation.py")
+                arguments["start"] = swapped
+            job = Job(train, arguments, {"corpus": corpus, "condition": name}, experiment)
+            jobs += seeded(job, settings.seeds_by_condition.get(name, settings.seeds))
     return jobs
 
 
 def first(jobs: Iterable[Job], condition: str) -> Job:
-    """That of the first corpus and seed, so that adding others changes nothing that follows it."""
+    """Return the condition's job with the first corpus and seed, which more seeds do not change."""
     return next(job for job in jobs if job.labels["condition"] == condition)
 
 
+def tsm_with_learning_rate(
+    guide: Guide | None, learning_rate: float | None
+) -> tuple[nn.Module, float] | None:
+    """Return the part of a model that has its own learning rate, for the training loop's `Task`."""
+    if guide is None or learning_rate is None:
+        return None
+    return guide, learning_rate
+
+
 def example_number(validation: Examples) -> int:
-    """The sentence of the attention maps: of the first twelve, that nearest to twelve tokens."""
-    return int(np.abs(validation.lengths[:12] - 12).argmin())
+    """Return the number of the validation sentence that the figures of attention show."""
+    lengths = validation.lengths[:EXAMPLE_CANDIDATES]
+    return int(np.abs(lengths - EXAMPLE_LENGTH).argmin())
 
 
 def trace(guide: Guide | None, validation: Examples) -> dict[str, Any]:
-    """The TSM's present u on that sentence, for the figures of saliency over the epochs."""
+    """Return the TSM's present `saliency` on the example sentence, to record after each epoch."""
     if guide is None or guide.tsm is None:
         return {}
-    example = Examples([validation.rows[example_number(validation)]], validation.vectors)
-    return {"saliency": rounded(token_saliency(guide.tsm, example)[0])}
+    row = validation.rows[example_number(validation)]
+    (shares,) = token_saliency(guide.tsm, Examples([row], validation.vectors))
+    return {"saliency": rounded(shares)}
 
 
 def rounded(values: np.ndarray) -> Any:
+    """Return an array as lists of numbers with three decimals, which keeps a record small."""
     return values.astype(float).round(3).tolist()
 
 
 def attention_entropy(attention: Iterable[np.ndarray]) -> float:
-    """The mean over all queries, as a share of that of uniform attention."""
-    shares = [
-        -(weights * np.log(weights.clip(min=1e-12))).sum(axis=1) / np.log(weights.shape[1])
-        for weights in attention
-        if weights.shape[1] > 1
-    ]
-    return float(np.concatenate(shares).mean()) if shares else 1.0
+    """Measure how evenly attention is spread: 1 if uniformly, and 0 if it rests on one word.
+
+    Each array is one sentence's weights (query, key). The result is the mean over all queries.
+    """
+    relative_entropies = []
+    for weights in attention:
+        key_count = weights.shape[1]
+        if key_count > 1:
+            entropies = -(weights * np.log(weights.clip(min=1e-12))).sum(axis=1)
+            relative_entropies.append(entropies / np.log(key_count))
+    if not relative_entropies:
+        return 1.0
+    return float(np.concatenate(relative_entropies).mean())
 
 
 def count_parameters(model: nn.Module, vectors: Vectors) -> dict[str, int]:
-    """Without embeddings, and with one table of the corpus's tokens."""
-    own = sum(weight.numel() for weight in model.parameters())
-    table = len(vectors.words) * vectors.dimensions
-    return {"parameters": own, "parameters_with_embeddings": own + table}
+    """Count a model's parameters, without and with a table of the corpus's word vectors."""
+    parameters = sum(weight.numel() for weight in model.parameters())
+    embeddings = len(vectors.words) * vectors.dimensions
+    return {"parameters": parameters, "parameters_with_embeddings": parameters + embeddings}

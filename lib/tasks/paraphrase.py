@@ -1,4 +1,4 @@
-"""Paraphrase generation, trained jointly with the TSM."""
+"""Paraphrase generation, trained jointly with the text saliency model (TSM) of Sood et al."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,7 +32,8 @@ from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Chance, Distinct, Training
 
 METRICS = {"bleu": "BLEU", "ibleu": "iBLEU"}
-SHOWN = 4  # the first outputs of a split, which its record keeps
+OUTPUTS_KEPT = 4  # a record keeps the outputs for so many questions
+PADDING = -1  # a word's number that the loss ignores
 
 
 class ParaphraserSize(Settings):
@@ -50,6 +51,8 @@ class ParaphraserSize(Settings):
 
 
 class Section(joint.Ablation):
+    """The section `paraphrase` of params.yaml."""
+
     model: ParaphraserSize
     beams: Distinct[PositiveInt]
 
@@ -63,7 +66,7 @@ class Section(joint.Ablation):
 
     @property
     def widths(self) -> list[int]:
-        """The beams, and greedy decoding to hold them against."""
+        """The widths of the beams to try. A width of 1, greedy decoding, is always among them."""
         return sorted({1, *self.beams})
 
 
@@ -73,31 +76,45 @@ def paraphrase_task(
     train: Examples,
     validation: Examples,
     training: Training,
-    tsm_rate: float | None,
+    tsm_learning_rate: float | None,
 ) -> Task:
-    target_lengths = np.array([len(row["target"]) + 1 for row in train.rows])
-    mean_length = float(target_lengths.mean())
-    plan = partial(one_pass, [replace(train, ties=target_lengths)], training)
+    """Tell the training loop how to train a paraphraser.
+
+    Its validation score is the log probability of a word of the targets.
+    """
+    target_lengths = np.array([len(row["target"]) + 1 for row in train.rows])  # with the end mark
+    mean_target_length = float(target_lengths.mean())
     device = model.start.device
     word_vectors = torch.from_numpy(train.vectors[vocabulary.words]).to(device)
 
-    def cross_entropy(batch: Batch) -> Tensor:
-        """Of each target, over the mean length: so a word weighs the same in every batch."""
+    def target_losses(batch: Batch) -> Tensor:
+        """Return each target's summed cross-entropy, divided by the corpus's mean length.
+
+        Dividing by one length for all gives a word the same weight in every batch.
+        """
         targets = [row["target"] for row in batch.rows]
-        vectors = pad([train.vectors[target] for target in targets], device, np.float32)
-        ids = pad([[*vocabulary.numbers(target), END] for target in targets], device, np.int64, -1)
-        logits = model(batch.words, vectors, word_vectors).flatten(0, 1)
-        losses = nn.functional.cross_entropy(
-            logits, ids.flatten(), ignore_index=-1, reduction="none"
+        target_vectors = pad([train.vectors[target] for target in targets], device, np.float32)
+        numbers = [[*vocabulary.numbers(target), END] for target in targets]
+        next_words = pad(numbers, device, np.int64, fill=PADDING)
+        logits = model(batch.words, target_vectors, word_vectors)
+        word_losses = nn.functional.cross_entropy(
+            logits.flatten(0, 1), next_words.flatten(), ignore_index=PADDING, reduction="none"
         )
-        return losses.view_as(ids).sum(dim=1) / mean_length
+        return word_losses.view_as(next_words).sum(dim=1) / mean_target_length
 
     def validate() -> dict[str, Any]:
-        losses = predict(model, validation, lambda batch: cross_entropy(batch).tolist())
+        losses = predict(model, validation, lambda batch: target_losses(batch).tolist())
         return {"score": -np.mean(losses), **joint.trace(model.guide, validation)}
 
-    own_rate = (model.guide, tsm_rate) if model.guide and tsm_rate else None
-    return Task(model, plan, lambda batch: cross_entropy(batch).mean(), validate, own_rate)
+    # Among sources of one length, batch those whose targets are about equally long.
+    train_by_target_length = replace(train, ties=target_lengths)
+    return Task(
+        model,
+        plan=partial(one_pass, [train_by_target_length], training),
+        loss=lambda batch: target_losses(batch).mean(),
+        validate=validate,
+        own_rate=joint.tsm_with_learning_rate(model.guide, tsm_learning_rate),
+    )
 
 
 @version(2)
@@ -108,8 +125,9 @@ def train_paraphraser(
     guidance: Guidance,
     training: Training,
     seed: int,
-    start: Path | None = None,  # of its TSM
+    start: Path | None = None,  # the checkpoint that its TSM starts from
 ) -> dict[str, Any]:
+    """Train a new paraphraser and save it in the workspace. `paraphrase_split` tests it."""
     data.require(*SPLITS)
     torch.manual_seed(seed)
     vectors = data.vectors()
@@ -121,18 +139,32 @@ def train_paraphraser(
     settings["model"] |= {"inputs": vectors.dimensions, "vocabulary": len(vocabulary.words)}
     model = build_paraphraser(settings, start)
     model.to(workspace.device)
+
     rule = guidance.condition.rule
-    train, validation = (guided(data[s], vectors, model.guide, settings, rule) for s in SPLITS[:2])
-    task = paraphrase_task(model, vocabulary, train, validation, training, guidance.tsm_rate)
+    train = guided(data["train"], vectors, model.guide, settings, rule)
+    validation = guided(data["validation"], vectors, model.guide, settings, rule)
+    task = paraphrase_task(
+        model, vocabulary, train, validation, training, guidance.tsm_learning_rate
+    )
     history = fit(task, training, seed, workspace)
     save_checkpoint(workspace.checkpoint, "paraphraser", model.state_dict(), settings)
 
+    example = _example(model, settings, validation, rule)
+    return {"history": history, "example": example, **joint.count_parameters(model, vectors)}
+
+
+def _example(
+    model: AnyParaphraser, settings: dict[str, Any], validation: Examples, rule: Rule | None
+) -> dict[str, Any]:
+    """Return the model's output and attention for the question that the figures show."""
     number = joint.example_number(validation)
     source = validation.rows[number]["tokens"]
-    ((tokens, weights),) = generate(model, settings, [{"tokens": source}], vectors, 1, rule)
-    example = {"output": as_references(tokens, source), "attention": joint.rounded(weights)}
-    counted = joint.count_parameters(model, vectors)
-    return {"history": history, "example": {"number": number, **example}, **counted}
+    (output,) = generate(model, settings, [{"tokens": source}], validation.vectors, 1, rule)
+    return {
+        "number": number,
+        "output": as_references(output.tokens, source),
+        "attention": joint.rounded(output.attention),
+    }
 
 
 @version(1)
@@ -144,23 +176,29 @@ def paraphrase_split(
     beam: int,
     rule: Rule | None = None,
 ) -> dict[str, Any]:
-    """Decode and score a split. The decoder sees the sources and nothing else."""
+    """Paraphrase a split's questions with the model in the checkpoint `start`, and score them."""
     model, settings = load_paraphraser(start)
-    sources = [{"tokens": row["tokens"]} for row in data[split]]
-    outputs = generate(model.to(workspace.device), settings, sources, data.vectors(), beam, rule)
+    model.to(workspace.device)
+    sources = [{"tokens": row["tokens"]} for row in data[split]]  # so that no target can leak
+    outputs = generate(model, settings, sources, data.vectors(), beam, rule)
+
     counts = pair_counts(data["train"], data[split], [output.text for output in outputs])
     scores = _scores(counts)
     if model.guide:
-        scores["attention_entropy"] = joint.attention_entropy(o.attention for o in outputs)
-    pairs = zip(outputs[:SHOWN], sources, strict=False)
-    shown = [as_references(output.tokens, source["tokens"]) for output, source in pairs]
-    return {"scores": scores, "outputs": shown, "sentences": counts}
+        attention = [output.attention for output in outputs]
+        scores["attention_entropy"] = joint.attention_entropy(attention)
+    first_outputs = [
+        as_references(output.tokens, source["tokens"])
+        for output, source in zip(outputs[:OUTPUTS_KEPT], sources, strict=False)
+    ]
+    return {"scores": scores, "outputs": first_outputs, "sentences": counts}
 
 
 @version(1)
 def copy_source(workspace: Workspace, data: Dataset) -> dict[str, Any]:
-    """The scores of giving each source back."""
-    counts = pair_counts(data["train"], data["test"], [row["source_text"] for row in data["test"]])
+    """Score the trivial paraphraser, which gives each question back unchanged."""
+    outputs = [row["source_text"] for row in data["test"]]
+    counts = pair_counts(data["train"], data["test"], outputs)
     return {"scores": _scores(counts), "sentences": counts}
 
 
@@ -171,29 +209,46 @@ def _scores(counts: pd.DataFrame) -> dict[str, float]:
 def training_jobs(
     pipeline: Pipeline, conditions: joint.Conditions | None = None, swapped: Job | None = None
 ) -> list[Job]:
-    """By default, of the conditions in params.yaml that need no other task."""
-    settings, corpora = pipeline.section(Section), pipeline.datasets("paraphrase")
+    """Return a training job for each corpus, condition and seed.
+
+    By default the conditions are those in params.yaml, without `weight_swap`, which needs the
+    compressor's run `swapped`.
+    """
+    settings = pipeline.section(Section)
+    corpora = pipeline.datasets("paraphrase")
     return joint.guided_jobs(
         pipeline, "paraphrase", train_paraphraser, settings, corpora, conditions, swapped
     )
 
 
-def decoding(job: Job, split: str, beam: int) -> Job:
-    """Apart from the training, so that a new beam is cheap."""
-    own = {"data": job.arguments["data"], "rule": job.arguments["guidance"].condition.rule}
-    return job.then(f"{split}_beam_{beam}", paraphrase_split, split=split, beam=beam, **own)
+def decoding(trained: Job, split: str, beam: int) -> Job:
+    """Return the job that tests a trained paraphraser. So a new beam needs no new training."""
+    return trained.then(
+        f"{split}_beam_{beam}",
+        paraphrase_split,
+        split=split,
+        beam=beam,
+        data=trained.arguments["data"],
+        rule=trained.arguments["guidance"].condition.rule,
+    )
 
 
 def beam_trials(pipeline: Pipeline) -> list[Job]:
-    plain = joint.first(training_jobs(pipeline), "no_fixation")
-    return [decoding(plain, "validation", beam) for beam in pipeline.section(Section).widths]
+    """Return the jobs that try each beam on the validation questions, without gaze."""
+    without_gaze = joint.first(training_jobs(pipeline), "no_fixation")
+    return [decoding(without_gaze, "validation", beam) for beam in pipeline.section(Section).widths]
 
 
 def chosen_beam(pipeline: Pipeline) -> int:
-    """The best in validation BLEU, of those that do not lose iBLEU by copying more."""
-    greedy, *_ = trials = pipeline.run(beam_trials(pipeline))
-    allowed = [run for run in trials if run["scores"]["ibleu"] >= greedy["scores"]["ibleu"]]
-    return int(max(allowed, key=lambda run: run["scores"]["bleu"]).job.arguments["beam"])
+    """Return the beam with the best validation BLEU, of those that do not lower iBLEU.
+
+    A wider beam can raise BLEU merely by copying more of the source, which iBLEU penalises.
+    """
+    trials = pipeline.run(beam_trials(pipeline))
+    greedy_ibleu = trials[0]["scores"]["ibleu"]
+    allowed = [run for run in trials if run["scores"]["ibleu"] >= greedy_ibleu]
+    best = max(allowed, key=lambda run: run["scores"]["bleu"])
+    return int(best.job.arguments["beam"])
 
 
 def _copy_jobs(pipeline: Pipeline) -> list[Job]:
@@ -204,25 +259,38 @@ def _copy_jobs(pipeline: Pipeline) -> list[Job]:
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    """Every run is decoded with every beam, so that choosing one needs no checkpoint."""
-    trained, beams = training_jobs(pipeline), pipeline.section(Section).widths
+    """Return all jobs. Each run is tested with every beam, so choosing one needs no checkpoint."""
+    trained = training_jobs(pipeline)
+    beams = pipeline.section(Section).widths
     tests = [decoding(job, "test", beam) for job in trained for beam in beams]
     return [*beam_trials(pipeline), *tests, *trained, *_copy_jobs(pipeline)]
 
 
 def experiment(pipeline: Pipeline, beam: int | None = None) -> Experiment:
+    """Return the experiment with this beam; by default, with the one that validation chooses."""
     beam = beam or chosen_beam(pipeline)
-    tested = _copy_jobs(pipeline) + [decoding(job, "test", beam) for job in training_jobs(pipeline)]
-    pairs = pairs_among(PAIRS, pipeline.section(Section).conditions)
-    chooser = "validation_log_probability"
-    return Experiment("paraphrase", tested, paraphrase_scores, METRICS, pairs, validation=chooser)
+    tests = [decoding(job, "test", beam) for job in training_jobs(pipeline)]
+    return Experiment(
+        "paraphrase",
+        jobs=_copy_jobs(pipeline) + tests,
+        scorer=paraphrase_scores,
+        metrics=METRICS,
+        pairs=pairs_among(PAIRS, pipeline.section(Section).conditions),
+        validation="validation_log_probability",
+    )
 
 
 def as_references(output: Sequence[str], source: Sequence[str]) -> list[int | str]:
-    """For a record, which holds no corpus text: a word of the source is given by its place."""
-    places = {token.lower(): place for place, token in reversed(list(enumerate(source)))}
-    return [places.get(token.lower(), token) for token in output]
+    """Replace each output word that the source has by its position there.
+
+    A record stores outputs in this form, because it may hold no text of the corpus.
+    """
+    first_position: dict[str, int] = {}
+    for position, token in enumerate(source):
+        first_position.setdefault(token.lower(), position)
+    return [first_position.get(token.lower(), token) for token in output]
 
 
 def from_references(output: Sequence[int | str], source: Sequence[str]) -> list[str]:
+    """Turn what `as_references` returned back into words."""
     return [source[item] if isinstance(item, int) else item for item in output]

@@ -13,78 +13,106 @@ from gazenlp.files import DamagedFileError, atomic, checksum, parse_versioned, w
 from lib.data.datasets import digest
 
 FORMAT = 3  # a record of format 2 has no `checksum`
-SENTENCES, CHECKPOINT = ".csv.gz", ".safetensors"
-DIGITS = ("test", "tenths")  # columns whose cells have a digit for each token
+
+# The endings of the files that lie beside a record's JSON file.
+SENTENCES = ".csv.gz"
+CHECKPOINT = ".safetensors"
+
+# Columns of the table of sentences whose cells have one digit for each token. `test` has the
+# predicted labels, and `tenths` the probability of keeping the token, in tenths.
+DIGIT_COLUMNS = ("test", "tenths")
 
 
 @dataclass(frozen=True)
 class Record:
-    """`record["history"]` is part of what its function returned."""
+    """The files of one run. Index it to get what its function returned, as in `run["history"]`."""
 
-    path: Path  # of the JSON file; the others lie beside it
+    path: Path  # of the JSON file
 
     @cached_property
     def record(self) -> dict[str, Any]:
+        """The content of the JSON file."""
         text = self.path.read_text(encoding="utf-8", errors="replace")
         return parse_versioned(text, self.path, FORMAT)
 
     @cached_property
     def sentences(self) -> pd.DataFrame:
-        return pd.read_csv(self.file(SENTENCES), dtype=dict.fromkeys(DIGITS, str))
+        """The table with a row for each test sentence."""
+        return pd.read_csv(self.file(SENTENCES), dtype=dict.fromkeys(DIGIT_COLUMNS, str))
 
     def __getitem__(self, name: str) -> Any:
-        if name in DIGITS and name not in self.record["result"]:
-            return [list(map(int, digits)) for digits in self.sentences[name]]
+        if name in DIGIT_COLUMNS and name not in self.record["result"]:
+            return [[int(digit) for digit in cell] for cell in self.sentences[name]]
         return self.record["result"][name]
 
     @property
     def validation_score(self) -> float:
-        return float(max(epoch["score"] for epoch in self["history"][1:]))
+        """The validation score of the best epoch."""
+        trained_epochs = self["history"][1:]  # epoch 0 is the model before training
+        return float(max(epoch["score"] for epoch in trained_epochs))
 
     def scores(self) -> dict[str, float]:
-        """Its best validation score if it was trained, and its `scores` on the test set."""
+        """Return the run's test scores, after its validation score if it trained a model."""
         result = self.record["result"]
-        trained = {"validation": self.validation_score} if "history" in result else {}
-        return trained | result.get("scores", {})
+        scores = {}
+        if "history" in result:
+            scores["validation"] = self.validation_score
+        return scores | result.get("scores", {})
 
     def file(self, suffix: str) -> Path:
+        """Return the path of the run's SENTENCES or CHECKPOINT."""
         return self.path.with_suffix(suffix)
 
     def has(self, suffix: str) -> bool:
-        """Whether that file is there, as it was written."""
+        """Tell whether the run's SENTENCES or CHECKPOINT exists, and is unchanged."""
         path = self.file(suffix)
         return path.exists() and checksum(path) == self.record["files"].get(suffix)
 
     def is_whole(self) -> bool:
-        """As it was written, with or without its checkpoint. One of a later release is refused."""
+        """Tell whether the record exists and is undamaged. It may lack its checkpoint.
+
+        A record of a later release raises an error, so that it is never overwritten.
+        """
         try:
-            record = self.record
-            if record["format"] == FORMAT or "checksum" in record:
-                unchanged = record["checksum"] == _checksum(record)
-            else:
-                trained = "training" in record["identity"]["arguments"]
-                unchanged = "key" in record and ("history" in record["result"] or not trained)
-            return unchanged and (SENTENCES not in record["files"] or self.has(SENTENCES))
+            lacks_sentences = SENTENCES in self.record["files"] and not self.has(SENTENCES)
+            return _is_unchanged(self.record) and not lacks_sentences
         except (DamagedFileError, FileNotFoundError, KeyError):
             return False
 
     def copy(self, target: Path, with_checkpoint: bool) -> None:
-        for suffix in [SENTENCES, *[CHECKPOINT] * with_checkpoint, ".json"]:
+        """Copy the run's files, so that `target` is the JSON file of the copy."""
+        suffixes = [SENTENCES, CHECKPOINT] if with_checkpoint else [SENTENCES]
+        for suffix in [*suffixes, ".json"]:  # the JSON file comes last, and marks a finished copy
             if self.file(suffix).exists():
                 with atomic(target.with_suffix(suffix)) as partial:
                     shutil.copyfile(self.file(suffix), partial)
 
 
-def write_record(path: Path, about: dict[str, Any], result: dict[str, Any]) -> None:
-    """The JSON file comes last, and marks the run as finished."""
-    if (sentences := result.pop("sentences", None)) is not None:
+def write_record(path: Path, header: dict[str, Any], result: dict[str, Any]) -> None:
+    """Store what a job's function returned. `header` has the run's `key`, `identity` and `made`."""
+    sentences = result.pop("sentences", None)
+    if sentences is not None:
         with atomic(path.with_suffix(SENTENCES)) as partial:
-            packing: Any = {"method": "gzip", "mtime": 0}
-            sentences.to_csv(partial, index=False, lineterminator="\n", compression=packing)
-    beside = [path.with_suffix(suffix) for suffix in (SENTENCES, CHECKPOINT)]
-    files = {"".join(file.suffixes): checksum(file) for file in beside if file.exists()}
-    record = json.loads(json.dumps({"format": FORMAT, **about, "files": files, "result": result}))
-    write_json(path, record | {"checksum": _checksum(record)}, indent=None)
+            compression: Any = {"method": "gzip", "mtime": 0}  # no date, so that reruns are equal
+            sentences.to_csv(partial, index=False, lineterminator="\n", compression=compression)
+
+    checksums = {}
+    for suffix in (SENTENCES, CHECKPOINT):
+        if path.with_suffix(suffix).exists():
+            checksums[suffix] = checksum(path.with_suffix(suffix))
+
+    record = {"format": FORMAT, **header, "files": checksums, "result": result}
+    record = json.loads(json.dumps(record))  # the checksum must be that of what is read back
+    record["checksum"] = _checksum(record)
+    write_json(path, record, indent=None)  # this comes last, and marks the run as finished
+
+
+def _is_unchanged(record: dict[str, Any]) -> bool:
+    """Check a record's checksum. Format 2 has none, so check that no part of it is missing."""
+    if record["format"] == FORMAT or "checksum" in record:
+        return bool(record["checksum"] == _checksum(record))
+    needs_history = "training" in record["identity"]["arguments"]
+    return "key" in record and ("history" in record["result"] or not needs_history)
 
 
 def _checksum(record: dict[str, Any]) -> str:

@@ -15,6 +15,7 @@ def _distinct(values: list[T]) -> list[T]:
     return values
 
 
+# Types of settings. A `Distinct` list is not empty, and has no entry twice.
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
 Chance = Annotated[float, Field(ge=0, lt=1)]
@@ -23,6 +24,8 @@ Precision = Literal["float32", "bfloat16", "float16"]
 
 
 class Compute(Settings):
+    """Where runs are trained. These settings are no part of a run's key."""
+
     device: Literal["auto", "cpu", "cuda"] = "auto"
     jobs: PositiveInt | None = None
     threads: PositiveInt = 1
@@ -30,6 +33,8 @@ class Compute(Settings):
 
 
 class Training(Settings):
+    """The settings of the training loop. docs/settings.md explains each."""
+
     epochs: PositiveInt
     patience: PositiveInt | None
     batch_size: PositiveInt

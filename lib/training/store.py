@@ -1,29 +1,30 @@
-"""The store of runs: a finished run is never trained twice.
+"""The store of runs, which sees to it that a finished run is never trained twice.
 
 Every run is trained in `runs/`, in a folder named by its key. The study's own records are then
-copied to `results/runs/` under readable names, and committed. Either counts as finished.
+published: copied to `results/runs/` under readable names, to be committed. A run counts as
+finished if either place has a record with its key.
 """
 
 from __future__ import annotations
 
-import os
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from statistics import mean
-from typing import Any, NamedTuple
+from typing import Any
 
 from gazenlp.errors import InputError
 from gazenlp.progress import say
-from lib.data.datasets import digest
 from lib.data.editions import ListedDataset
-from lib.migrations import recorded_name
-from lib.training.jobs import Job, describe, differences, version_of
+from lib.training.announcements import PendingJob, expected_duration, reason_lines, score_change
+from lib.training.identity import Identities, differences, uses_unversioned_function
+from lib.training.jobs import Job
 from lib.training.records import CHECKPOINT, Record
 from lib.training.settings import Compute, Precision
 from lib.training.workers import Work, run_all, worker_count
+
+Plan = dict[Path, PendingJob]  # by the folder in which each is trained
 
 
 @dataclass(frozen=True)
@@ -39,223 +40,254 @@ class Run(Record):
 
     @property
     def checkpoint(self) -> Path:
-        """If it is missing, this run is trained again."""
+        """The path of the run's weights. If they are not on this machine, it is trained again."""
+        if self.has(CHECKPOINT):
+            return self.file(CHECKPOINT)
         return self.store.checkpoints([self.job])[0]
 
     @property
     def editions(self) -> dict[str, list[str]]:
-        """The files that each of its corpora was read from, when it was trained."""
+        """For each of the run's corpora, the files that it was read from when the run trained."""
         recorded = self.record["made"].get("editions", {})
-        return {d.label: recorded.get(d.label, d.listed_edition) for d in _data(self.job)}
+        return {
+            data.label: recorded.get(data.label, data.listed_edition)
+            for data in _datasets(self.job)
+        }
 
     def has_recorded_edition(self) -> bool:
-        """Whether the edition that it was trained on is here, to set beside its predictions."""
-        return all(d.is_prepared and d.edition == self.editions[d.label] for d in _data(self.job))
+        """Tell whether this machine has the very edition of each corpus that the run trained on."""
+        return all(
+            data.is_prepared and data.edition == self.editions[data.label]
+            for data in _datasets(self.job)
+        )
 
 
-def _data(job: Job) -> list[ListedDataset]:
+def _datasets(job: Job) -> list[ListedDataset]:
     return job.among_arguments(ListedDataset)
 
 
-def lacking(job: Job) -> list[ListedDataset]:
-    """The data that the job cannot be trained without, and that is not on this machine."""
-    return [data for data in _data(job) if not data.is_prepared]
-
-
-class Waiting(NamedTuple):
-    job: Job
-    why: str
+def missing_data(job: Job) -> list[ListedDataset]:
+    """Return the datasets that the job needs, and that are not prepared on this machine."""
+    return [data for data in _datasets(job) if not data.is_prepared]
 
 
 @dataclass
 class Store:
-    cache: Path
-    committed: Path | None = None
+    """Finds the records of finished jobs, and trains the others."""
+
+    cache: Path  # runs/
+    committed: Path | None = None  # results/runs/
     compute: Compute = field(default_factory=Compute)
     precision: Precision = "float32"
     publishing: bool = False  # whether it may write to `committed`
-    anew: bool = False  # whether to pass over what is committed
-    quiet: bool = False  # whether to train without saying so first
+    anew: bool = False  # whether to ignore the committed records, and so train everything again
+    quiet: bool = False  # whether to train without announcing it
 
     def __post_init__(self) -> None:
-        self._identities: dict[Job, dict[str, Any]] = {}
-        self._told: set[str] = set()
+        self._identities = Identities(self.precision)
+        self._announced_files: set[str] = set()
+
+    def run(self, jobs: Iterable[Job]) -> list[Run]:
+        """Train the jobs that are not finished, and return the run of each job."""
+        jobs = self.possible(jobs)
+        plan = self.plan(jobs)
+        is_worth_announcing = plan or (jobs and self.publishing)
+        if is_worth_announcing and not self.quiet:
+            say(self.summary(jobs, plan))
+
+        works = self._works(plan)
+        self._publish(jobs)
+        if works:
+            self._train(works, plan)
+            self._publish(jobs)  # two names may share one key, and so one training
+        return [Run(self.found(job)[0].path, job, self) for job in jobs]
+
+    def checkpoints(self, jobs: Iterable[Job]) -> list[Path]:
+        """Return the path of each job's checkpoint, after training any that is missing."""
+        jobs = list(jobs)
+        plan = self.plan(jobs, checkpoints=True)
+        if plan:
+            say(self.summary([], plan))
+            self._train(self._works(plan), plan)
+        return [self._checkpoint_path(job) for job in jobs]
+
+    def possible(self, jobs: Iterable[Job]) -> list[Job]:
+        """Return the jobs, without the unfinished ones whose optional corpus is missing."""
+        possible_jobs = []
+        for job in jobs:
+            lacks_optional_corpus = any(data.optional for data in missing_data(job))
+            if not lacks_optional_corpus or self.found(job):
+                possible_jobs.append(job)
+        return possible_jobs
+
+    def plan(self, jobs: Iterable[Job], checkpoints: bool = False) -> Plan:
+        """Return the jobs that must be trained, each after the jobs that it starts from.
+
+        With `checkpoints`, a job that has a record but no checkpoint must be trained too.
+        """
+        self._identities = Identities(self.precision)  # the data or a function may have changed
+        plan: Plan = {}
+
+        def add(job: Job, needs_checkpoint: bool) -> None:
+            is_finished = self.at_hand(job) if needs_checkpoint else self.found(job)
+            if is_finished or self.folder(job) in plan:
+                return
+            for parent in job.parents:
+                add(parent, needs_checkpoint=True)
+            plan[self.folder(job)] = PendingJob(job, self.identity(job), self._reason_to_train(job))
+
+        for job in jobs:
+            add(job, checkpoints)
+        return plan
+
+    # Finding a job's records
 
     def identity(self, job: Job) -> dict[str, Any]:
-        if job not in self._identities:
-            self._identities[job] = {
-                "function": recorded_name(job.function),
-                "version": version_of(job.function),
-                "precision": self.precision,
-                "arguments": describe(job.arguments, self.key),
-            }
-        return self._identities[job]
+        return self._identities.of(job)
 
     def key(self, job: Job) -> str:
-        return digest(self.identity(job))
+        return self._identities.key(job)
 
     def folder(self, job: Job) -> Path:
-        return self.cache.resolve() / f"{recorded_name(job.function)}-{self.key(job)}"
+        """Return the folder in runs/ in which the job is trained."""
+        return self.cache.resolve() / f"{self.identity(job)['function']}-{self.key(job)}"
 
-    def named(self, job: Job) -> Record | None:
-        """The committed record of the job's name, whatever it was made from."""
+    def committed_record(self, job: Job) -> Record | None:
+        """Return the committed record of the job's name. It may be missing, or have another key."""
         if self.committed and job.experiment:
             return Record(self.committed / f"{job.name}.json")
         return None
 
     def found(self, job: Job) -> list[Record]:
-        """The whole records that have the job's key; the committed one comes first."""
-        places = None if self.anew else self.named(job), self._own(job)
-        return [r for r in places if r and r.is_whole() and r.record["key"] == self.key(job)]
+        """Return the undamaged records that have the job's key, with the committed one first."""
+        return [
+            record
+            for record in self._candidate_records(job)
+            if record.is_whole() and record.record["key"] == self.key(job)
+        ]
 
     def at_hand(self, job: Job) -> Path | None:
-        """The job's checkpoint, if no training is needed to get it."""
-        return next((r.file(CHECKPOINT) for r in self.found(job) if r.has(CHECKPOINT)), None)
+        """Return the job's checkpoint, or None if the job would have to be trained to get it."""
+        for record in self.found(job):
+            if record.has(CHECKPOINT):
+                return record.file(CHECKPOINT)
+        return None
 
-    def run(self, jobs: Iterable[Job]) -> list[Run]:
-        """Do what is not finished, and say so first."""
-        jobs = self.possible(jobs)
-        waiting = self.plan(jobs)
-        if not self.quiet and (waiting or (jobs and self.publishing)):  # not to a mere reader
-            say(self.summary(jobs, waiting))
-        self._do(jobs, waiting)
-        return [Run(self.found(job)[0].path, job, self) for job in jobs]
-
-    def possible(self, jobs: Iterable[Job]) -> list[Job]:
-        """All but the unfinished ones on an optional corpus that is not here."""
-        return [j for j in jobs if not any(d.optional for d in lacking(j)) or self.found(j)]
-
-    def checkpoints(self, jobs: Iterable[Job]) -> list[Path]:
-        jobs = list(jobs)
-        if waiting := self.plan(jobs, checkpoints=True):
-            say(self.summary([], waiting))
-            self._do([], waiting)
-        return [self._checkpoint(job) for job in jobs]
-
-    def plan(self, jobs: Iterable[Job], checkpoints: bool = False) -> dict[Path, Waiting]:
-        """What must be done, by its folder, each after those that it starts from."""
-        waiting: dict[Path, Waiting] = {}
-
-        def visit(job: Job, checkpoint: bool) -> None:
-            finished = self.at_hand(job) if checkpoint else self.found(job)
-            if not finished and self.folder(job) not in waiting:
-                for parent in job.parents:
-                    visit(parent, checkpoint=True)
-                waiting[self.folder(job)] = Waiting(job, self._why(job))
-
-        self._identities.clear()  # the data may have changed since the last call
-        for job in jobs:
-            visit(job, checkpoints)
-        return waiting
-
-    def summary(self, jobs: list[Job], waiting: dict[Path, Waiting]) -> str:
-        """How many runs are finished, which will train and why, and for about how long."""
-        runs = [Run(found[0].path, job, self) for job in jobs if (found := self.found(job))]
-        lines = [f"All {len(runs)} runs are finished: their records are read, and nothing trains."]
-        if waiting:
-            before = f"{len(runs)} of {len(jobs)} runs are finished. " if jobs else ""
-            lines = [f"{before}{len(waiting)} will train, {self._duration(waiting)}:"]
-        reasons: dict[str, list[str]] = {}
-        for job, why in waiting.values():
-            reasons.setdefault(why, []).append(job.name)
-        for why, names in reasons.items():
-            first = ", ".join(names[:3] + ["..."] * (len(names) > 3))
-            lines.append(f"  {len(names)} {why}: {first}")
-        return "\n".join(lines + self._editions(runs))
-
-    def _editions(self, runs: list[Run]) -> list[str]:
-        """Which edition the records were trained on. That is said once."""
-        trained = {file for run in runs for files in run.editions.values() for file in files}
-        here = {
-            f for run in runs for data in _data(run.job) if data.is_prepared for f in data.edition
-        }
-        if trained <= self._told:
-            return []
-        self._told |= trained
-        lines = [f"The records were trained on the edition in {', '.join(sorted(trained))}."]
-        if others := ", ".join(sorted(here - trained)):
-            lines.append(f"Another edition is here, in {others}; `make retrain` trains on it.")
-        return lines
-
-    def _own(self, job: Job) -> Record:
+    def _local_record(self, job: Job) -> Record:
         return Record(self.folder(job) / "model.json")
 
-    def _checkpoint(self, job: Job) -> Path:
-        return self.at_hand(job) or self._own(job).file(CHECKPOINT)
+    def _candidate_records(self, job: Job) -> list[Record]:
+        """Return the places in which the job's record may be."""
+        committed = self.committed_record(job)
+        if committed and not self.anew:
+            return [committed, self._local_record(job)]
+        return [self._local_record(job)]
 
-    def _why(self, job: Job) -> str:
+    def _checkpoint_path(self, job: Job) -> Path:
+        """Return where the job's checkpoint is, or where it will be once the job is trained."""
+        return self.at_hand(job) or self._local_record(job).file(CHECKPOINT)
+
+    # Announcing what will train
+
+    def summary(self, jobs: list[Job], plan: Plan) -> str:
+        """Say how many runs are finished, which will train and why, and for about how long."""
+        finished = [Run(record.path, job, self) for job in jobs for record in self.found(job)[:1]]
+        if plan:
+            pending = list(plan.values())
+            duration = expected_duration(pending, self._all_records(), worker_count(self.compute))
+            first_line = f"{len(pending)} will train, {duration}:"
+            if jobs:
+                first_line = f"{len(finished)} of {len(jobs)} runs are finished. {first_line}"
+            lines = [first_line, *reason_lines(pending)]
+        else:
+            count = len(finished)
+            lines = [f"All {count} runs are finished: their records are read, and nothing trains."]
+        return "\n".join(lines + self._edition_lines(finished))
+
+    def _reason_to_train(self, job: Job) -> str:
         if self.found(job):
             return "whose checkpoint is needed and is missing or damaged"
-        named = None if self.anew else self.named(job)
-        if any(r and r.path.exists() and not r.is_whole() for r in (named, self._own(job))):
+        if uses_unversioned_function(self.identity(job)):
+            return "whose function or rule has no @version, so that no earlier run is reused"
+        records = [record for record in self._candidate_records(job) if record.path.exists()]
+        if not all(record.is_whole() for record in records):
             return "whose record is damaged"
-        if named and named.is_whole():
-            parts = differences(named.record["identity"], self.identity(job))
+        if records:
+            parts = differences(records[0].record["identity"], self.identity(job))
             return f"that differ from their record in {', '.join(parts)}"
         return "anew, as asked" if self.anew else "new"
 
-    def _duration(self, waiting: dict[Path, Waiting]) -> str:
-        """By the records of the same function on the same data, and condition if there are any."""
+    def _all_records(self) -> list[Record]:
+        paths = list(self.cache.glob("*/model.json"))
+        if self.committed:
+            paths += self.committed.rglob("*.json")
+        return [record for record in map(Record, paths) if record.is_whole()]
 
-        def work(identity: dict[str, Any]) -> list[Any]:
-            return [identity["function"], *map(identity["arguments"].get, ("data", "corpora"))]
+    def _edition_lines(self, runs: list[Run]) -> list[str]:
+        """Name the files that the runs were trained on, unless they have been named already."""
+        recorded_files: set[str] = set()
+        local_files: set[str] = set()
+        for run in runs:
+            for data in _datasets(run.job):
+                recorded_files.update(run.editions[data.label])
+                if data.is_prepared:
+                    local_files.update(data.edition)
+        if recorded_files <= self._announced_files:
+            return []
+        self._announced_files |= recorded_files
 
-        paths = [*self.cache.glob("*/model.json")]
-        paths += self.committed.rglob("*.json") if self.committed else []
-        past = [record for record in map(Record, paths) if record.is_whole()]
-        seconds = []
-        for job, _ in waiting.values():
-            alike = [r for r in past if work(r.record["identity"]) == work(self.identity(job))]
-            seeds = [r for r in alike if job.name.rpartition("-")[0] + "-" in r.path.as_posix()]
-            if alike:
-                seconds.append(mean(r.record["made"]["cpu_seconds"] for r in seeds or alike))
-        if not seconds:
-            return "for a time that the progress bar will tell, as no earlier run is like them"
-        minutes = max(*seconds, sum(seconds) / worker_count(self.compute)) / 60
-        time = f"{minutes / 60:.1f} hours" if minutes > 100 else f"{max(minutes, 1):.0f} min"
-        if unknown := len(waiting) - len(seconds):
-            time += f", and more for {unknown} that no earlier run is like"
-        return f"in about {time}"
+        lines = [f"The records were trained on the edition in {', '.join(sorted(recorded_files))}."]
+        other_files = ", ".join(sorted(local_files - recorded_files))
+        if other_files:
+            lines.append(f"Another edition is here, in {other_files}; `make retrain` trains on it.")
+        return lines
 
-    def _do(self, jobs: list[Job], waiting: dict[Path, Waiting]) -> None:
+    # Training and publishing
+
+    def _works(self, plan: Plan) -> list[Work]:
+        """Turn each job of the plan into what a worker needs to train it."""
         works = []
-        for folder, (job, _) in waiting.items():
-            for data in lacking(job):
-                raise InputError(f"{job.name} has to be trained, but {data.missing_message}")
-            arguments = job.resolved(self._checkpoint)
-            made = {"commit": self._commit, "editions": {d.label: d.edition for d in _data(job)}}
-            about = {"key": self.key(job), "identity": self.identity(job), "made": made}
-            needs = {self.folder(parent) for parent in job.parents}
-            works.append(Work(job.name, job.function, arguments, folder, about, needs))
-        for job in jobs:
-            self._publish(job)
-        if works:
-            run_all(works, self.compute, lambda work: self._publish(waiting[work.folder].job))
-            for job in jobs:  # two names may share a key
-                self._publish(job)
+        for folder, (job, identity, _) in plan.items():
+            missing = missing_data(job)
+            if missing:
+                raise InputError(f"{job.name} has to be trained, but {missing[0].missing_message}")
+            editions = {data.label: data.edition for data in _datasets(job)}
+            made = {"commit": self._commit, "editions": editions}
+            work = Work(
+                name=job.name,
+                function=job.function,
+                arguments=job.resolved(self._checkpoint_path),
+                folder=folder,
+                header={"key": self.key(job), "identity": identity, "made": made},
+                parent_folders={self.folder(parent) for parent in job.parents},
+            )
+            works.append(work)
+        return works
 
-    def _publish(self, job: Job) -> None:
-        named, found = self.named(job), self.found(job)
-        if not (self.publishing and named and found):
+    def _train(self, works: list[Work], plan: Plan) -> None:
+        run_all(works, self.compute, on_finish=lambda work: self._publish([plan[work.folder].job]))
+
+    def _publish(self, jobs: Iterable[Job]) -> None:
+        """Copy the record of each finished job to results/runs/, if this store may write there."""
+        if not self.publishing:
             return
-        for data in _data(job):
-            data.publish()
-        if named.is_whole():
-            if named.record == found[0].record:
-                return
-            say(f"{job.name} replaces its record: {_side_by_side(named, found[0])}")
-        found[0].copy(named.path, with_checkpoint=job.keep)
+        for job in jobs:
+            committed = self.committed_record(job)
+            records = self.found(job)
+            if not committed or not records:
+                continue
+            for data in _datasets(job):
+                data.publish()
+            if committed.is_whole():
+                if committed.record == records[0].record:
+                    continue
+                say(f"{job.name} replaces its record: {score_change(committed, records[0])}")
+            records[0].copy(committed.path, with_checkpoint=job.keep)
 
     @cached_property
     def _commit(self) -> str | None:
+        """The commit of the code, ending in -dirty if a tracked file differs; None without Git."""
         command = "git describe --always --dirty --abbrev=10 --exclude=*"
-        git = subprocess.run(command, shell=True, capture_output=True, cwd=Path(__file__).parent)
-        return os.fsdecode(git.stdout).strip() or None
-
-
-def _side_by_side(old: Record, new: Record) -> str:
-    """The first scores of two records of one run."""
-    before, after = old.scores(), new.scores()
-    names = [name for name in before if name in after][:2]
-    pairs = (f"{name} {after[name]:.4g} (recorded: {before[name]:.4g})" for name in names)
-    return ", ".join(pairs) or "it has no score"
+        folder = Path(__file__).parent
+        git = subprocess.run(command, shell=True, capture_output=True, text=True, cwd=folder)
+        return git.stdout.strip() or None

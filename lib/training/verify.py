@@ -10,26 +10,41 @@ import pandas as pd
 from lib.training.records import Record
 from lib.training.store import Run
 
-DEVIATIONS = 4  # of the difference between two seeds
-WITHOUT_SPREAD = 0.02  # of a score that no seed changes, or of a run that has no other seeds
-LEAST = 0.001
+# A score may differ by this many standard deviations of the difference between two seeds.
+DEVIATIONS = 4
+# Where seeds give no standard deviation, it may differ by this share, and at least this amount.
+RELATIVE_TOLERANCE = 0.02
+LEAST_TOLERANCE = 0.001
 
 
 def tolerances(run: Run) -> pd.Series:
-    """A rerun differs as another seed would. Few seeds measure that badly, so take the larger of
-    two standard deviations: that of the run's condition, and the mean of all on its corpus.
+    """Return how far each of a run's scores may differ when it is trained again.
+
+    A rerun on another machine differs about as much as another seed does. A few seeds measure that
+    badly, so we take the larger of two variances: that of the run's own condition, and the mean of
+    those of all conditions on its corpus.
     """
     recorded = pd.Series(run.scores(), dtype=float)
-    without_spread = (WITHOUT_SPREAD * recorded.abs()).clip(lower=LEAST)
+    relative_tolerance = (RELATIVE_TOLERANCE * recorded.abs()).clip(lower=LEAST_TOLERANCE)
     if "seed" not in run.labels:
-        return without_spread
-    records = [r for r in map(Record, run.path.parent.glob("*.json")) if r.is_whole()]
-    alike = [r for r in records if r.path.suffixes == run.path.suffixes]  # of the same step
-    scores = pd.DataFrame([r.scores() for r in alike], [_condition(r) for r in alike])
-    variances = scores.groupby(level=0).var().round(12)
-    own = np.fmax(variances.loc[_condition(run)], variances.mean())
-    spread = DEVIATIONS * np.sqrt(2 * own[recorded.index])
-    return spread.where(spread > 0, without_spread)
+        return relative_tolerance
+
+    records = _records_of_same_step(run)
+    scores = pd.DataFrame(
+        [record.scores() for record in records],
+        index=[_condition(record) for record in records],
+    )
+    variance_by_condition = scores.groupby(level=0).var().round(12)
+    variance = np.fmax(variance_by_condition.loc[_condition(run)], variance_by_condition.mean())
+    sd_of_difference = np.sqrt(2 * variance[recorded.index])
+    tolerance = DEVIATIONS * sd_of_difference
+    return tolerance.where(tolerance > 0, relative_tolerance)
+
+
+def _records_of_same_step(run: Run) -> list[Record]:
+    """Return the records in the run's folder that are of the same step, such as `last_pass`."""
+    paths = [path for path in run.path.parent.glob("*.json") if path.suffixes == run.path.suffixes]
+    return [record for record in map(Record, paths) if record.is_whole()]
 
 
 def _condition(record: Record) -> str:
@@ -37,13 +52,20 @@ def _condition(record: Record) -> str:
 
 
 def trained_again(run: Run) -> pd.DataFrame:
-    """A row for each score. The run is trained on the edition at hand, and no record changes."""
+    """Train a run again in a temporary folder, and return a row for each of its scores.
+
+    The columns are `recorded`, `again`, `tolerance` and `agrees`. No record changes.
+    """
     store, job = run.store, run.job
-    starts = dict(zip(job.parents, store.checkpoints(job.parents), strict=True))
+    checkpoint_of_parent = dict(zip(job.parents, store.checkpoints(job.parents), strict=True))
+    job_without_parents = replace(job, arguments=job.resolved(checkpoint_of_parent.__getitem__))
+
     store.cache.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="verify-", dir=store.cache) as scratch:
-        apart = replace(store, cache=Path(scratch), committed=None, quiet=True)
-        (again,) = apart.run([replace(job, arguments=job.resolved(starts.__getitem__))])
-        table = pd.DataFrame({"recorded": run.scores(), "again": again.scores()}, dtype=float)
+    with TemporaryDirectory(prefix="verify-", dir=store.cache) as folder:
+        empty_store = replace(store, cache=Path(folder), committed=None, quiet=True)
+        (rerun,) = empty_store.run([job_without_parents])
+        table = pd.DataFrame({"recorded": run.scores(), "again": rerun.scores()}, dtype=float)
+
     table["tolerance"] = tolerances(run)
-    return table.assign(agrees=(table["again"] - table["recorded"]).abs() <= table["tolerance"])
+    table["agrees"] = (table["again"] - table["recorded"]).abs() <= table["tolerance"]
+    return table

@@ -1,32 +1,32 @@
-"""Doing many jobs at once: in local processes, over several GPUs, or on a Dask cluster."""
+"""Training many jobs at once: in local processes, over several GPUs, or on a Dask cluster."""
 
-import platform
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import joblib
 import torch
 from filelock import FileLock
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from gazenlp.errors import InputError
 from gazenlp.progress import leave_with_parent, progress_bar
-from lib.training.jobs import version_of
-from lib.training.loop import Workspace
+from lib.training.devices import claim_device, device_name, gpu_count, worker_count
+from lib.training.loop import PROGRESS_FILE, Workspace
 from lib.training.records import CHECKPOINT, Record, write_record
 from lib.training.settings import Compute
 
-RUNS_A_GPU = 4  # one narrow model cannot fill a GPU
-IDLE_SECONDS = 300  # that a worker waits for more work, since a new one must import torch
+IDLE_SECONDS = 300  # how long a worker waits for more work, since a new one must import torch
 
-_ONE_AT_A_TIME = threading.Lock()  # torch's random generator belongs to the whole process
-_processes: dict[int, ProcessPoolExecutor] = {}  # one worker each, so that it dies alone
+# Two runs in one process would share torch's random generator, so they take turns.
+_ONE_RUN_AT_A_TIME = threading.Lock()
+# Each worker has a pool of its own, so that a killed worker does not break the others.
+_pool_of_worker: dict[int, ProcessPoolExecutor] = {}
 
 
 class Work(NamedTuple):
@@ -36,163 +36,189 @@ class Work(NamedTuple):
     function: Callable[..., dict[str, Any]]
     arguments: dict[str, Any]
     folder: Path
-    about: dict[str, Any]  # the start of its record
-    needs: set[Path]  # the folders of the work that must be done before it
+    header: dict[str, Any]  # the `key`, `identity` and `made` of its record
+    parent_folders: set[Path]  # of the work that must be done before it
 
     @property
     def record(self) -> Record:
         return Record(self.folder / "model.json")
 
 
-def usable_gpus() -> int:
-    """torch also counts a GPU that its driver or its build cannot run."""
-    try:
-        usable = torch.cuda.is_available() and torch.ones(1, device="cuda").sum().item()
-    except RuntimeError:
-        return 0
-    return torch.cuda.device_count() if usable else 0
+class Workers(NamedTuple):
+    """Some numbered workers, with the function that hands work to one of them."""
 
-
-def choose_device(choice: str, worker: int = 0) -> torch.device:
-    """Workers are dealt out to the GPUs, and each stays on its own."""
-    gpus = 0 if choice == "cpu" else usable_gpus()
-    if choice == "cuda" and not gpus:
-        raise InputError("compute.device is cuda, but torch can use no GPU")
-    return torch.device("cuda", worker % gpus) if gpus else torch.device("cpu")
-
-
-def worker_count(compute: Compute) -> int:
-    cores = max(1, joblib.cpu_count() // compute.threads)
-    on_gpus = choose_device(compute.device).type == "cuda"
-    return compute.jobs or (min(cores, RUNS_A_GPU * usable_gpus()) if on_gpus else cores)
+    submit: Callable[[Work, int], Future[None]]
+    size: int
 
 
 def execute(work: Work, compute: Compute, worker: int) -> None:
-    """Do the work in its folder, or go on with it."""
-    identity, device = work.about["identity"], choose_device(compute.device, worker)
-    if hasattr(work.function, "version") and version_of(work.function) != identity["version"]:
+    """Train one run in its folder, or continue it if it was stopped, and write its record."""
+    identity = work.header["identity"]
+    if hasattr(work.function, "version") and work.function.version != identity["version"]:
         raise InputError("a worker has another version of lib; update and restart it")
+    device = claim_device(compute, worker)
+
     work.folder.mkdir(parents=True, exist_ok=True)
-    with _ONE_AT_A_TIME, FileLock(work.folder / "lock"):
-        done = work.record  # by another process, while this one waited
-        if done.is_whole() and (CHECKPOINT not in done.record["files"] or done.has(CHECKPOINT)):
+    with _ONE_RUN_AT_A_TIME, FileLock(work.folder / "lock"):
+        if _is_complete(work.record):  # another process did it while this one waited
             return
-        if device.type == "cuda":
-            torch.cuda.set_device(device)
-            torch.backends.cudnn.allow_tf32 = False  # or its LSTMs would round float32 to 19 bits
+        workspace = Workspace(work.folder, device, identity["precision"])
         torch.set_num_threads(compute.threads)
         torch.set_flush_denormal(True)  # tiny gradients would slow a CPU many times over
-        workspace = Workspace(work.folder, device, identity["precision"])
         started = time.process_time()
         try:
             result = work.function(workspace, **work.arguments)
         finally:
             torch.set_flush_denormal(False)
-        on_cpu = f"{platform.machine()} CPU, {torch.backends.cpu.get_cpu_capability()}"
-        made = work.about["made"] | {
-            "device": torch.cuda.get_device_name(device) if device.type == "cuda" else on_cpu,
+
+        made = work.header["made"] | {
+            "device": device_name(device),
             "torch": torch.__version__,
             "cpu_seconds": round(time.process_time() - started, 1),
         }
-        write_record(done.path, work.about | {"made": made}, result)
+        write_record(work.record.path, work.header | {"made": made}, result)
         workspace.resume.unlink(missing_ok=True)
 
 
-def run_all(works: list[Work], compute: Compute, finished: Callable[[Work], None]) -> None:
-    """Each in its turn, once what it needs is done. If some fail, the others finish first."""
-    waiting, undone, failures = list(works), {work.folder for work in works}, []
+def _is_complete(record: Record) -> bool:
+    """Tell whether a record is undamaged, and still has the checkpoint that its run wrote."""
+    if not record.is_whole():
+        return False
+    return CHECKPOINT not in record.record["files"] or record.has(CHECKPOINT)
+
+
+def run_all(works: list[Work], compute: Compute, on_finish: Callable[[Work], None]) -> None:
+    """Do all the work, each piece after its parents. If some fails, the rest finishes first."""
+    waiting = {work.folder: work for work in works}
+    unfinished = set(waiting)
     running: dict[Future[None], tuple[Work, int]] = {}
-    with _workers(compute, len(works)) as (submit, count), _progress(works, undone):
+    failures = []
+
+    with _start_workers(compute, len(works)) as workers, _show_progress(works, unfinished):
         while True:
-            free = set(range(count)) - {worker for _, worker in running.values()}
-            if free and (work := next((w for w in waiting if not w.needs & undone), None)):
-                waiting = [other for other in waiting if other is not work]
-                running[submit(work, min(free))] = work, min(free)
-            elif not running:
+            busy = {worker for _, worker in running.values()}
+            idle = [worker for worker in range(workers.size) if worker not in busy]
+            ready = [work for work in waiting.values() if not work.parent_folders & unfinished]
+            for worker, work in zip(idle, ready, strict=False):
+                del waiting[work.folder]
+                running[workers.submit(work, worker)] = (work, worker)
+            if not running:
                 break
-            for future in wait(running, 0 if free and work else None, FIRST_COMPLETED).done:
+
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
                 work, worker = running.pop(future)
-                try:
-                    future.result()
-                except BrokenProcessPool:
-                    del _processes[worker]
-                    failures.append(f"{work.name} stopped: its worker was killed or out of memory")
-                except (FloatingPointError, InputError, torch.OutOfMemoryError) as error:
-                    failures.append(f"{work.name} stopped: {str(error).splitlines()[0]}")
+                cause = _cause_of_failure(future, worker)
+                if cause:
+                    failures.append(f"{work.name} stopped: {cause}")
                 else:
-                    undone.remove(work.folder)
-                    finished(work)
+                    unfinished.remove(work.folder)
+                    on_finish(work)
     if failures:
         raise InputError("; ".join(failures))
 
 
-@contextmanager
-def _workers(compute: Compute, jobs: int) -> Iterator[tuple[Callable[..., Future[None]], int]]:
-    """A way to hand work to a worker by its number, and how many workers there are."""
+def _cause_of_failure(future: Future[None], worker: int) -> str | None:
+    """Return why a run failed, or None if it succeeded. An unforeseen error is raised."""
+    try:
+        future.result()
+    except BrokenProcessPool:
+        del _pool_of_worker[worker]
+        return "its worker was killed or out of memory"
+    except (FloatingPointError, InputError, torch.OutOfMemoryError) as error:
+        return str(error).splitlines()[0]
+    return None
 
-    def here(work: Work, worker: int) -> Future[None]:
-        future: Future[None] = Future()
-        try:
-            future.set_result(execute(work, compute, worker))  # type: ignore[func-returns-value]
-        except Exception as error:
-            future.set_exception(error)
-        return future
 
-    def apart(work: Work, worker: int) -> Future[None]:
-        if worker not in _processes:
-            threads = {f"{name}_NUM_THREADS": str(compute.threads) for name in ("OMP", "MKL")}
-            options = {"timeout": IDLE_SECONDS, "initializer": leave_with_parent, "env": threads}
-            _processes[worker] = ProcessPoolExecutor(1, **options)
-        try:
-            return _processes[worker].submit(execute, work, compute, worker)
-        except BrokenProcessPool:  # it was killed while it had no work
-            del _processes[worker]
-            return apart(work, worker)
-
+def _start_workers(compute: Compute, runs: int) -> AbstractContextManager[Workers]:
+    """Choose where so many runs are trained: on a cluster, in other processes, or in this one."""
     if compute.scheduler:
-        from distributed import Client
+        return _cluster_workers(compute, runs)
+    size = min(worker_count(compute), runs)
+    if size > 1 or gpu_count(compute):  # this process must not claim a GPU that workers may need
+        return _process_workers(compute, size)
+    return nullcontext(Workers(partial(_run_in_this_process, compute), size=1))
 
-        try:
-            client = Client(compute.scheduler)
-        except OSError:
-            raise InputError(f"no Dask scheduler answers at {compute.scheduler}") from None
-        with client:
-            pool = client.get_executor(pure=False)
-            yield lambda work, _: pool.submit(execute, work, compute, 0), jobs
-        return
-    count = min(worker_count(compute), jobs)
+
+def _run_in_this_process(compute: Compute, work: Work, worker: int) -> Future[None]:
+    future: Future[None] = Future()
+    try:
+        execute(work, compute, worker)
+    except Exception as error:
+        future.set_exception(error)
+    else:
+        future.set_result(None)
+    return future
+
+
+@contextmanager
+def _process_workers(compute: Compute, size: int) -> Iterator[Workers]:
     try:
         with warnings.catch_warnings():
             # loky replaces a worker that has grown. It does so between jobs, and loses nothing.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-            yield here if count == 1 else apart, count
+            yield Workers(partial(_submit_to_process, compute), size)
     except BaseException:
-        while _processes:
-            _processes.popitem()[1].shutdown(kill_workers=True)
+        while _pool_of_worker:
+            _, pool = _pool_of_worker.popitem()
+            pool.shutdown(kill_workers=True)
         raise
 
 
-@contextmanager
-def _progress(works: list[Work], undone: set[Path]) -> Iterator[None]:
-    """One bar for all. Each job writes how far it is into its folder, wherever it runs."""
-    shares = dict.fromkeys((work.folder for work in works), 0.0)
-    done = threading.Event()
+def _submit_to_process(compute: Compute, work: Work, worker: int) -> Future[None]:
+    if worker not in _pool_of_worker:
+        threads = str(compute.threads)
+        _pool_of_worker[worker] = ProcessPoolExecutor(
+            max_workers=1,
+            timeout=IDLE_SECONDS,
+            initializer=leave_with_parent,
+            env={"OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads},
+        )
+    try:
+        return _pool_of_worker[worker].submit(execute, work, compute, worker)
+    except BrokenProcessPool:  # the worker was killed while it was idle, so start another
+        del _pool_of_worker[worker]
+        return _submit_to_process(compute, work, worker)
 
-    def watch() -> None:
-        while not done.wait(1):
-            for folder in shares:
-                with suppress(OSError, ValueError):  # not started, or being written
-                    running = folder in undone
-                    shares[folder] = float((folder / "progress").read_text()) if running else 1
-            bar.update(min(sum(shares.values()), len(works)) - bar.n)
+
+@contextmanager
+def _cluster_workers(compute: Compute, runs: int) -> Iterator[Workers]:
+    """Hand all work to Dask's scheduler, which chooses the machine and its one GPU."""
+    from distributed import Client
+
+    try:
+        client = Client(compute.scheduler)
+    except OSError:
+        raise InputError(f"no Dask scheduler answers at {compute.scheduler}") from None
+    with client:
+        pool = client.get_executor(pure=False)
+        yield Workers(lambda work, worker: pool.submit(execute, work, compute, 0), size=runs)
+
+
+@contextmanager
+def _show_progress(works: list[Work], unfinished: set[Path]) -> Iterator[None]:
+    """Show one bar for all runs. Each run writes the share that it has done into its folder."""
+    share_done = {work.folder: 0.0 for work in works}
+    stop = threading.Event()
+
+    def update_every_second() -> None:
+        while not stop.wait(1):
+            for folder in share_done:
+                if folder not in unfinished:
+                    share_done[folder] = 1.0
+                    continue
+                with suppress(OSError, ValueError):  # the run has not started, or is just writing
+                    share_done[folder] = float((folder / PROGRESS_FILE).read_text())
+            runs_done = min(sum(share_done.values()), len(works))
+            bar.update(runs_done - bar.n)
 
     layout = "{l_bar}{bar}| {n:.2f}/{total} runs [{elapsed}<{remaining}]"
     with progress_bar(total=len(works), bar_format=layout, smoothing=0) as bar:
-        watcher = threading.Thread(target=watch, daemon=True)
-        watcher.start()
+        updater = threading.Thread(target=update_every_second, daemon=True)
+        updater.start()
         try:
             yield
         finally:
-            done.set()
-            watcher.join()
-            bar.n = bar.n if undone else len(works)  # a notebook shows a shorter bar as failed
+            stop.set()
+            updater.join()
+            if not unfinished:
+                bar.n = len(works)  # a notebook would show a shorter bar as failed

@@ -135,7 +135,7 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
     widths = {name: widened(origin.dimensions) for name, origin in params.vectors}
     data = write_dataset(tmp_path / "data", rows, widths, {})
     narrow, tsm = Dataset(data.folder, "narrow"), params.saliency.model
-    guidance = Guidance(condition=CONDITIONS["random_init"], tsm_size=tsm, tsm_rate=1e-4)
+    guidance = Guidance(condition=CONDITIONS["random_init"], tsm_size=tsm, tsm_learning_rate=1e-4)
     train, arguments, training = {
         "tsm": (train_tsm, [[(data, 1)], None, tsm, False], params.saliency.pretraining),
         "compressor": (

@@ -40,7 +40,7 @@ def test_what_the_notebook_shows_of_an_adapted_tsm_needs_no_checkpoint(pipeline)
 
 def test_only_a_trained_tsm_has_a_rate_and_one_rate_is_the_tasks(pipeline):
     jobs = compression.training_jobs(pipeline(), ["ours", "ours_one_rate", "frozen", "no_fixation"])
-    rates = [job.arguments["guidance"].tsm_rate for job in jobs if job.labels["seed"] == 0]
+    rates = [job.arguments["guidance"].tsm_learning_rate for job in jobs if job.labels["seed"] == 0]
     assert rates == [0.001, 0.02, None, None]
 
 

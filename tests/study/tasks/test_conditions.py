@@ -141,7 +141,7 @@ def test_an_unknown_rule_is_refused(toy):
 @pytest.mark.parametrize("task", TASKS)
 def test_the_tsm_learns_at_its_own_rate(toy, starts, tmp_path, task):
     job = task_job(task, toy, "ours", starts["gaze"], epochs=1)
-    job.arguments["guidance"] = guidance("ours").model_copy(update={"tsm_rate": 1e-6})
+    job.arguments["guidance"] = guidance("ours").model_copy(update={"tsm_learning_rate": 1e-6})
     before, after = read_tsm(starts["gaze"])[0], read_tsm(do(job, tmp_path)[1])[0]
     assert 0 < max((after[name] - before[name]).abs().max() for name in before) < 1e-4
 
@@ -224,7 +224,7 @@ def test_padding_adds_nothing_to_a_tagging_loss(toy):
 def test_a_tsm_gets_its_own_rate_unless_the_condition_asks_for_one(pipeline):
     built, settings = pipeline(), training(learning_rate=0.5)
     rates = {
-        name: joint.guidance_of(built, CONDITIONS[name], settings)["guidance"].tsm_rate
+        name: joint.guidance_of(built, CONDITIONS[name], settings)["guidance"].tsm_learning_rate
         for name in ("ours", "random_init", "ours_one_rate", "frozen")
     }
     assert rates == {"ours": 0.001, "random_init": 0.001, "ours_one_rate": 0.5, "frozen": None}
