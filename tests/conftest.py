@@ -61,20 +61,26 @@ def pipeline(tmp_path):
     yaml.sort_base_mapping_type_on_output = False
     yaml.width = 200
     params = yaml.load(ROOT / "pipelines" / "demo" / "params.yaml")
-    shared = {"model": COMPRESSOR.model_dump(), "training": training(epochs=1).model_dump()}
-    last = {"corpus": "small", "training": training(epochs=3, learning_rate=0.005).model_dump()}
-    own = {"corpus": "large", "seeds": [7], "conditions": ["no_fixation", "ours"], **shared}
-    params["compression"] |= shared | {"seeds": [0, 1]}
-    params["saliency"]["model"] = TSM.model_dump()
-    params["saliency"] |= dict.fromkeys(["pretraining", "finetuning"], shared["training"])
-    params["paraphrase"] |= {"seeds": [0], "training": shared["training"]}
+    brief = training(epochs=1).model_dump()
+    params["compression"] |= {"model": COMPRESSOR.model_dump(), "training": brief, "seeds": [0, 1]}
+    params["saliency"] |= {"model": TSM.model_dump(), "pretraining": brief, "finetuning": brief}
+    params["paraphrase"] |= {"seeds": [0], "training": brief}
     params["compute"]["jobs"] = 1
     params["dose"]["corpus"] = "small"
-    del params["follow_ups"]
+    last_training = training(epochs=3, learning_rate=0.005).model_dump()
+    large_corpus = {
+        "task": "compression",
+        "corpus": "large",
+        "seeds": [7],
+        "conditions": ["no_fixation", "ours"],
+        "last_pass": {"corpus": "small", "training": last_training},
+    }
 
-    def build(small=(), large=(), **settings):
+    def build(small=(), large=(), follow_ups=(), **large_corpus_changes):
+        """Return the pipeline, with changes to its two corpora and its follow-ups."""
         corpora = {"small": dict(small), "large": {"experiments": [], **dict(large)}}
-        params["compression"]["large_corpus"] = own | {"last_pass": last} | settings
+        params["follow_ups"] = {"large_corpus": large_corpus | large_corpus_changes}
+        params["follow_ups"] |= dict(follow_ups)
         params["corpora"]["compression"] = {n: c | {"files": [n]} for n, c in corpora.items()}
         yaml.dump(params, tmp_path / "params.yaml")
         return Pipeline(tmp_path)

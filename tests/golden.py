@@ -17,7 +17,7 @@ from gazenlp.predict.rules import guided
 from gazenlp.weights.checkpoint import load_checkpoint
 from gazenlp.weights.networks import load_compressor
 from lib.data.datasets import write_dataset
-from lib.extensions import audit, dose, reading_time, scan_paths, sentiment
+from lib.extensions import audit, dose, reading_time, reliance, scan_paths, sentiment
 from lib.tasks import adaptation, compression, guidance, multitask, paraphrase, saliency, tagging
 from lib.training.jobs import Job
 
@@ -31,11 +31,13 @@ def cases(folder):
     found = {"pretrain": tsm_job(data), "finetune": tsm_job(data, seed=1, start=tsm)}
     for task in ("compression", "paraphrase"):
         for name, condition in guidance.CONDITIONS.items():
+            if task == "paraphrase" and name in guidance.COMPRESSION_ONLY:
+                continue
             start = tsm if condition.tsm in ("gaze", "other task") else None
             found[f"{task} {name}"] = task_job(task, data, name, start)
         backbone = toys.toy_backbone(folder / f"backbone for {task}", task)
         found[f"adapter for {task}"] = toys.adapter_job(task, data, backbone, learning_rate=0.003)
-    del found["paraphrase oracle"]
+    found["the paper's paraphraser"] = toys.paper_paraphraser_job(data)
     found |= {f"dose on {reading}": toys.dose_job(data, reading, 0.2) for reading in dose.VARIANTS}
     found["few shots"] = toys.few_shot_job(data, folder / "backbone for compression", "length")
     stored = FILE.with_name("formats") / "1" / "paraphraser.safetensors"
@@ -45,6 +47,7 @@ def cases(folder):
     found["one sentence"] = Job(adaptation.weigh_sentence, {"start": tsm, "data": data})
     trained = do(found["compression ours"], folder / "compressor")[1]
     last = {"start": trained, "data": data, "training": training(), "tsm_learning_rate": 0.01}
+    found["reliance"] = Job(reliance.replace_saliency, {"start": trained, "data": data})
     found["last pass"] = Job(compression.last_pass, last)
     found |= {f"tagger {name}": tagger_job(data, name) for name in multitask.CONDITIONS}
     rows = [("test", row | {"positive": int("cat" in row["tokens"])}) for row in data["train"]]

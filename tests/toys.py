@@ -70,7 +70,9 @@ def training(**changes):
 def guidance(condition):
     condition = CONDITIONS[condition] if isinstance(condition, str) else condition
     rate = 0.02 if condition.shares_learning_rate else 0.01
-    return Guidance(condition=condition, tsm_size=TSM if condition.tsm else None, tsm_learning_rate=rate)
+    return Guidance(
+        condition=condition, tsm_size=TSM if condition.tsm else None, tsm_learning_rate=rate
+    )
 
 
 def tsm_job(data, seed=0, start=None, **changes):
@@ -86,6 +88,12 @@ def task_job(task, data, condition="random_init", start=None, seed=0, **changes)
     arguments = {"data": data, "size": size, "guidance": guidance(condition), "start": start}
     arguments |= {"training": training(**changes), "seed": seed}
     return Job(function, arguments, {"corpus": "toy", "condition": condition, "seed": seed}, task)
+
+
+def paper_paraphraser_job(data, condition="random_init", **changes):
+    job = task_job("paraphrase", data, condition, **changes)
+    job.arguments["size"] = PARAPHRASER.model_copy(update={"form": "paper", "tuned_words": None})
+    return job
 
 
 def tagger_job(data, condition, **changes):

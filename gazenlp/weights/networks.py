@@ -1,4 +1,4 @@
-"""From a checkpoint, or from its settings alone, to the network that it describes."""
+"""Building the network that a checkpoint's settings describe, and loading its weights."""
 
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,14 @@ from gazenlp.weights.checkpoint import load_checkpoint, under
 from gazenlp.weights.migrations import migrated
 from gazenlp.weights.pretrained import PretrainedCompressor, PretrainedParaphraser
 
+# The `kind` of an adapter's checkpoint, by its task.
 KINDS = {"compression": "compressor adapter", "paraphrase": "paraphraser adapter"}
+# The linear layers of a BERT or a T5, which get a low-rank adapter (LoRA).
+ADAPTED_LAYERS = r".*\.(query|key|value|dense|q|k|v|o|wi|wi_0|wi_1|wo)"
 
 
 def load_tsm(path: Path) -> tuple[TextSaliencyModel, dict[str, Any]]:
-    """From its own checkpoint, or from that of a task model that holds one."""
+    """Return the TSM in a checkpoint, ready to predict, and the checkpoint's settings."""
     weights, settings = read_tsm(path)
     model = TextSaliencyModel(**settings["tsm"])
     model.load_state_dict(weights)
@@ -27,6 +30,7 @@ def load_tsm(path: Path) -> tuple[TextSaliencyModel, dict[str, Any]]:
 
 
 def read_tsm(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """Return a TSM's weights, from its own checkpoint or from that of a task model that has one."""
     weights, settings = load_checkpoint(path, "tsm", "compressor", "paraphraser")
     return under("guide.tsm.", weights) or weights, settings
 
@@ -56,11 +60,17 @@ def build_paraphraser(settings: dict[str, Any], start: Path | None = None) -> An
 
 
 def build_guide(settings: dict[str, Any], start: Path | None = None) -> Guide | None:
+    """Build the part that gives a task model its saliency; None for a model without attention.
+
+    `start` is the checkpoint that its TSM starts from. Without it, a TSM has random weights.
+    """
     if not settings["attention"]:
         return None
     tsm = None
     if settings["tsm"]:
-        with torch.random.fork_rng(devices=[]):  # so one seed gives one task model, TSM or not
+        # The TSM draws from a generator of its own, so that the rest of the model starts from the
+        # same random weights with a TSM as without one.
+        with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(settings["seed"] + 2**32)
             tsm = TextSaliencyModel(**settings["tsm"])
         if start:
@@ -70,14 +80,20 @@ def build_guide(settings: dict[str, Any], start: Path | None = None) -> Guide | 
 
 
 def build_adapted(settings: dict[str, Any], start: Path | None = None) -> Any:
-    """The backbone with an adapter that changes nothing yet. `start` is that of its TSM."""
+    """Build a task model on a pretrained backbone, with an adapter that changes nothing yet.
+
+    `start` is the checkpoint that its TSM starts from.
+    """
     size = settings["model"]
+    is_compressor = bool(size["head"])
     guide = build_guide(settings, start)
     assert guide is not None
-    # Its dropout is off: a run sees a pair once or twice, and random numbers are slow on a CPU.
-    if size["head"]:
-        off = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
-        tokenizer, backbone = load_pretrained(size["backbone"], "AutoModel", **off)
+
+    # The backbone has no dropout: a run sees a pair once or twice, and random numbers are slow.
+    if is_compressor:
+        tokenizer, backbone = load_pretrained(
+            size["backbone"], "AutoModel", hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+        )
         backbone.pooler = None
     else:
         tokenizer, backbone = load_pretrained(
@@ -87,33 +103,47 @@ def build_adapted(settings: dict[str, Any], start: Path | None = None) -> Any:
             dense_act_fn="gelu_pytorch_tanh",
         )
     if size["rank"]:
-        with extra("large"):
-            from peft import LoraConfig, inject_adapter_in_model
-        layers = r".*\.(query|key|value|dense|q|k|v|o|wi|wi_0|wi_1|wo)"
-        adapter = LoraConfig(r=size["rank"], lora_alpha=size["rank"], target_modules=layers)
-        inject_adapter_in_model(adapter, backbone)
-    if size["head"]:
+        _add_adapter(backbone, size["rank"])
+
+    if is_compressor:
         return PretrainedCompressor(backbone, tokenizer, guide, **size["head"])
     return PretrainedParaphraser(backbone, tokenizer, guide)
 
 
+def _add_adapter(backbone: Any, rank: int) -> None:
+    with extra("large"):
+        from peft import LoraConfig, inject_adapter_in_model
+    adapter = LoraConfig(r=rank, lora_alpha=rank, target_modules=ADAPTED_LAYERS)
+    inject_adapter_in_model(adapter, backbone)
+
+
 def own_weights(model: nn.Module) -> dict[str, Tensor]:
-    """All but those that come with the backbone."""
-    weights = model.named_parameters()
-    return {n: w for n, w in weights if w.requires_grad or not n.startswith("backbone.")}
+    """Return the weights that a checkpoint must store: all but the backbone's frozen ones."""
+    return {
+        name: weight
+        for name, weight in model.named_parameters()
+        if weight.requires_grad or not name.startswith("backbone.")
+    }
 
 
 def load_adapted(path: Path, task: str, backbone: str | None = None) -> tuple[Any, dict[str, Any]]:
-    """A model to use, not to train further. `backbone` takes the place of the one that it names."""
+    """Return the model of an adapter's checkpoint and its settings. It cannot be trained further.
+
+    `backbone` is a name or a folder that replaces the backbone that the checkpoint names.
+    """
     weights, settings = load_checkpoint(path, KINDS[task])
-    settings["model"]["backbone"] = backbone or settings["model"]["backbone"]
+    if backbone:
+        settings["model"]["backbone"] = backbone
     model = build_adapted(settings)
-    shapes = {name: weight.shape for name, weight in own_weights(model).items()}
-    if shapes != {name: weight.shape for name, weight in weights.items()}:
+
+    expected_shapes = {name: weight.shape for name, weight in own_weights(model).items()}
+    stored_shapes = {name: weight.shape for name, weight in weights.items()}
+    if stored_shapes != expected_shapes:
         cause = f"it does not fit the backbone {settings['model']['backbone']}"
         raise InputError.at(path, None, cause)
+
     model.load_state_dict(weights, strict=False)
     for module in model.backbone.modules():
         if hasattr(module, "lora_A"):
-            module.merge()  # into the backbone's weights, so that it costs no time
+            module.merge()  # adds the adapter to the backbone's weights, so that it costs no time
     return model.eval(), settings

@@ -53,7 +53,7 @@ class BiLSTM(nn.Module):
         return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=width)[0]
 
     def _each_direction(self, states: Tensor, lengths: Tensor) -> Tensor:
-        """Read each sentence forwards, then a reversed copy of it, with the padding last in both."""
+        """Read each sentence, and then a reversed copy of it, with the padding last in both."""
         positions = torch.arange(states.size(1))
         is_word = positions < lengths[:, None]  # (batch, length)
         sentences = torch.arange(len(states))[:, None]

@@ -9,11 +9,13 @@ from toys import toy_row, vectors
 
 from gazenlp import InputError
 from gazenlp.corpora.settings import Origin
+from gazenlp.models.paraphraser import PaperParaphraser
 from gazenlp.text.vectors import Vectors
 from gazenlp.weights.checkpoint import load_checkpoint
+from gazenlp.weights.networks import load_compressor, load_paraphraser
 from lib import LINKS
 from lib.data.datasets import Dataset, write_dataset
-from lib.extensions.large_corpus import large_corpus_jobs
+from lib.extensions import follow_ups
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.ship import ship
@@ -69,7 +71,7 @@ def test_a_study_has_one_precision(write):
 def test_the_settings_of_the_first_release_still_hold(monkeypatch, has, precision):
     monkeypatch.setattr("torch.cpu.get_capabilities", lambda: {"avx512_bf16": has}, raising=False)
     params = Pipeline("tests/formats/1").params
-    assert params.precision == precision and params.compression.large_corpus.seeds == [0]
+    assert params.precision == precision and params.follow_ups.large_corpus.seeds == [0]
 
 
 def test_the_released_way_to_train_without_notebooks(pipeline):
@@ -98,7 +100,7 @@ def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, m
 
     assert compression.training_jobs(built)
     with pytest.raises(InputError, match="corpus large: there is no file"):
-        large_corpus_jobs(built)
+        follow_ups.jobs(built)
     assert (built.folder / LINKS / "corpora").exists()
     retry_missing_corpora(built.folder)
     assert not (built.folder / LINKS / "corpora").exists()
@@ -125,7 +127,7 @@ def test_the_tsm_keeps_its_key_without_an_optional_corpus(pipeline):
 
 
 @pytest.mark.parametrize("model", ["tsm", "compressor", "paraphraser", "tagger"])
-def test_each_model_trains_at_the_papers_size(tmp_path, model):
+def test_each_model_trains_in_the_papers_form_and_size(tmp_path, model):
     params = Pipeline("pipelines/paper").params
 
     def widened(width):
@@ -163,13 +165,20 @@ def test_each_model_trains_at_the_papers_size(tmp_path, model):
     workspace = Workspace(tmp_path, torch.device("cpu"))
     history = train(workspace, *arguments, training.model_copy(update={"epochs": 2}), 0)["history"]
     assert 0 < history[1]["loss"] != history[2]["loss"] > 0
+    if model == "compressor":
+        compressor, _ = load_compressor(workspace.checkpoint)
+        assert not compressor.bypass
+    if model == "paraphraser":
+        paraphraser, _ = load_paraphraser(workspace.checkpoint)
+        assert isinstance(paraphraser, PaperParaphraser)
     for file in tmp_path.glob("*.safetensors"):  # about a gigabyte
         file.unlink()
 
 
 def test_the_best_run_of_the_large_corpus_is_shipped_in_16_bits(pipeline, tmp_path):
     built = pipeline(seeds=[7, 8], conditions=["no_fixation", "ours"])
-    runs = built.run(large_corpus_jobs(built)[1][1:3])  # the others have no record
+    passes = [job for job in follow_ups.jobs(built) if job.step == "last_pass"]
+    runs = built.run(passes[1:3])  # the others have no record
     ship(built, "compressor", tmp_path / "shipped")
     weights, settings = load_checkpoint(tmp_path / "shipped", "compressor")
     assert settings["seed"] == max(runs, key=lambda run: run.validation_score).labels["seed"]

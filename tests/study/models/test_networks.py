@@ -7,7 +7,7 @@ from toys import vectors
 from gazenlp.models.attention import ConcatAttention, GeneralAttention
 from gazenlp.models.compressor import Compressor
 from gazenlp.models.layers import BiLSTM, Dropout, Words
-from gazenlp.models.paraphraser import END, UNKNOWN, Paraphraser
+from gazenlp.models.paraphraser import END, UNKNOWN, PaperParaphraser, Paraphraser
 from gazenlp.models.tagger import MultitaskTagger
 from gazenlp.models.tsm import Guide, TextSaliencyModel
 from gazenlp.rewrite.beam_search import beam_search
@@ -24,6 +24,10 @@ def batch(lengths):
     return Words(
         padded, torch.arange(max(lengths)) < torch.tensor(lengths)[:, None], torch.tensor(lengths)
     )
+
+
+def paper_paraphraser():
+    return PaperParaphraser(16, 8, len(VOCABULARY), dropout=0.1, guide=Guide(tsm(), False))
 
 
 def tsm():
@@ -125,8 +129,9 @@ def test_mean_one_scales_saliency_by_the_length():
         (lambda: MultitaskTagger(16, 8, 3, 0.1, {"keep": (3, 2)}), lambda m, w: m(w, "keep")),
         (lambda: ReadingTimeNetwork(16, 8, 0.1), lambda model, words: model(words)),
         (paraphraser, lambda m, w: m(w, torch.ones(len(w.mask), 3, 16), VOCABULARY)),
+        (paper_paraphraser, lambda m, w: m(w, torch.ones(len(w.mask), 3, 16), VOCABULARY)),
     ],
-    ids=["tsm", "compressor", "tagger", "reading time", "paraphraser"],
+    ids=["tsm", "compressor", "tagger", "reading time", "paraphraser", "paper's paraphraser"],
 )
 @pytest.mark.parametrize("company", [[4, 9], [4, 2, 11], [4, 4], [4, 3]])
 def test_scores_do_not_depend_on_the_batch_or_its_padding(build, apply, company):
@@ -134,6 +139,22 @@ def test_scores_do_not_depend_on_the_batch_or_its_padding(build, apply, company)
     with torch.no_grad():
         alone, together = apply(model, batch([4]))[0], apply(model, batch(company))[0]
     torch.testing.assert_close(together[:4], alone, atol=1e-5, rtol=1e-4)
+
+
+def test_the_papers_paraphraser_attends_before_its_step_and_weights_the_word_vectors():
+    model, words = paper_paraphraser().eval(), batch([4])
+    source, first_state = model.encode(words)
+    previous = torch.randn(1, 2, 16)
+    states, _, attention = model.decode(previous, first_state, source)
+
+    state = first_state[0, 0]
+    for step in range(2):
+        scores = source.saliency[0] * (source.states[0] @ model.attention.w(state))  # equation 2
+        torch.testing.assert_close(attention[0, step], scores.softmax(0))
+        context = scores.softmax(0) @ words.vectors[0]
+        state = model.decoder(torch.cat([previous[0, step], context]), state)
+        torch.testing.assert_close(states[0, step], state)
+    assert type(model.output) is torch.nn.Linear
 
 
 def decode(model, lengths, beam, copyable=False):

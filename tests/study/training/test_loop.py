@@ -2,12 +2,13 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 from helpers import ROOT
-from toys import do, task_job, toy_row, training, tsm_job, vectors
+from toys import do, paper_paraphraser_job, task_job, toy_row, training, tsm_job, vectors
 
 from gazenlp.predict.batches import Examples, token_saliency
 from gazenlp.weights.checkpoint import save_checkpoint
@@ -51,8 +52,9 @@ def test_mixed_precision_learns_too(toy, tmp_path, device, precision):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_the_paraphraser_learns_to_swap_a_word(toy, tmp_path, device):
-    _, checkpoint = do(task_job("paraphrase", toy, epochs=25), tmp_path, device)
+@pytest.mark.parametrize("make_job", [partial(task_job, "paraphrase"), paper_paraphraser_job])
+def test_the_paraphraser_learns_to_swap_a_word(toy, tmp_path, device, make_job):
+    _, checkpoint = do(make_job(toy, epochs=25), tmp_path, device)
     for beam in (1, 3):
         workspace = Workspace(tmp_path, torch.device(device))
         counts = paraphrase_split(workspace, checkpoint, toy, "test", beam)["sentences"]

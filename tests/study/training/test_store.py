@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import pytest
 from helpers import ROOT, files
@@ -68,18 +68,31 @@ def test_a_declared_version_stands_for_the_code_and_a_new_setting_for_nothing(st
     assert first != key(1, lambda workspace: 1, later.model_copy(update={"momentum": 0.5}))
 
 
-def test_a_function_of_a_cell_counts_by_its_code_and_its_variables(store):
-    def key(cell):
-        names = {"partial": partial}
-        exec(cell, names)
-        return store.key(Job(compression.train_compressor, {"rule": names["rule"]}))
+def test_the_run_of_a_function_without_a_version_is_never_reused(store, capsys):
+    def score(workspace, *, strength=0):
+        return {"scores": {"f1": strength}}
 
-    cell = "power = 2\ndef part(t): return len(t) ** power\n"
-    cell += "def rule(row, k=1): return [part(t) + k for t in row]"
-    edits = [("2", "3"), ("len(t)", "hash(t)"), ("+ k", "- k"), ("k=1", "k=5")]
-    others = [cell.replace(*edit) for edit in edits] + [f"{cell}\nrule = partial(rule, k=2)"]
-    assert key(cell) == key(f"# a comment\nunused = 1\n{cell}")
-    assert len({key(text) for text in [cell, *others]}) == 1 + len(others)
+    job = Job(score, {})
+    (first,) = store.run([job])
+    score.__kwdefaults__["strength"] = 50
+    (second,) = store.run([job])
+    assert (first["scores"]["f1"], second["scores"]["f1"]) == (0, 50)
+    assert "has no @version" in capsys.readouterr().out
+
+
+def test_two_rules_without_a_version_never_share_a_run(store):
+    class Constant:
+        def __call__(self):
+            return 3
+
+    @version(1)
+    def score(workspace, rule):
+        return {"scores": {"f1": rule()}}
+
+    rules = [lambda: 1, lambda: 2, Constant(), cache(lambda: 4), partial(lambda n: n, 5)]
+    jobs = [Job(score, {"rule": rule}) for rule in rules]
+    assert [run["scores"]["f1"] for run in store.run(jobs)] == [1, 2, 3, 4, 5]
+    assert len(store.plan(jobs)) == len(jobs)
 
 
 def test_a_record_is_enough_and_a_checkpoint_is_trained_only_when_needed(store, job, capsys):
@@ -129,7 +142,7 @@ def test_ones_own_runs_leave_the_records_alone(store, job, toy):
     mine = replace(task_job("compression", toy, early, epochs=1), labels=job.labels)
     (run,) = own.run([mine])
     assert run.path.is_relative_to(store.cache) and files(store.committed) == before
-    assert own.plan([job, mine]) == {}
+    assert [pending.job for pending in own.plan([job, mine]).values()] == [mine]  # no @version
 
 
 @pytest.mark.parametrize(
@@ -140,7 +153,7 @@ def test_a_damaged_record_is_trained_again(store, job, tmp_path, capsys, pattern
     history = store.run([job])[0]["history"]
     for path in tmp_path.rglob(pattern):
         path.write_bytes(damage)
-    assert store.run([job])[0]["history"] == history and store.named(job).is_whole()
+    assert store.run([job])[0]["history"] == history and store.committed_record(job).is_whole()
     assert "1 whose record is damaged" in capsys.readouterr().out
 
 
@@ -211,7 +224,7 @@ def test_training_anew_puts_the_scores_side_by_side(store, job, capsys):
     (anew,) = replace(store, cache=store.cache / "anew", anew=True).run([job])
     said = capsys.readouterr().out
     assert "1 anew, as asked" in said and f"f1 {f1:.4g} (recorded: 12.5)" in said
-    assert store.named(job)["scores"] == anew["scores"]
+    assert store.committed_record(job)["scores"] == anew["scores"]
 
 
 @pytest.mark.parametrize("cause", [errno.ENOSPC, errno.EROFS])

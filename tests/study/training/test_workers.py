@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import torch
 from helpers import ROOT, wait_for
 from toys import task_job, tsm_job
 from tqdm.notebook import tqdm_notebook
@@ -19,13 +20,15 @@ from tqdm.notebook import tqdm_notebook
 from gazenlp import InputError
 from gazenlp.files import atomic
 from gazenlp.weights.checkpoint import load_checkpoint
-from lib.training import workers
+from lib.training import devices, workers
 from lib.training.jobs import Job
 from lib.training.settings import Compute
 from lib.training.store import Store
 
 ALONE = Compute(device="cpu", jobs=1)
-PATHS = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
+PATHS = {
+    "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests"), str(Path(__file__).parent)])
+}
 
 
 def run_jobs(jobs, cache, compute):
@@ -52,7 +55,7 @@ def two_jobs(data):
 
 def test_a_killed_stage_goes_on_to_the_same_result(toy, tmp_path, monkeypatch):
     cache = tmp_path / "killed"
-    code = "from helpers import *; from lib.data.datasets import Dataset; "
+    code = "from test_workers import *; from lib.data.datasets import Dataset; "
     code += f"run_jobs(two_jobs(Dataset(Path({str(toy.folder)!r}))), Path({str(cache)!r}), ALONE)"
     first, second = (Store(cache).folder(job) for job in two_jobs(toy))
     with process(sys.executable, "-c", code) as stage:
@@ -96,23 +99,50 @@ def test_a_failed_write_leaves_the_old_file(write):
     assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
 
 
-def test_a_gpu_that_is_counted_but_cannot_run_is_not_used(monkeypatch):
-    def fail(*arguments, **options):
-        raise RuntimeError("no kernel image is available for execution on the device")
+@pytest.fixture
+def full_gpu(monkeypatch):
+    """Pretend to have a GPU that is out of memory, and return a list of the attempts to use it."""
+    attempts = []
+
+    def fail(device):
+        attempts.append(device)
+        raise RuntimeError("CUDA error: out of memory\nFor debugging consider ...")
 
     monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
-    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    monkeypatch.setattr("torch.ones", fail)
-    assert workers.choose_device("auto").type == "cpu"
+    monkeypatch.setattr("torch.cuda.set_device", fail)
+    return attempts
+
+
+@pytest.mark.parametrize("device", ["auto", "cuda"])
+def test_a_gpu_that_cannot_compute_stops_the_run_with_its_cause(full_gpu, device):
+    with pytest.raises(InputError, match=r"^GPU 0 cannot be used \(CUDA error: out of memory\); "):
+        devices.claim_device(Compute(device=device), worker=0)
+    assert devices.claim_device(ALONE, worker=0).type == "cpu"
+
+
+def process_id(workspace):
+    return {"process": os.getpid()}
+
+
+def test_the_parent_never_touches_the_gpu_even_for_a_single_run(full_gpu, tmp_path):
+    (run,) = run_jobs([Job(process_id, {})], tmp_path, Compute(device="auto"))
+    assert run["process"] != os.getpid() and full_gpu == []
+
+
+def test_asking_for_a_gpu_where_there_is_none_is_refused(monkeypatch):
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
+    assert devices.claim_device(Compute(device="auto"), worker=0).type == "cpu"
     with pytest.raises(InputError, match="no GPU"):
-        workers.choose_device("cuda")
+        devices.worker_count(Compute(device="cuda"))
 
 
 def test_each_gpu_gets_several_workers(monkeypatch):
-    monkeypatch.setattr(workers, "usable_gpus", lambda: 2)
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
+    monkeypatch.setattr("torch.cuda.set_device", lambda device: None)
+    monkeypatch.setattr("torch.ones", lambda size, device: torch.zeros(size))
     monkeypatch.setattr("joblib.cpu_count", lambda: 16)
-    count = workers.worker_count(Compute())
-    assert [workers.choose_device("auto", n).index for n in range(count)] == [0, 1] * 4
+    count = devices.worker_count(Compute())
+    assert [devices.claim_device(Compute(), n).index for n in range(count)] == [0, 1] * 4
 
 
 def test_a_job_goes_to_the_worker_that_is_free_and_follows_what_it_needs(tmp_path, monkeypatch):
@@ -128,7 +158,8 @@ def test_a_job_goes_to_the_worker_that_is_free_and_follows_what_it_needs(tmp_pat
             slow.set_result(None)
         return future
 
-    monkeypatch.setattr(workers, "_workers", lambda *_: nullcontext((submit, 2)))
+    two_workers = nullcontext(workers.Workers(submit, size=2))
+    monkeypatch.setattr(workers, "_start_workers", lambda *_: two_workers)
     needs = {"0": set(), "after 0": {tmp_path / "0"}, "1": set(), "2": set(), "3": set()}
     works = [workers.Work(name, None, {}, tmp_path / name, {}, needs[name]) for name in needs]
     workers.run_all(works, ALONE, lambda work: None)
