@@ -66,7 +66,7 @@ def pipeline(tmp_path):
     params["saliency"] |= {"model": TSM.model_dump(), "pretraining": brief, "finetuning": brief}
     params["paraphrase"] |= {"seeds": [0], "training": brief}
     params["compute"]["jobs"] = 1
-    params["dose"]["corpus"] = "small"
+    params["dose"] = None
     last_training = training(epochs=3, learning_rate=0.005).model_dump()
     large_corpus = {
         "task": "compression",

@@ -47,8 +47,8 @@ def cases(folder):
     found["one sentence"] = Job(adaptation.weigh_sentence, {"start": tsm, "data": data})
     trained = do(found["compression ours"], folder / "compressor")[1]
     last = {"start": trained, "data": data, "training": training(), "tsm_learning_rate": 0.01}
-    hinted = do(task_job("compression", data, "hinted", epochs=8), folder / "hinted")[1]
-    found["reliance"] = Job(reliance.replace_saliency, {"start": hinted, "data": data})
+    follower, random_labels = toys.hint_follower(folder / "hint follower")
+    found["reliance"] = Job(reliance.replace_saliency, {"start": follower, "data": random_labels})
     found["last pass"] = Job(compression.last_pass, last)
     found |= {f"tagger {name}": tagger_job(data, name) for name in multitask.CONDITIONS}
     rows = [("test", row | {"positive": int("cat" in row["tokens"])}) for row in data["train"]]

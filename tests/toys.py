@@ -96,6 +96,22 @@ def paper_paraphraser_job(data, condition="random_init", **changes):
     return job
 
 
+def hint_follower(folder):
+    """Train a compressor on random labels, which only its hint knows. Return it and its data."""
+    random = np.random.default_rng(0)
+    rows = []
+    for split, count in (("train", 200), ("validation", 30), ("test", 30)):
+        for _ in range(count):
+            tokens = random.choice(WORDS, 4, replace=False).tolist()
+            rows.append((split, {"tokens": tokens, "keep": random.integers(2, size=4).tolist()}))
+    data = write_dataset(folder / "data", rows, {"wide": vectors}, {})
+    job = task_job("compression", data, "hinted", epochs=6)
+    own_hint = {"mean_one": True, "on_queries": True}  # so that a token sees its own hint
+    job.arguments["guidance"] = job.arguments["guidance"].model_copy(update=own_hint)
+    _, checkpoint = do(job, folder)
+    return checkpoint, data
+
+
 def tagger_job(data, condition, **changes):
     arguments = {"data": data, "supertags": data, "gaze": [data]}
     arguments["condition"] = multitask.CONDITIONS[condition]

@@ -5,18 +5,20 @@ import os
 import pytest
 import torch
 from helpers import ROOT
-from toys import toy_dataset
+from toys import do, hint_follower, toy_dataset
 
 from gazenlp import InputError
 from gazenlp.weights.checkpoint import load_checkpoint
 from gazenlp.weights.networks import load_compressor
 from lib.extensions import follow_ups
+from lib.extensions.reliance import replace_saliency
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.stage import execute
 from lib.study import study_jobs
 from lib.tasks import compression
 from lib.tasks.ablation import ablation_jobs
+from lib.training.jobs import Job
 
 ON_SMALL = {
     "task": "compression",
@@ -170,15 +172,23 @@ def test_the_one_layer_baseline_has_one_layer_and_no_attention(pipeline):
     assert len(model.recurrent) == 1 and model.attention is None
 
 
-def test_replacing_the_saliency_changes_only_a_model_whose_saliency_differs(pipeline):
-    conditions = ["no_fixation", "uniform", "hinted"]
-    built = pipeline(conditions=conditions, test_reliance=True, **NO_BYPASS)
+def test_each_run_with_a_saliency_is_tested_with_others_after_its_last_pass(pipeline):
+    built = pipeline(conditions=["no_fixation", "uniform", "ours"], test_reliance=True)
     runs = built.run(job for job in follow_ups.jobs(built) if job.step == "reliance")
-    uniform, hinted = (run["scores"] for run in runs)  # `no_fixation` has no saliency to replace
-    assert uniform["changed_shuffled"] == uniform["changed_uniform"] == 0
-    assert hinted["changed_shuffled"] > 10 and hinted["f1_shuffled"] < hinted["f1"]
-    (last_pass,) = built.run(runs[1].job.parents)
-    assert hinted["f1"] == pytest.approx(last_pass["scores"]["f1"])
+    uniform, ours = runs  # `no_fixation` has no saliency to replace
+    assert uniform["scores"]["changed_shuffled"] == uniform["scores"]["changed_uniform"] == 0
+    (last_pass,) = built.run(ours.job.parents)
+    assert last_pass.job.step == "last_pass"
+    assert ours["scores"]["f1"] == pytest.approx(last_pass["scores"]["f1"])
+
+
+def test_a_model_that_follows_its_hint_loses_by_a_shuffled_or_uniform_one(tmp_path):
+    checkpoint, data = hint_follower(tmp_path)
+    result, _ = do(Job(replace_saliency, {"start": checkpoint, "data": data}), tmp_path)
+    scores = result["scores"]
+    for replacement in ("shuffled", "uniform"):
+        assert scores[f"changed_{replacement}"] > 10
+        assert scores[f"f1_{replacement}"] < scores["f1"] - 5
 
 
 def test_the_released_settings_give_the_same_follow_ups():

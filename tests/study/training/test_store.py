@@ -241,7 +241,7 @@ EDITS = [
     ("lib/models/layers.py", "A padded batch", "A batch"),
     ("lib/training/loop.py", "def fit(", "# a comment\ndef fit("),
     ("lib/report/plots.py", '"figure.dpi": 100', '"figure.dpi": 200'),
-    ("gazenlp/cli/__init__.py", "return 130", "return 131"),
+    ("gazenlp/cli/__init__.py", "def main(", "UNUSED = 1\ndef main("),
     (
         "lib/tasks/guidance.py",
         "CONDITIONS = {",
