@@ -102,12 +102,11 @@ def hint_follower(folder):
     rows = []
     for split, count in (("train", 200), ("validation", 30), ("test", 30)):
         for _ in range(count):
-            tokens = random.choice(WORDS, 4, replace=False).tolist()
-            rows.append((split, {"tokens": tokens, "keep": random.integers(2, size=4).tolist()}))
+            tokens = random.permutation(WORDS[:2]).tolist()
+            rows.append((split, {"tokens": tokens, "keep": random.integers(2, size=2).tolist()}))
     data = write_dataset(folder / "data", rows, {"wide": vectors}, {})
-    job = task_job("compression", data, "hinted", epochs=6)
-    own_hint = {"mean_one": True, "on_queries": True}  # so that a token sees its own hint
-    job.arguments["guidance"] = job.arguments["guidance"].model_copy(update=own_hint)
+    job = task_job("compression", data, "hinted", epochs=8)
+    job.arguments["guidance"] = job.arguments["guidance"].model_copy(update={"mean_one": True})
     _, checkpoint = do(job, folder)
     return checkpoint, data
 

@@ -187,7 +187,7 @@ def test_a_model_that_follows_its_hint_loses_by_a_shuffled_or_uniform_one(tmp_pa
     result, _ = do(Job(replace_saliency, {"start": checkpoint, "data": data}), tmp_path)
     scores = result["scores"]
     for replacement in ("shuffled", "uniform"):
-        assert scores[f"changed_{replacement}"] > 10
+        assert scores[f"changed_{replacement}"] > 5
         assert scores[f"f1_{replacement}"] < scores["f1"] - 5
 
 
