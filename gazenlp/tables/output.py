@@ -1,6 +1,7 @@
 """The CSV that the commands write."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -25,29 +26,45 @@ def as_text(cell: object) -> object:
 
 def csv_pieces(tables: Iterable[pd.DataFrame]) -> Iterator[str]:
     """Yield the text of one CSV file that has the rows of all these tables, below one header."""
+    converters: defaultdict[object, _ColumnConverter] = defaultdict(_ColumnConverter)
     needs_header = True
     for table in tables:
         rows_at_a_time = _CELLS_AT_A_TIME // len(table.columns)
         for first_row in range(0, max(len(table), 1), rows_at_a_time):
             rows = table.iloc[first_row : first_row + rows_at_a_time]
-            columns = {_csv_cell(name): _for_writing(column) for name, column in rows.items()}
+            columns = {
+                _csv_cell(name): converters[name].convert(column) for name, column in rows.items()
+            }
             # Text is quoted already, once for each distinct cell and not once for each row.
             yield pl.DataFrame(columns).write_csv(include_header=needs_header, quote_style="never")
             needs_header = False
 
 
-def _for_writing(column: pd.Series) -> pl.Series:
-    """Convert a column for polars, which writes CSV many times faster than pandas."""
-    if column.dtype == "category" and column.cat.categories.dtype.kind not in "iuf":
-        return _text_column(column.cat.codes.to_numpy(), column.cat.categories)
-    if pd.api.types.is_integer_dtype(column) and column.hasnans:  # numpy would make them floats
-        return _text_column(*column.factorize())
-    values = np.asarray(column)
-    if values.dtype.kind in "iu":
-        return pl.Series(values)
-    if values.dtype.kind == "f":
-        return _float_column(values)
-    return _text_column(*pd.factorize(values))
+class _ColumnConverter:
+    """Converts the pieces of one column for polars, which writes CSV far faster than pandas."""
+
+    def __init__(self) -> None:
+        # The pieces of a categorical column share their categories, so these are escaped once.
+        self.categories = pd.Index([])
+        self.category_texts = _csv_texts([])
+
+    def convert(self, column: pd.Series) -> pl.Series:
+        """Return the next piece of the column, ready to be written."""
+        if column.dtype == "category" and column.cat.categories.dtype.kind not in "iuf":
+            if column.cat.categories is not self.categories:
+                self.categories = column.cat.categories
+                self.category_texts = _csv_texts(self.categories)
+            return self.category_texts.gather(column.cat.codes.to_numpy())
+        if pd.api.types.is_integer_dtype(column) and column.hasnans:  # numpy would make floats
+            codes, integers = column.factorize()
+            return _csv_texts(integers).gather(codes)
+        values = np.asarray(column)
+        if values.dtype.kind in "iu":
+            return pl.Series(values)
+        if values.dtype.kind == "f":
+            return _float_column(values)
+        codes, distinct_cells = pd.factorize(values)
+        return _csv_texts(distinct_cells).gather(codes)
 
 
 def _float_column(values: np.ndarray) -> pl.Series:
@@ -61,10 +78,10 @@ def _float_column(values: np.ndarray) -> pl.Series:
     return numbers.zip_with(pl.Series(sizes >= NOT_ROUNDED_FROM), rounded)
 
 
-def _text_column(codes: np.ndarray, distinct_cells: Iterable[object]) -> pl.Series:
-    """Escape each distinct cell once. A missing cell has the code -1, and is written empty."""
+def _csv_texts(distinct_cells: Iterable[object]) -> pl.Series:
+    """Return each cell's CSV text, and then a blank for a missing cell, whose code is -1."""
     texts = [_csv_cell(cell) for cell in np.asarray(distinct_cells, dtype=object)]
-    return pl.Series([*texts, ""], dtype=pl.String).gather(codes)
+    return pl.Series([*texts, ""], dtype=pl.String)
 
 
 def _csv_cell(cell: object) -> str:

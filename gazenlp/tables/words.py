@@ -14,6 +14,7 @@ from gazenlp.tables.cells import is_never_prose, is_table_file, read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_given, header_key
 from gazenlp.tables.headers import DELIMITERS, HEADER_WITHIN
 from gazenlp.tables.table import Table, changes, constant_within, first_rows
+from gazenlp.tables.trial_columns import trial_columns
 from gazenlp.tables.values import factorize_values
 from gazenlp.text.sentences import MAX_WORD
 
@@ -150,8 +151,10 @@ def _split_report(table: Table, word_keys: np.ndarray) -> tuple[Table, Table]:
     """Divide a table with a row for each reader and word into columns of words and of trials."""
     cells = table.cells.drop(columns=table.cells.filter(regex="^IA_").columns)
     trial_of_row = reading_numbers(table)
-    trial_columns = constant_within(cells.drop(columns=["position", "word"]), trial_of_row)
-    trials = Table(table.file, cells[trial_columns][first_rows(trial_of_row)], table.headers)
+    candidates = replace(table, cells=cells.drop(columns=["position", "word"]))
+    first_lines = cells.index[first_rows(trial_of_row)]
+    trial_cells = trial_columns(candidates, trial_of_row).set_axis(first_lines)
+    trials = Table(table.file, trial_cells, table.headers)
     cells = cells.drop(columns=["reader", "trial"], errors="ignore")
     word_columns = constant_within(cells, word_keys)
     return replace(table, cells=cells[word_columns]), trials

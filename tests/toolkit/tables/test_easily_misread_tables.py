@@ -7,15 +7,8 @@ import pytest
 
 from gazenlp import InputError, measures, predictors, scan_paths, score_gaze, simulate
 
-TEXTS = ["The old keeper, they say, left.", 'None came "home at" =night.']
-WORDS = pd.DataFrame(
-    [
-        (f"t{number}", position, word)
-        for number, text in enumerate(TEXTS)
-        for position, word in enumerate(text.split(), start=1)
-    ],
-    columns=["text", "position", "word"],
-)
+WORDS = pd.DataFrame({"text": [*"aaaaaabbbbb"], "position": [*range(1, 7), *range(1, 6)]})
+WORDS["word"] = "The old keeper, they say, left. None came home at night.".split()
 
 
 def rows_from(text):
@@ -60,8 +53,10 @@ def test_a_text_may_be_several_columns_and_the_trials_columns_are_carried():
     ]
 
 
-def test_a_report_of_the_words_gives_its_trials_columns_too():
+@pytest.mark.parametrize("blank_rows", [[], [0]])
+def test_a_report_of_the_words_gives_its_trials_columns_too(blank_rows):
     words = LATIN_SQUARE.drop(columns="duration").rename(columns={"item": "sentence"})
+    words.loc[blank_rows, "condition"] = None
     rows = measures(LATIN_SQUARE.drop(columns=["item", "condition", "correct"]), words)
     assert rows["condition"].tolist() == LATIN_SQUARE["condition"].tolist()
     assert rows["text"].tolist() == LATIN_SQUARE["item"].tolist()

@@ -45,3 +45,8 @@ def test_any_text_comes_back_from_the_csv():
     header, *rows = csv.reader(io.StringIO("".join(csv_pieces([table])), newline=""))
     assert header == list(table.columns)
     assert [cell for _, cell in rows] == cells
+
+
+def test_each_table_may_have_other_categories():
+    tables = [pd.DataFrame({"word": [word]}, dtype="category") for word in ("Go", "on")]
+    assert "".join(csv_pieces(tables)) == "word\nGo\non\n"
