@@ -155,7 +155,7 @@ def test_a_doubled_header_matters_only_if_it_is_used(write):
 @pytest.mark.parametrize("values", [[4.2, 20.3, 12.4], [7.7, 2.5, 5.3]], ids=["bits", "zipf"])
 def test_frequencies_in_another_unit_are_refused(values):
     words = pd.DataFrame({"sentence": 1, "word": ["the", "gnu", "saw"], "my_freq": values})
-    with pytest.warns(UserWarning, match="frequency per million words .*frequency=my_freq"):
+    with pytest.warns(UserWarning, match='frequency per million words .*"frequency": "my_freq"'):
         simulate(words, 1)
     with pytest.raises(InputError, match=r"line 1: my_freq .* must be per million"):
         simulate(words, 1, columns={"frequency": "my_freq"})
