@@ -18,7 +18,7 @@ _OPTIONS: Any = {
 }
 
 # A function with this decorator is copied into its compiled callers, so that calling it is free.
-inlined = njit(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)
+inlined = njit(forceinline=True, **_OPTIONS)
 
 
 def compiled(function: Any) -> Any:

@@ -65,8 +65,8 @@ def simulate(
     """
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = passages_of(text, Layout(columns), lines, language)
-    passages = predicted(passages, language_model, model)
-    return pd.concat(mean_tables(simulator, passages, threads), ignore_index=True)
+    tables = mean_tables(simulator, predicted(passages, language_model, model), threads)
+    return pd.concat(tables, ignore_index=True)
 
 
 def trials(
@@ -100,8 +100,8 @@ def trials(
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = list(passages_of(text, Layout(columns), lines, language))
     _check_result_size(passages, readers)
-    passages = predicted(passages, language_model, model)
-    return pd.concat(trial_tables(simulator, passages, regions), ignore_index=True)
+    tables = trial_tables(simulator, predicted(passages, language_model, model), regions)
+    return pd.concat(tables, ignore_index=True)
 
 
 def scan_paths(
@@ -134,8 +134,8 @@ def scan_paths(
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = list(passages_of(text, Layout(columns), lines, language))
     _check_result_size(passages, readers)
-    passages = predicted(passages, language_model, model)
-    return pd.concat(fixation_tables(simulator, passages, carry), ignore_index=True)
+    tables = fixation_tables(simulator, predicted(passages, language_model, model), carry)
+    return pd.concat(tables, ignore_index=True)
 
 
 def simulator_of(

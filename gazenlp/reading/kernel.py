@@ -136,7 +136,7 @@ def read_sentence(
         The number of fixations, or ENDLESS if they would not fit in the array.
     """
     p = model.parameters
-    trial = local_record(TRIAL)
+    trial: Any = local_record(TRIAL)  # type: ignore[call-arg]
     start_trial(trial, words, p, slowness)
 
     while True:

@@ -100,7 +100,7 @@ class Draws(NamedTuple):
     """
 
     tables: np.ndarray
-    bits: np.int64
+    bits: Any  # a 64-bit integer
 
 
 FIRST, SECOND, THIRD = 0, 12, 24  # the bit at which each part starts
