@@ -11,13 +11,14 @@ class InputError(ValueError):
 
     @classmethod
     def at(cls, file: object, line: object, cause: str) -> InputError:
-        """An error that names its place; `line` is None where the whole file is at fault."""
-        return cls(f"{file}: {cause}" if line is None else f"{file}, line {line}: {cause}")
+        """Make an error that names its place. `line` is None if the whole file is at fault."""
+        place = file if line is None else f"{file}, line {line}"
+        return cls(f"{place}: {cause}")
 
 
 @contextmanager
 def extra(name: str) -> Iterator[None]:
-    """Stands around the import of what only that extra of the package installs."""
+    """Turn a failed import in this block into advice to install the package's extra `name`."""
     try:
         yield
     except ModuleNotFoundError as error:

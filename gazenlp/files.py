@@ -1,4 +1,4 @@
-"""Files that outlive a release: written whole or not at all, and with a version."""
+"""Files that outlive a release. They are written whole or not at all, and carry a version."""
 
 import hashlib
 import json
@@ -32,25 +32,26 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def checksum(path: Path, algorithm: str = "sha256") -> str:
+    """Return the hash of a file's bytes, in hexadecimal digits."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def write_json(path: Path, content: Any, indent: int | None = 1) -> None:
+    """Write `content` as JSON in UTF-8, with the same bytes on every system."""
+    text = json.dumps(content, indent=indent, ensure_ascii=False)
     with atomic(path) as partial:
-        text = json.dumps(content, indent=indent, ensure_ascii=False)
         partial.write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
 def parse_versioned(text: str, file: Path, newest: int) -> dict[str, Any]:
-    """Parse a JSON object whose `format` this release can read."""
+    """Parse the JSON object in `text`, and refuse it if its `format` is above `newest`."""
     try:
         content: dict[str, Any] = json.loads(text)
         too_new = content["format"] > newest
     except (ValueError, KeyError, TypeError):
-        raise DamagedFileError.at(
-            file, None, "it is damaged, or gazenlp did not write it"
-        ) from None
+        cause = "it is damaged, or gazenlp did not write it"
+        raise DamagedFileError.at(file, None, cause) from None
     if too_new:
         cause = f"it has format {content['format']} and this release reads up to {newest}"
         raise InputError.at(file, None, f"{cause}; upgrade gazenlp")
@@ -58,7 +59,10 @@ def parse_versioned(text: str, file: Path, newest: int) -> dict[str, Any]:
 
 
 def version(number: int) -> Callable[[F], F]:
-    """Raise the number whenever the function would give another result for the same arguments."""
+    """Declare a function's version, which is part of the key under which its runs are kept.
+
+    Raise the number whenever the function would give another result for the same arguments.
+    """
 
     def declare(function: F) -> F:
         function.version = number  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""Long work as its user meets it. Its progress shows, and stays out of saved notebooks."""
+"""Progress bars and notes on long work, which stay out of the notebooks that a pipeline saves."""
 
 import os
 import signal
@@ -14,29 +14,45 @@ STAGE = "GAZENLP_STAGE"  # set while a notebook runs as a pipeline stage
 
 
 def progress_bar(*arguments: Any, **options: Any) -> Any:
-    stage = os.environ.get(STAGE)  # then past the notebook's output, to that of `dvc repro`
-    if stage or "ipykernel" not in sys.modules:
-        terminal = sys.__stderr__ if stage else sys.stderr
-        seconds = 0.5 if terminal and terminal.isatty() else 30
-        return tqdm.tqdm(*arguments, file=terminal, mininterval=seconds, leave=False, **options)
-    from tqdm.auto import tqdm as fitting
+    """Return a tqdm bar, with these arguments, that suits a terminal, a log or a notebook."""
+    in_stage = bool(os.environ.get(STAGE))
+    if "ipykernel" in sys.modules and not in_stage:
+        from tqdm.auto import tqdm as notebook_bar
 
-    return fitting(*arguments, leave=False, **options)
+        return notebook_bar(*arguments, leave=False, **options)
+
+    # A stage writes past its notebook's output, to the terminal in which `dvc repro` runs.
+    stream = sys.__stderr__ if in_stage else sys.stderr
+    is_terminal = stream is not None and stream.isatty()
+    seconds_between_updates = 0.5 if is_terminal else 30
+    return tqdm.tqdm(
+        *arguments, file=stream, mininterval=seconds_between_updates, leave=False, **options
+    )
 
 
 def say(text: str) -> None:
-    """Tell of something that depends on this machine, and so is no result."""
-    file = sys.__stderr__ if os.environ.get(STAGE) else sys.stdout
-    with tqdm.tqdm.external_write_mode(file):  # on a line of its own, above any bar
-        print(text, file=file, flush=True)
+    """Print a note that depends on the machine, and so does not belong in a saved notebook."""
+    stream = sys.__stderr__ if os.environ.get(STAGE) else sys.stdout
+    with tqdm.tqdm.external_write_mode(stream):  # on a line of its own, above any bar
+        print(text, file=stream, flush=True)
 
 
 def leave_with_parent(is_there: Callable[[], bool] | None = None) -> None:
-    """End this process once the one that started it has ended, however it did."""
+    """End this process once the process that started it has ended, even if that was killed.
 
-    def watch(parent: int) -> None:
-        while os.getppid() == parent and (is_there is None or is_there()):
+    Args:
+        is_there: A further test, for a process higher up. This one also ends once it gives False.
+    """
+    parent = os.getppid()
+
+    def is_wanted() -> bool:
+        if os.getppid() != parent:  # an orphan is given a new parent
+            return False
+        return is_there is None or is_there()
+
+    def watch() -> None:
+        while is_wanted():
             time.sleep(0.5)
         os.kill(os.getpid(), signal.SIGTERM)
 
-    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

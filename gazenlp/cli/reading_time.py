@@ -1,4 +1,4 @@
-"""`gazenlp saliency` and `gazenlp predictors`."""
+"""The commands `gazenlp saliency` and `gazenlp predictors`."""
 
 import argparse
 from pathlib import Path
@@ -9,6 +9,7 @@ from gazenlp.errors import InputError
 
 
 def saliency(options: argparse.Namespace) -> None:
+    """Print each word's predicted reading time as CSV, and write a heat map if one is asked for."""
     from gazenlp.predict.heat_map import paragraph_starts, write_page
     from gazenlp.predict.reading_time import GazePredictor
 
@@ -18,36 +19,59 @@ def saliency(options: argparse.Namespace) -> None:
         options.model, options.measures, options.language_model, options.device, options.language
     )
     text = text_of(options)
-    if not options.html:
-        return print_csv(rows.assign(**predictor.values(chunk)) for chunk, rows in text.chunks())
-    table = predictor.table(text)
-    write_page(table, options.html, paragraph_starts(text.line_lengths))
-    print_csv([table])
+    if options.html:
+        # The page is written first, so that it is whole even if the CSV's reader stops early.
+        table = predictor.table(text)
+        write_page(table, options.html, paragraph_starts(text.line_lengths))
+        print_csv([table])
+    else:
+        # One chunk at a time keeps memory flat on any length of text.
+        tables = (rows.assign(**predictor.values(sentences)) for sentences, rows in text.chunks())
+        print_csv(tables)
 
 
 def predictors(options: argparse.Namespace) -> None:
+    """Print each word's length, frequency and surprisal as CSV."""
     from gazenlp.predict.predictors import predictor_table
 
     text = text_of(options)
-    print_csv([predictor_table(text, options.language_model, options.context, options.device)])
+    table = predictor_table(text, options.language_model, options.context, options.device)
+    print_csv([table])
 
 
 def add_commands(commands: Any) -> None:
+    """Add both commands to argparse's subparsers."""
+    _add_saliency(commands)
+    _add_predictors(commands)
+
+
+def _add_saliency(commands: Any) -> None:
     summary = "predict reading time and saliency; writes a CSV row for each word"
     option = text_command(commands, saliency, summary)
-    more = "all, or some of first_pass,ffd,p_fix,n_fix"
-    option("--measures", default="", metavar="LIST", help=f"more columns: {more}")
+    option(
+        "--measures",
+        default="",
+        metavar="LIST",
+        help="more columns: all, or some of first_pass,ffd,p_fix,n_fix",
+    )
     option("--model", help="tsm for the paper's model, or a checkpoint in place of the shipped one")
     option("--html", type=Path, metavar="OUT", help="also write a heat map to this file")
-    _model_options(option)
+    _add_model_options(option)
+
+
+def _add_predictors(commands: Any) -> None:
     summary = "length, frequency and surprisal; writes a CSV row for each word"
     option = text_command(commands, predictors, summary)
-    about = "how far back the words before a word reach (default: text)"
-    option("--context", choices=("text", "sentence"), default="text", help=about)
-    _model_options(option)
+    option(
+        "--context",
+        choices=("text", "sentence"),
+        default="text",
+        help="how far back the words before a word reach (default: text)",
+    )
+    _add_model_options(option)
 
 
-def _model_options(option: AddOption) -> None:
+def _add_model_options(option: AddOption) -> None:
     language_option(option)
     option("--language-model", metavar="NAME", help="also use the surprisal of this causal model")
     option("--device", default="cpu", help="cuda for a GPU (default: cpu)")

@@ -1,4 +1,4 @@
-"""From rows to padded batches of sentences of about one length, and a network run over them."""
+"""From rows to padded batches of sentences of about one length, and running a network over them."""
 
 from __future__ import annotations
 
@@ -18,9 +18,10 @@ PREDICTION_TOKENS = 4096  # in a batch, at most
 
 
 def pad(sequences: Sequence[Any], device: torch.device, dtype: Any, fill: float = 0) -> Tensor:
-    """Stack sequences of different lengths as (batch, longest, ...)."""
-    shape = (len(sequences), max(map(len, sequences)), *np.shape(sequences[0])[1:])
-    padded = np.full(shape, fill, dtype)
+    """Stack sequences of different lengths as (batch, longest, ...), with `fill` after each."""
+    longest = max(map(len, sequences))
+    item_shape = np.shape(sequences[0])[1:]
+    padded = np.full((len(sequences), longest, *item_shape), fill, dtype)
     for row, sequence in zip(padded, sequences, strict=True):
         row[: len(sequence)] = sequence
     tensor = torch.from_numpy(padded)
@@ -29,60 +30,92 @@ def pad(sequences: Sequence[Any], device: torch.device, dtype: Any, fill: float 
     return tensor.to(device, non_blocking=True)
 
 
+def unpad(values: Tensor, words: Words) -> list[np.ndarray]:
+    """Cut the padding off `values` (batch, longest, ...), and return an array for each sentence."""
+    lengths = words.lengths.tolist()
+    return [row[:length] for row, length in zip(values.cpu().numpy(), lengths, strict=True)]
+
+
+def padding_mask(sentences: Sequence[Sequence[str]], device: torch.device) -> Tensor:
+    """Return a mask (batch, longest) that is True on tokens and False on padding."""
+    return pad([[True] * len(tokens) for tokens in sentences], device, bool)
+
+
 class Batch(NamedTuple):
+    """Some rows, with their tokens in the form that a network takes."""
+
     words: Words
     rows: list[Row]
     task: str
 
     def column(self, name: str, dtype: Any, fill: float = 0) -> Tensor:
-        """A value for each token, padded like the words."""
+        """Return the rows' entry `name`, which has a value for each token, padded as a tensor."""
         return pad([row[name] for row in self.rows], self.words.mask.device, dtype, fill)
 
 
 class Step(NamedTuple):
-    """A batch that has been chosen but not yet read."""
+    """A batch whose rows have been chosen, by their numbers, but not yet read."""
 
     examples: Examples
     numbers: np.ndarray
 
     def load(self, device: torch.device) -> Batch:
+        """Read the rows, look up their word vectors, and put them on the device."""
         examples = self.examples
         rows = [examples.rows[number] for number in self.numbers]
-        fixed = [examples.saliency[n] for n in self.numbers] if examples.saliency else None
-        words = Words(
-            pad([examples.vectors[row["tokens"]] for row in rows], device, np.float32),
-            pad([[True] * len(row["tokens"]) for row in rows], device, bool),
-            torch.from_numpy(examples.lengths[self.numbers]),
-            pad(fixed, device, np.float32) if fixed else None,
-            [row["tokens"] for row in rows],
-        )
+        sentences = [row["tokens"] for row in rows]
+        vectors = pad([examples.vectors[tokens] for tokens in sentences], device, np.float32)
+        lengths = torch.from_numpy(examples.lengths[self.numbers])
+        saliency = None
+        if examples.saliency:
+            fixed_u = [examples.saliency[number] for number in self.numbers]
+            saliency = pad(fixed_u, device, np.float32)
+        words = Words(vectors, padding_mask(sentences, device), lengths, saliency, sentences)
         return Batch(words, rows, examples.task)
 
 
 @dataclass
 class Examples:
-    """Rows with all that is needed to batch them."""
+    """Rows, with all that is needed to batch them.
+
+    Attributes:
+        rows: The sentences, each with its `tokens`.
+        vectors: The word vectors of those tokens.
+        task: A name that each batch carries, for a model that trains on several tasks.
+        saliency: A fixed u for each row, if the model is not to predict u itself.
+        ties: A number for each row, by which training orders the rows of one length.
+    """
 
     rows: Sequence[Row]
     vectors: Vectors
     task: str = ""
-    saliency: list[np.ndarray] | None = field(default=None, repr=False)  # a fixed u for each row
-    ties: np.ndarray | int = field(default=0, repr=False)  # also batches rows of one length by this
+    saliency: list[np.ndarray] | None = field(default=None, repr=False)
+    ties: np.ndarray | int = field(default=0, repr=False)
 
     @cached_property
     def lengths(self) -> np.ndarray:
+        """The number of tokens in each row."""
         if hasattr(self.rows, "lengths"):  # prepared data knows them without reading its rows
             return np.array(self.rows.lengths)
         return np.array([len(row["tokens"]) for row in self.rows], dtype=np.int64)
 
     def steps(self, size: int, tokens: int, ties: np.ndarray | None = None) -> list[Step]:
-        """Cut the rows, longest first, into batches within both limits. `ties` orders equals."""
-        order = np.lexsort((-self.lengths,) if ties is None else (ties, -self.lengths))
-        steps, start = [], 0
+        """Cut the rows, longest first, into batches of at most `size` rows and `tokens` tokens.
+
+        Padding counts as tokens. Rows of one length are ordered by `ties`, if that is given.
+        """
+        if ties is None:
+            order = np.argsort(-self.lengths, kind="stable")
+        else:
+            order = np.lexsort((ties, -self.lengths))
+        steps = []
+        start = 0
         while start < len(order):
-            count = max(1, min(size, tokens // self.lengths[order[start]]))
-            steps.append(Step(self, order[start : start + count]))
-            start += count
+            longest = self.lengths[order[start]]
+            rows_that_fit = min(size, tokens // longest)
+            end = start + max(rows_that_fit, 1)
+            steps.append(Step(self, order[start:end]))
+            start = end
         return steps
 
 
@@ -90,33 +123,42 @@ class Examples:
 def predict(
     model: nn.Module, examples: Examples, run: Callable[[Batch], list[Any]], most: int = 256
 ) -> list[Any]:
-    """Apply `run`, which gives a result for each row of a batch, to all rows in their order."""
+    """Run a model over all examples in evaluation mode, and return the results in the rows' order.
+
+    `run` takes a batch of at most `most` rows, and returns a result for each of them.
+    """
     model.eval()
     device = next(model.parameters()).device
     results: list[Any] = [None] * len(examples.rows)
     for step in examples.steps(most, PREDICTION_TOKENS):
-        for number, result in zip(step.numbers, run(step.load(device)), strict=True):
+        batch_results = run(step.load(device))
+        for number, result in zip(step.numbers, batch_results, strict=True):
             results[number] = result
     return results
 
 
-def unpad(values: Tensor, words: Words) -> list[np.ndarray]:
-    return [row[:n] for row, n in zip(values.cpu().numpy(), words.lengths.tolist(), strict=True)]
-
-
 def token_saliency(model: nn.Module, examples: Examples) -> list[np.ndarray]:
-    """u for each row."""
-    return predict(model, examples, lambda batch: unpad(model(batch.words), batch.words))
+    """Return the saliency u that a TSM gives to the tokens of each row."""
+
+    def run(batch: Batch) -> list[np.ndarray]:
+        return unpad(model(batch.words), batch.words)
+
+    return predict(model, examples, run)
 
 
 def look_inside(model: nn.Module, examples: Examples) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each row, each token's chance of being kept, and its attention; 0 if there is none."""
+    """Return for each row a compressor's probability of keeping each token, and its attention.
+
+    The attention is (tokens, tokens). It is all 0 for a compressor that has none.
+    """
 
     def run(batch: Batch) -> list[tuple[np.ndarray, np.ndarray]]:
-        logits, weights = model(batch.words)
-        if weights is None:
-            weights = logits.new_zeros(*logits.shape[:2], logits.size(1))
-        both = unpad(logits.softmax(-1)[..., 1], batch.words), unpad(weights, batch.words)
-        return [(chance, square[:, : len(square)]) for chance, square in zip(*both, strict=True)]
+        logits, attention = model(batch.words)
+        if attention is None:
+            sentences, longest, _ = logits.shape
+            attention = logits.new_zeros(sentences, longest, longest)
+        p_keep = unpad(logits.softmax(-1)[..., 1], batch.words)
+        squares = [weights[:, : len(weights)] for weights in unpad(attention, batch.words)]
+        return list(zip(p_keep, squares, strict=True))
 
     return predict(model, examples, run)

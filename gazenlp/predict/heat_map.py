@@ -11,16 +11,16 @@ from gazenlp.errors import InputError
 from gazenlp.files import atomic
 
 SHOWN = 50  # sentences, in a notebook
-COLOUR = "66,146,214"
+COLOUR = "66,146,214"  # red, green and blue
 
 
 class Scale(NamedTuple):
-    """The same for all texts, so that their maps can be compared."""
+    """A colour scale. It is the same for all texts, so that their maps can be compared."""
 
     title: str
-    white: float
-    darkest: float
-    label: str
+    white: float  # the value up to which a word is white
+    darkest: float  # the value from which a word has the full colour
+    label: str  # the format of a value
 
 
 MS = Scale("Predicted reading time", 50, 450, "{:.0f} ms")
@@ -59,17 +59,27 @@ _CLOSING = "</p></div>\n"
 
 
 def paragraph_starts(line_lengths: Iterable[int]) -> set[int]:
-    """The numbers of the words that follow a blank line or, if none does, that start a line."""
-    after_blank, line_starts, count = set[int](), set[int](), 0
+    """Return the numbers of the words that start a paragraph, given the words in each line.
+
+    These are the words after a blank line. In a text without one, they are those that start a line.
+    """
+    after_blank_line = set()
+    line_starts = set()
+    word_count = 0
     for words in line_lengths:
-        (line_starts if words else after_blank).add(count)
-        count += words
-    return after_blank - {0, count} or line_starts
+        if words:
+            line_starts.add(word_count)
+        else:
+            after_blank_line.add(word_count)
+        word_count += words
+    after_blank_line -= {0, word_count}  # blank lines before or after the text divide nothing
+    return after_blank_line if after_blank_line else line_starts
 
 
 def _legend(scale: Scale) -> str:
-    marks = scale.white, (scale.white + scale.darkest) / 2, scale.darkest
-    low, middle, high = map(scale.label.format, marks)
+    low = scale.label.format(scale.white)
+    middle = scale.label.format((scale.white + scale.darkest) / 2)
+    high = scale.label.format(scale.darkest)
     return (
         f'<figure><figcaption>{scale.title}</figcaption><div class="bar"></div>'
         f"<div><div>≤ {low}</div><div>{middle}</div><div>≥ {high}</div></div></figure>\n"
@@ -77,25 +87,32 @@ def _legend(scale: Scale) -> str:
     )
 
 
-def _sentence_starts(table: pd.DataFrame) -> pd.Series:
+def _starts_sentence(table: pd.DataFrame) -> pd.Series:
+    """Tell for each word whether it is the first of its sentence."""
     ids = table.filter(["text", "sentence"])
     return ids.ne(ids.shift()).any(axis=1)
 
 
 def _html(table: pd.DataFrame, starts: Container[int]) -> Iterator[str]:
-    """Without any `starts`, each sentence is a paragraph."""
-    opens = _sentence_starts(table)
+    """Yield the heat map's HTML in parts, all but the closing tags.
+
+    A sentence opens a paragraph if its first word's number is in `starts`, or if that is empty.
+    """
+    starts_sentence = _starts_sentence(table)
     if "ms" in table:
-        scale, values = MS, table["ms"]
+        scale = MS
+        values = table["ms"]
     else:
-        scale, values = SHARE, table["saliency"] * opens.groupby(opens.cumsum()).transform("size")
-    yield _OPENING + _legend(scale)
+        scale = SHARE
+        sentence_lengths = starts_sentence.groupby(starts_sentence.cumsum()).transform("size")
+        values = table["saliency"] * sentence_lengths
     shades = ((values - scale.white) / (scale.darkest - scale.white)).clip(0, 1)
-    words = zip(
-        *(column.tolist() for column in (table["word"], opens, values, shades)), strict=True
-    )
-    for number, (word, sentence, value, shade) in enumerate(words):
-        if number and sentence and (not starts or number in starts):
+
+    yield _OPENING + _legend(scale)
+    columns = [column.tolist() for column in (table["word"], starts_sentence, values, shades)]
+    for number, (word, is_first, value, shade) in enumerate(zip(*columns, strict=True)):
+        opens_paragraph = is_first and (not starts or number in starts)
+        if opens_paragraph and number > 0:
             yield "</p>\n<p>"
         yield (
             f'<span tabindex="0" style="background:rgba({COLOUR},{shade:.2f})" '
@@ -104,18 +121,22 @@ def _html(table: pd.DataFrame, starts: Container[int]) -> Iterator[str]:
 
 
 class Saliency(pd.DataFrame):
-    """A DataFrame that a notebook shows as a heat map. Any slice or copy is a plain one."""
+    """A DataFrame that a notebook shows as a heat map. A slice or a copy is a plain DataFrame."""
 
-    _metadata = ["starts"]
-    starts: Container[int] = ()
+    _metadata = ["starts"]  # tells pandas that this is an attribute, and not a column
+    starts: Container[int] = ()  # the numbers of the words that start a paragraph
 
     def _repr_html_(self) -> str:
-        shown = self[_sentence_starts(self).cumsum() <= SHOWN]
-        more = f"</p><p>The first {SHOWN} sentences are shown." * (len(shown) < len(self))
-        return "".join(_html(shown, self.starts)) + more + _CLOSING
+        sentence_numbers = _starts_sentence(self).cumsum()
+        shown = self[sentence_numbers <= SHOWN]
+        html = "".join(_html(shown, self.starts))
+        if len(shown) < len(self):
+            html += f"</p><p>The first {SHOWN} sentences are shown."
+        return html + _CLOSING
 
 
 def write_page(table: pd.DataFrame, path: Path, starts: Container[int]) -> None:
+    """Write the result of `saliency` as a web page. `starts` comes from `paragraph_starts`."""
     if path.exists() and not path.is_file():
         raise InputError.at(path, None, "it is not a plain file; name one for the heat map")
     with atomic(path.resolve()) as partial, partial.open("w", encoding="utf-8") as page:

@@ -13,51 +13,10 @@ from gazenlp.errors import InputError
 from gazenlp.predict.reading_time import GazePredictor
 from gazenlp.tables.texts import is_list
 from gazenlp.text.sentences import split_sentences
+from gazenlp.text.tokens import Values
 
-
-class Spans(NamedTuple):
-    """A text's words, and where they stand among its characters."""
-
-    sentences: list[list[str]]
-    starts: np.ndarray  # of each word
-    owner: np.ndarray  # each character's word, or -1 for white space
-    in_words: bool  # whether a piece's offsets count from the start of its word
-
-    @classmethod
-    def of(cls, given: str | Sequence[str]) -> Spans:
-        if isinstance(given, str):
-            found = list(re.finditer(r"\S+", given))
-            starts = [word.start() for word in found]
-            sentences = [
-                sentence
-                for paragraph in re.split(r"\n\s*\n", given)
-                for sentence in split_sentences(paragraph.split())
-            ]
-            words, size = [word[0] for word in found], len(given)
-        else:
-            words, sentences = list(given), [list(given)]
-            *starts, size = np.cumsum([0, *map(len, words)])
-        owner = np.full(size, -1)
-        for number, (start, word) in enumerate(zip(starts, words, strict=True)):
-            owner[start : start + len(word)] = number
-        return cls(sentences, np.array(starts, int), owner, not isinstance(given, str))
-
-    def covered(self, encoding: Any, side: int) -> np.ndarray:
-        """For each character of each piece that is not blank: the piece, and the character."""
-        about = encoding.tokens, encoding.sequence_ids, encoding.word_ids, encoding.offsets
-        pairs = [
-            (piece, character + (self.starts[word] if self.in_words else 0))
-            for piece, (token, sequence, word, span) in enumerate(zip(*about, strict=True))
-            if sequence == side and token not in ("▁", "Ġ")  # as tokenizers write a space
-            for character in range(*span)
-        ]
-        return np.array([pair for pair in pairs if self.owner[pair[1]] >= 0], int).reshape(-1, 2).T
-
-    def shares(self, covered: np.ndarray) -> np.ndarray:
-        """What a piece gets of a word for each character. One that no piece covers has no share."""
-        pieces = np.bincount(covered, minlength=len(self.owner))  # a character may be several bytes
-        sizes = np.bincount(self.owner[pieces > 0], minlength=len(self.starts) + 1)
-        return 1 / (pieces * sizes[self.owner]).clip(min=1)
+_SPACE_PIECES = ("▁", "Ġ")  # as tokenizers write a space
+_WHITE_SPACE = -1  # in place of the number of a character's word
 
 
 def piece_features(
@@ -98,41 +57,153 @@ def piece_features(
     if split not in ("share", "repeat"):
         raise InputError(f"split must be share or repeat, not {split!r}")
     predictor = GazePredictor(model, measures, language_model, device, language, control, seed)
-    tensors, in_words = options.pop("return_tensors", "pt"), options.get("is_split_into_words")
-    sides = [side for side in (text, text_pair) if side is not None] or [None]
-    sides = [list(side) if is_list(side) else side for side in sides]
-    first = sides[0]
-    single = not isinstance(first, list) or bool(in_words and first and isinstance(first[0], str))
-    sides = [[side] for side in sides] if single else sides
-    kind = list if in_words else str
-    sides = [[list(item) if is_list(item) else item for item in side] for side in sides]
-    if not (sides[0] and all(isinstance(item, kind) for side in sides for item in side)):
-        cause = "give pairs as text and text_pair, and token lists with is_split_into_words=True"
-        raise InputError(f"the text must be a string or a list of strings; {cause}")
-    encoded = tokenizer(*sides, **{"padding": True} | options)
+    tensor_type = options.pop("return_tensors", "pt")
+    is_token_lists = bool(options.get("is_split_into_words"))
 
-    texts = [[Spans.of(item) for item in side] for side in sides]
-    alone = {"add_special_tokens": False, "is_split_into_words": bool(in_words), "verbose": False}
-    uncut = [tokenizer(side, **alone).encodings for side in sides]
-    values = predictor.values([s for side in texts for one in side for s in one.sentences])
-    firsts = np.cumsum([0, *(len(one.starts) for side in texts for one in side)])
-    columns: dict[str, list[list[float]]] = {name: [] for name in values}
-    samples = encoded.get("overflow_to_sample_mapping", range(len(encoded.encodings)))
-    for sample, encoding in zip(samples, encoded.encodings, strict=True):
-        rows = {name: np.zeros(len(encoding)) for name in values}
-        for number, side in enumerate(texts):
-            spans = side[sample]
-            piece, character = spans.covered(encoding, number)
-            share = spans.shares(spans.covered(uncut[number][sample], 0)[1])[character]
-            word = spans.owner[character] + firsts[number * len(side) + sample]
-            for name, row in rows.items():
-                if split == "repeat" or name == "p_fix":
-                    np.maximum.at(row, piece, values[name][word])
-                else:
-                    np.add.at(row, piece, values[name][word] * share)
-        for name, row in rows.items():
-            columns[name].append(row.tolist())
-    encoded.update(columns)
-    if single and not tensors and "overflow_to_sample_mapping" not in encoded:
-        encoded.update({name: rows[0] for name, rows in encoded.items()})
-    return encoded.convert_to_tensors(tensors)
+    # A *side* is the first texts of the batch, or the second texts of its pairs.
+    sides, is_single = _as_batches(text, text_pair, is_token_lists)
+    encoded = tokenizer(*sides, **{"padding": True, **options})
+    predicted_sides = [_predict(side, predictor, tokenizer, is_token_lists) for side in sides]
+
+    overflows = "overflow_to_sample_mapping" in encoded  # then a text may have several rows
+    text_of_row = encoded["overflow_to_sample_mapping"] if overflows else range(len(sides[0]))
+    rows = []
+    for number, encoding in zip(text_of_row, encoded.encodings, strict=True):
+        texts = [side[number] for side in predicted_sides]
+        rows.append(_piece_values(encoding, texts, split))
+    for name in rows[0]:
+        encoded[name] = [row[name].tolist() for row in rows]
+
+    if is_single and not tensor_type and not overflows:  # a tokenizer then gives flat lists
+        encoded.update({name: column[0] for name, column in encoded.items()})
+    return encoded.convert_to_tensors(tensor_type)
+
+
+def _as_batches(text: Any, text_pair: Any, is_token_lists: bool) -> tuple[list[list[Any]], bool]:
+    """Return each side as a list of texts, and whether one text was given and not a batch."""
+    sides = [text] if text_pair is None else [text, text_pair]
+    sides = [_listed(side) for side in sides]
+    first = sides[0]
+    if not isinstance(first, list):
+        is_single = True
+    else:
+        is_single = is_token_lists and len(first) > 0 and isinstance(first[0], str)
+    if is_single:
+        sides = [[side] for side in sides]
+
+    text_type = list if is_token_lists else str
+    batches = []
+    for side in sides:
+        texts = [_listed(item) for item in side] if is_list(side) else []
+        if not texts or not all(isinstance(item, text_type) for item in texts):
+            hint = "give pairs as text and text_pair, and token lists with is_split_into_words=True"
+            raise InputError(f"the text must be a string or a list of strings; {hint}")
+        batches.append(texts)
+    return batches, is_single
+
+
+def _listed(value: Any) -> Any:
+    """Turn a tuple, a Series or an iterator into a list, and leave anything else as it is."""
+    return list(value) if is_list(value) else value
+
+
+class _WordSpans(NamedTuple):
+    """A text's words, and where they stand among its characters."""
+
+    sentences: list[list[str]]
+    starts: np.ndarray  # each word's first character
+    word_of_character: np.ndarray
+    is_token_list: bool  # if so, a piece's offsets count from the start of its word
+
+    @classmethod
+    def of(cls, text: str | list[str]) -> _WordSpans:
+        """Find the words of a running text, or lay the tokens of one sentence end to end."""
+        if isinstance(text, str):
+            matches = list(re.finditer(r"\S+", text))
+            words = [match.group() for match in matches]
+            starts = [match.start() for match in matches]
+            characters = len(text)
+            sentences = []
+            for paragraph in re.split(r"\n\s*\n", text):
+                sentences += split_sentences(paragraph.split())
+        else:
+            words = text
+            *starts, characters = np.cumsum([0, *map(len, words)])
+            sentences = [words]
+
+        word_of_character = np.full(characters, _WHITE_SPACE)
+        for number, (start, word) in enumerate(zip(starts, words, strict=True)):
+            word_of_character[start : start + len(word)] = number
+        return cls(sentences, np.array(starts, int), word_of_character, isinstance(text, list))
+
+    def coverage(self, encoding: Any, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """Pair each piece of this text with each character of a word that it covers.
+
+        Returns:
+            Two arrays with an entry for each pair: the piece's number, and the character's.
+        """
+        pairs = []
+        pieces = zip(
+            encoding.tokens, encoding.sequence_ids, encoding.word_ids, encoding.offsets, strict=True
+        )
+        for number, (piece, piece_side, word, (start, end)) in enumerate(pieces):
+            if piece_side != side or piece in _SPACE_PIECES:
+                continue
+            origin = self.starts[word] if self.is_token_list else 0
+            for character in range(origin + start, origin + end):
+                if self.word_of_character[character] != _WHITE_SPACE:
+                    pairs.append((number, character))
+        piece_numbers, characters = np.array(pairs, int).reshape(-1, 2).T
+        return piece_numbers, characters
+
+    def character_shares(self, whole_encoding: Any) -> np.ndarray:
+        """Return for each character the share of its word that a piece gets for covering it.
+
+        A character that the tokenizer drops takes no share. One of several bytes may be covered by
+        several pieces, which divide its share.
+        """
+        _, characters = self.coverage(whole_encoding, side=0)
+        pieces_of_character = np.bincount(characters, minlength=len(self.word_of_character))
+        words_of_covered = self.word_of_character[pieces_of_character > 0]
+        # The one extra count, of 0, is where _WHITE_SPACE points.
+        covered_in_word = np.bincount(words_of_covered, minlength=len(self.starts) + 1)
+        return 1 / (pieces_of_character * covered_in_word[self.word_of_character]).clip(min=1)
+
+
+class _PredictedText(NamedTuple):
+    spans: _WordSpans
+    word_values: Values
+    character_shares: np.ndarray
+
+
+def _predict(
+    texts: list[Any], predictor: GazePredictor, tokenizer: Any, is_token_lists: bool
+) -> list[_PredictedText]:
+    """Predict gaze for the words of whole texts, however the tokenizer is to truncate them."""
+    all_spans = [_WordSpans.of(text) for text in texts]
+    values = predictor.values([sentence for spans in all_spans for sentence in spans.sentences])
+    untruncated = tokenizer(
+        texts, add_special_tokens=False, is_split_into_words=is_token_lists, verbose=False
+    )
+    predicted = []
+    start = 0
+    for spans, encoding in zip(all_spans, untruncated.encodings, strict=True):
+        end = start + len(spans.starts)
+        word_values = {name: column[start:end] for name, column in values.items()}
+        predicted.append(_PredictedText(spans, word_values, spans.character_shares(encoding)))
+        start = end
+    return predicted
+
+
+def _piece_values(encoding: Any, texts: list[_PredictedText], split: str) -> Values:
+    """Give the pieces of one row of the batch their values, from its text or its pair of texts."""
+    piece_values = {name: np.zeros(len(encoding)) for name in texts[0].word_values}
+    for side, (spans, word_values, character_shares) in enumerate(texts):
+        pieces, characters = spans.coverage(encoding, side)
+        words = spans.word_of_character[characters]
+        for name, row in piece_values.items():
+            if split == "repeat" or name == "p_fix":
+                np.maximum.at(row, pieces, word_values[name][words])
+            else:
+                np.add.at(row, pieces, word_values[name][words] * character_shares[characters])
+    return piece_values

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -11,10 +12,11 @@ from gazenlp.errors import InputError
 from gazenlp.lines import clean
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.texts import AnyText, Text, read_text
-from gazenlp.text.features import frequency, frequency_floor
+from gazenlp.text.features import frequency, frequency_floor, word_length
+from gazenlp.text.sentences import straighten
 from gazenlp.text.surprisal import surprisals
 
-_HYPHEN = re.compile(r"(?<=\w)[-‐‑–](?=\w)")
+_HYPHEN = re.compile(r"(?<=\w)[-‐‑–](?=\w)")  # inside a word
 COMPOUND = 1.0  # per million: the most that a hyphenated word gets for its parts alone
 
 
@@ -28,7 +30,7 @@ def predictors(
     columns: Mapping[str, str] | None = None,
     device: str = "cpu",
 ) -> pd.DataFrame:
-    """Each word's length, frequency and surprisal, and those of the word before.
+    """Compute each word's length, frequency and surprisal, and those of the word before.
 
     Args:
         text: As for `saliency`, and so are `language`, `lines`, `columns` and `device`.
@@ -41,41 +43,60 @@ def predictors(
         `frequency` per million and `zipf`; with a language model, `surprisal` in bits and
         `predictability`; and each again as `previous_length` and so on, NaN for a first word.
     """
-    read = read_text(text, lines=lines, layout=Layout(columns), language=language)
-    return read.ordered_like(text, predictor_table(read, language_model, context, device))
+    parsed = read_text(text, lines=lines, layout=Layout(columns), language=language)
+    table = predictor_table(parsed, language_model, context, device)
+    return parsed.ordered_like(text, table)
 
 
 def predictor_table(
     text: Text, language_model: str | None, context: str, device: str
 ) -> pd.DataFrame:
+    """Return the table of `predictors`, in reading order, for a text that has been read."""
     if context not in ("text", "sentence"):
         raise InputError(f"context must be text or sentence, not {context!r}")
     sentences = list(text.sentences)
     rows = text.rows(sentences)
-    # Each word's number of the stretch of words that are its context:
-    stretch = np.arange(len(sentences)).repeat([len(words) for words in sentences])
-    if context == "text" and text.line_lengths:  # running text
-        stretch[:] = 0
-    elif context == "text" and text.table is not None:
-        keys = ["reader", "text"] if "text" in text.table else ["group"]
-        stretch = pd.MultiIndex.from_frame(text.table.filter(keys)).factorize()[0]
+    words = rows["word"]
+    context_of_word = _context_numbers(text, sentences, context)
 
-    own = pd.DataFrame({"length": [len(clean(word)) for word in rows["word"]]})
-    own["frequency"] = [_frequency(word, text.language) for word in rows["word"]]
-    own["zipf"] = np.log10(own["frequency"]) + 3
+    table = pd.DataFrame({"length": [word_length(clean(word)) for word in words]})
+    table["frequency"] = [_frequency(word, text.language) for word in words]
+    table["zipf"] = np.log10(table["frequency"]) + 3
     if language_model and len(rows):
-        stretches = rows["word"].groupby(stretch).agg(list).tolist()
-        nats = surprisals(stretches, language_model, device, punctuation=False)
-        own.loc[stretch.argsort(kind="stable"), "surprisal"] = nats / np.log(2)
-        own["predictability"] = 2 ** -own["surprisal"]
-    return rows.join([own, own.groupby(stretch).shift().add_prefix("previous_")])
+        contexts = words.groupby(context_of_word).agg(list).tolist()
+        nats = surprisals(contexts, language_model, device, punctuation=False)
+        rows_by_context = context_of_word.argsort(kind="stable")
+        table.loc[rows_by_context, "surprisal"] = nats / np.log(2)
+        table["predictability"] = 2 ** -table["surprisal"]
+
+    previous = table.groupby(context_of_word).shift().add_prefix("previous_")
+    return rows.join([table, previous])
 
 
+def _context_numbers(text: Text, sentences: list[list[str]], context: str) -> np.ndarray:
+    """Give each word the number of its text or sentence, within which the words before it count."""
+    sentence_of_word = np.arange(len(sentences)).repeat([len(words) for words in sentences])
+    if context == "sentence":
+        return sentence_of_word
+    if text.line_lengths:  # running text is one text
+        return np.zeros_like(sentence_of_word)
+    if text.table is None:  # each line, or each item of a list, is a text
+        return sentence_of_word
+    id_columns = ["reader", "text"] if "text" in text.table else ["group"]
+    text_of_word, _ = pd.MultiIndex.from_frame(text.table.filter(id_columns)).factorize()
+    return text_of_word
+
+
+@lru_cache(maxsize=2**16)
 def _frequency(word: str, language: str) -> float:
-    """wordfreq lists no hyphenated words, and takes "to-do" for nearly as common as "do"."""
+    """Return a word's frequency per million for an analysis, or NaN for bare punctuation."""
     if not any(map(str.isalnum, word)):
         return np.nan
-    found = frequency(word, language)
+    word = straighten(word)
+    per_million = frequency(word, language)
     if _HYPHEN.search(word):
-        found = max(frequency(_HYPHEN.sub("", word), language), min(found, COMPOUND))
-    return max(found, frequency_floor(language))
+        # wordfreq lists no hyphenated words, and takes "to-do" for nearly as common as "do".
+        from_parts = min(per_million, COMPOUND)
+        without_hyphen = frequency(_HYPHEN.sub("", word), language)
+        per_million = max(from_parts, without_hyphen)
+    return max(per_million, frequency_floor(language))

@@ -1,7 +1,6 @@
 """Scoring any predictions against recorded gaze, as the study scores its own."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +10,14 @@ import pandas as pd
 from gazenlp.corpora.gaze import add_tags
 from gazenlp.errors import InputError
 from gazenlp.metrics.saliency import saliency_scores
+from gazenlp.predict.controls import rarity
 from gazenlp.predict.ensemble import MEASURES
-from gazenlp.predict.reading_time import load_model
+from gazenlp.predict.gaze_models import load_model
 from gazenlp.predict.word_measures import ceiling, measured_sentences
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, Quotes, TableSource
 from gazenlp.tables.gaze import noted, read_gaze
-from gazenlp.text.features import text_features
+from gazenlp.text.features import lengths_and_zipfs, text_features, word_length
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.vectors import Row
 
@@ -34,7 +34,7 @@ def score_gaze(
     encoding: str = "utf-8",
     quotes: Quotes | None = None,
 ) -> pd.DataFrame:
-    """How close predictions are to human gaze, beside the study's baselines and the noise ceiling.
+    """Score predictions against human gaze, beside the study's baselines and the noise ceiling.
 
     Args:
         predictions: A function from a sentence's displayed words to a number for each; or a table
@@ -45,7 +45,7 @@ def score_gaze(
         measure: `ms`, `first_pass`, `ffd`, `p_fix` or `n_fix`.
         parts_of_speech: Add `pos_rho`, the correlation over parts of speech. It needs spaCy.
         columns: What `gaze` calls our columns, such as `{"text": "item"}`.
-        encoding: That of the files.
+        encoding: The encoding of the files.
         quotes: What their quotation marks are: `text`, `doubled`, `escaped` or `outer`.
 
     Returns:
@@ -57,62 +57,89 @@ def score_gaze(
         raise InputError(f"measure must be one of {', '.join(MEASURES)}, not {measure!r}")
     with noted() as left_out:
         table = read_gaze([gaze], None, Layout(columns, encoding, quotes), left_out).rows
-    known = (row for row in measured_sentences(table) if measure in row["measures"])
-    rows = [row | row["measures"][measure] for row in known]
+    rows = [
+        row | row["measures"][measure]
+        for row in measured_sentences(table)
+        if measure in row["measures"]
+    ]
     if not rows:
         raise InputError(f"the gaze table has no sentence whose {measure} is known")
     if callable(predictions):
-        yours = [_called(predictions, row["words"]) for row in rows]
+        user_values = [_call_predictor(predictions, row["words"]) for row in rows]
     else:
-        rows, yours = _looked_up(predictions, rows, Layout(None, encoding, quotes))
+        rows, user_values = _read_predictions(predictions, rows, Layout(None, encoding, quotes))
 
-    sentences = [row["words"] for row in rows]
-    model: Any = load_model()
-    features = text_features(sentences)
-    flat = {
-        "yours": np.concatenate(yours),
-        "uniform": np.ones(len(features)),
-        "length": np.array([len(word) for words in sentences for word in words]),
-        "frequency": 9 - (features[:, 1] * 1.5 + 5.5),  # -log10 of the word's probability
-        "trees": model.ensembles["plain"].trees[measure](features).clip(min=1e-3),
-        "reading_time": model.predict(sentences, [measure])[measure],
-    }
     for row in rows:
-        row |= {"tokens": tokens_of(row["words"]), "tags": row["words"]}  # any tags, if unused
+        row["tokens"] = tokens_of(row["words"])
+        row["tags"] = row["words"]  # saliency_scores needs tags, even if pos_rho is not shown
+    metrics = METRICS
     if parts_of_speech:
         add_tags(rows)
-    ends, scores = np.cumsum([len(words) for words in sentences])[:-1], {}
-    for name, values in flat.items():
-        with np.errstate(invalid="ignore", divide="ignore"):
-            scores[name] = saliency_scores(rows, np.split(values, ends))
-        if values.min() < 0:  # it has an order, but no shares
-            scores[name] = {"word_rho": scores[name].get("word_rho", np.nan)}
+        metrics = [*METRICS, "pos_rho"]
+
+    sentences = [row["words"] for row in rows]
+    predictors = {"yours": np.concatenate(user_values), **_baselines(sentences, measure)}
+    scores = {name: _score(values, rows) for name, values in predictors.items()}
     scores["ceiling"] = {"word_rho": ceiling(rows)}
-    shown = METRICS + ["pos_rho"] * parts_of_speech
-    return pd.DataFrame(scores).T.reindex(columns=shown).rename_axis("predictor")
+    return pd.DataFrame(scores).T.reindex(columns=metrics).rename_axis("predictor")
 
 
-def _called(predict: Callable[[list[str]], Any], words: list[str]) -> np.ndarray:
+def _baselines(sentences: list[list[str]], measure: str) -> dict[str, np.ndarray]:
+    """Return each baseline's prediction of a measure, with a value for each word."""
+    model: Any = load_model()
+    trees = model.ensembles["plain"].trees[measure]
+    features = text_features(sentences)
+    _, zipfs = lengths_and_zipfs(features)
+    return {
+        "uniform": np.ones(len(features)),
+        "length": np.array([word_length(word) for words in sentences for word in words]),
+        "frequency": rarity(zipfs),
+        "trees": trees(features).clip(min=1e-3),
+        "reading_time": model.predict(sentences, [measure])[measure],
+    }
+
+
+def _score(values: np.ndarray, rows: Sequence[Row]) -> dict[str, float]:
+    """Score one predictor, whose `values` are for the words of all rows in order."""
+    sentence_ends = np.cumsum([len(row["words"]) for row in rows])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        scores = saliency_scores(rows, np.split(values, sentence_ends[:-1]))
+    if values.min() < 0:  # negative values have an order, but are no shares of a sentence
+        return {"word_rho": scores.get("word_rho", np.nan)}
+    return scores
+
+
+def _call_predictor(predict: Callable[[list[str]], Any], words: list[str]) -> np.ndarray:
+    """Call the user's function on one sentence, and check what it returns."""
     values = np.asarray(predict(list(words)), float)
     if values.shape != (len(words),) or not np.isfinite(values).all():
+        beginning = " ".join(words)[:60]
         cause = f"must be {len(words)} finite numbers, one for each word"
-        raise InputError(f"the predictions for {' '.join(words)[:60]!r} {cause}")
+        raise InputError(f"the predictions for {beginning!r} {cause}")
     return values
 
 
-def _looked_up(
+def _read_predictions(
     source: TableSource, rows: Sequence[Row], layout: Layout
 ) -> tuple[list[Row], list[np.ndarray]]:
-    names = {name: [name] for name in ("text", "position", "prediction")}
-    table = read_columns(source, "the predictions", names, list(names), layout)
+    """Return the rows whose texts are in the user's table, and its predictions for their words."""
+    headers = {name: [name] for name in ("text", "position", "prediction")}
+    table = read_columns(source, "the predictions", headers, list(headers), layout)
     places = pd.MultiIndex.from_arrays([table.labels("text"), table.integers("position")])
     table.refuse(places.duplicated(), "a second row for text {text}, position {position}")
-    values = dict(zip(places, table.numbers("prediction", required=True, signed=True), strict=True))
-    kept = [row for row in rows if str(row["document"]) in places.levels[0]]
-    if not kept:
+    numbers = table.numbers("prediction", required=True, signed=True)
+    prediction_at = dict(zip(places, numbers, strict=True))
+
+    predicted_texts = places.levels[0]
+    predicted_rows = [row for row in rows if str(row["document"]) in predicted_texts]
+    if not predicted_rows:
         raise InputError.at(table.file, None, "none of its texts is in the gaze table")
-    wanted = [[(str(row["document"]), n) for n in row["positions"]] for row in kept]
-    for text, position in chain(*wanted):
-        if (text, position) not in values:
-            raise InputError.at(table.file, None, f"no row for text {text}, position {position}")
-    return kept, [np.array([values[place] for place in sentence]) for sentence in wanted]
+    predictions = []
+    for row in predicted_rows:
+        text = str(row["document"])
+        for position in row["positions"]:
+            if (text, position) not in prediction_at:
+                cause = f"no row for text {text}, position {position}"
+                raise InputError.at(table.file, None, cause)
+        predictions.append(np.array([prediction_at[text, place] for place in row["positions"]]))
+    return predicted_rows, predictions

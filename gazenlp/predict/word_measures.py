@@ -1,4 +1,4 @@
-"""The reading-time model's five measures, as people's eyes gave them."""
+"""The reading-time model's five measures, computed from recorded gaze."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,52 +17,68 @@ from gazenlp.text.vectors import Row
 def corpus_measures(
     name: str, origins: list[Origin], fixations: Origin | None, library: Library
 ) -> pd.DataFrame:
-    """A row for each reader and word of a corpus: from its fixations if it has some."""
+    """Return a gaze corpus's measures, with a row for each reader and word.
+
+    Args:
+        name: The corpus's name, for messages.
+        origins: Where its gaze tables are.
+        fixations: Where its fixations are, if it has any. The measures then come from those.
+        library: It finds the files, and downloads them if it must.
+    """
     from gazenlp.corpora.gaze_files import corpus_gaze, corpus_recording  # it loads numba
     from gazenlp.tables.measures import measure_table
 
-    tables, files = [], []
+    tables = []
+    table_files = []
     for origin in origins:
-        with library.open(name, origin, "table") as found:
-            tables.append(corpus_gaze(found, origin, Counter()))
-            files += found.files
+        with library.open(name, origin, "table") as table_source:
+            tables.append(corpus_gaze(table_source, origin, Counter()))
+            table_files += table_source.files
     gaze = pd.concat(tables, ignore_index=True)
     if fixations is None:
         return gaze
-    with library.open(name, fixations, "fixations") as recorded:
-        # Provo's official report does not say which text a trial showed, and its word table does.
-        if found.format == "provo":
-            recorded, gaze = recorded._replace(files=[*recorded.files, *files]), None
-        rows = measure_table(corpus_recording(recorded, fixations, Counter(), gaze))
-    # From fixations, the model learns `gd` with 0 for a skip in the place of the first pass.
-    return rows.assign(total=rows["tt"], first_pass=rows["gd"].fillna(0))
+
+    with library.open(name, fixations, "fixations") as fixation_source:
+        if table_source.format == "provo":
+            # Provo's fixation report does not say which text a trial showed; its word table does.
+            all_files = fixation_source._replace(files=[*fixation_source.files, *table_files])
+            recording = corpus_recording(all_files, fixations, Counter(), None)
+        else:
+            recording = corpus_recording(fixation_source, fixations, Counter(), gaze)
+        measures = measure_table(recording)
+    # From fixations, the model's `first_pass` is the gaze duration, with 0 for a skipped word.
+    return measures.assign(total=measures["tt"], first_pass=measures["gd"].fillna(0))
 
 
 def measured_sentences(gaze: pd.DataFrame) -> Iterator[Row]:
-    """The study's sentences, with `document`, `positions` and `words`.
+    """Yield the sentences of a gaze table, each with `document`, `positions` and `words`.
 
-    Under `measures` each has a row, as lib.metrics.saliency takes them, for each measure that is
-    known for all its words. A word that a reader skipped counts as 0.
+    A sentence's `measures` has an entry for each measure that is known for all its words. The
+    entry is in the form that `saliency_scores` takes, whatever the measure: the readers' mean is
+    under `ms`, and each reader's values are under `total`. A skipped word counts as 0.
     """
     gaze = gaze.assign(ms=gaze["total"], p_fix=np.sign(gaze["total"]))
     if "ffd" in gaze:
         gaze["ffd"] = gaze["ffd"].fillna(0).where(gaze["total"].notna())
     names = [name for name in MEASURES if name in gaze]
-    for sentence, values in gaze_sentences(gaze, names):
+    for sentence, reader_tables in gaze_sentences(gaze, names):
         measures = {}
-        for name, each in values.items():
-            if (mean := each.mean().to_numpy()).sum() > 0:  # not so where it is NaN
-                rounded = mean.round(4 if name.endswith("fix") else 1)
-                measures[name] = {"ms": rounded.tolist(), "total": by_reader(each)}
+        for name, reader_table in reader_tables.items():
+            means = reader_table.mean().to_numpy()
+            if means.sum() > 0:  # this is False if any word's mean is NaN
+                rounded = means.round(4 if name in ("p_fix", "n_fix") else 1)
+                measures[name] = {"ms": rounded.tolist(), "total": by_reader(reader_table)}
         if "ms" in measures:
             yield sentence | {"measures": measures}
 
 
 def ceiling(rows: Sequence[Row]) -> float:
-    """The study's noise ceiling, whose tolerance is made for ms, for a measure of any unit."""
-    scale = 100 if max(max(row["ms"]) for row in rows) < 50 else 1
-    scaled = [
+    """Return the noise ceiling of ρ for one measure's entries from `measured_sentences`."""
+    # noise_ceiling has a tolerance that suits milliseconds, so counts and shares are scaled up.
+    largest = max(max(row["ms"]) for row in rows)
+    scale = 100 if largest < 50 else 1
+    scaled_rows = [
         {"ms": np.multiply(row["ms"], scale), "total": pd.DataFrame(row["total"]) * scale}
         for row in rows
     ]
-    return noise_ceiling(scaled).get("word_rho", np.nan)
+    return noise_ceiling(scaled_rows).get("word_rho", np.nan)

@@ -5,12 +5,20 @@ from collections.abc import Sequence
 
 from gazenlp.text.tokens import displayed
 
+_FIRST_LETTER = re.compile(
+    r"""^(?P<punctuation>\W*)
+    (?P<letter>[a-z])
+    (?=[^\sA-Z]*(?:\s|$))  # the rest of the word has no capital""",
+    re.VERBOSE,
+)
+
 
 def detokenize(tokens: Sequence[str]) -> str:
-    """Join tokens like those of `tokenize`, among which a lone hyphen is a dash."""
-    return " ".join(displayed(tokens, joining="/")[0])
+    """Join tokens like those of `tokenize` into a text. A lone hyphen among them is a dash."""
+    words, _ = displayed(tokens, joining="/")
+    return " ".join(words)
 
 
 def capitalize(text: str) -> str:
-    """Raise the first letter, unless its word is already spelt with a capital, like iPhone."""
-    return re.sub(r"^(\W*)([a-z])(?=[^\sA-Z]*(?:\s|$))", lambda m: m[1] + m[2].upper(), text)
+    """Make the text's first letter a capital, unless its word already has one, as iPhone does."""
+    return _FIRST_LETTER.sub(lambda match: match["punctuation"] + match["letter"].upper(), text)

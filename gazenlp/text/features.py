@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.text.sentences import straighten, tokenize
 
@@ -58,7 +59,7 @@ def check_language(language: str) -> None:
         return
     supported = sorted({*available_languages(), *_SHARED_LISTS} - _WITHOUT_SPACES)
     if language not in supported:
-        hint = "a language model is named with --language-model"
+        hint = f"a language model is named with {argument('language_model')}"
         raise InputError(f"the language is one of {', '.join(supported)}, not {language!r}; {hint}")
     try:
         frequency("a", language)

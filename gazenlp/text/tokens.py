@@ -1,62 +1,107 @@
-"""A user's own tokens, and the words that a reader would see in their place."""
+"""A user's own tokens, and the words that a reader would see in their place.
+
+A reader sees `didn't,` where a tokenizer gives `did`, `n't` and `,`. A token may also hold white
+space, as `New York` does. A *part* is what stands between white space in a token.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from gazenlp.lines import clean
+from gazenlp.text.features import word_length
 from gazenlp.text.sentences import MAX_WORD, split_words
 
-Values = dict[str, np.ndarray]  # for each measure, the values of all sentences in a row
+Values = dict[str, np.ndarray]  # for each measure, the values of all sentences one after another
+Placement = tuple[int, int, int]  # of a part: its token's number, its word's number, and its length
 
 _TREEBANK = {"``": "“", "`": "‘", "''": "”", "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 _SIDES = re.compile(
-    r"""(?P<quote>["'])
-    | (?P<left>[.,;:!?%…)\]}”’»"']+ | n['’]t | ['’](?:s|re|ve|ll|d|m))
-    | (?P<right>[(\[{“‘«$£€#]+)
-    | (?P<hyphen>[-/])""",
+    r"""(?P<quote>["'])  # it may open or close a quotation
+    | (?P<left>[.,;:!?%…)\]}”’»"']+ | n['’]t | ['’](?:s|re|ve|ll|d|m))  # joins the word before
+    | (?P<right>[(\[{“‘«$£€#]+)  # joins the word after
+    | (?P<hyphen>[-/])  # joins both, unless it is a dash""",
     re.VERBOSE | re.IGNORECASE,
 )
 
 
-def spelt(token: str) -> list[str]:
-    """What stands between white space in a token, with the Penn Treebank's escapes undone."""
+class _Part(NamedTuple):
+    text: str
+    side: str | None  # the group of _SIDES that it matches; None for an ordinary word
+    length: int
+
+
+def split_token(token: str) -> list[str]:
+    """Split a token at white space, and undo the Penn Treebank's escapes such as -LRB-."""
     return [_TREEBANK.get(part.upper(), part[:MAX_WORD]) for part in split_words(clean(token))]
 
 
 @lru_cache(maxsize=2**16)
-def _parts(token: str) -> list[tuple[str, str | None]]:
-    """Each with the side on which it joins a word."""
-    return [(part, (found := _SIDES.fullmatch(part)) and found.lastgroup) for part in spelt(token)]
+def _parts_of(token: str) -> list[_Part]:
+    parts = []
+    for text in split_token(token):
+        match = _SIDES.fullmatch(text)
+        side = match.lastgroup if match else None
+        parts.append(_Part(text, side, word_length(text)))
+    return parts
 
 
-def displayed(
-    tokens: Sequence[str], joining: str = "-/"
-) -> tuple[list[str], list[tuple[int, int, int]]]:
-    """The words; and for each part of a token, the token's number, its word's, and its length."""
-    parts = [(number, *part) for number, token in enumerate(tokens) for part in _parts(token)]
+def displayed(tokens: Sequence[str], joining: str = "-/") -> tuple[list[str], list[Placement]]:
+    """Join a sentence's tokens into the words that a reader would see.
+
+    Args:
+        tokens: The sentence's tokens.
+        joining: The marks that join both of their neighbours, as in `well - known`. They do so
+            only in a sentence that has other detached punctuation, and are dashes in any other.
+
+    Returns:
+        The words, and the placement of each part of each token.
+    """
+    parts = [part for token in tokens for part in _parts_of(token)]
+    token_of_part = [number for number, token in enumerate(tokens) for _ in _parts_of(token)]
     words: list[str] = []
-    owners, joins, opened = [], False, set[str]()
-    for place, (number, part, side) in enumerate(parts):
+    placements = []
+    open_quotes: set[str] = set()
+    previous_joins_right = False
+    for index, (text, side, length) in enumerate(parts):
         if side == "quote":
-            # What stands before each later mark of its kind:
-            before = [last[1] for last, mark in pairwise(parts[place:]) if mark[1] == part]
-            paired = len(before) % 2 and not before[0].endswith("s")  # as in: known as ' red '
-            possessive = part == "'" and words and words[-1].endswith("s") and not paired
-            opens = not words or (before and part not in opened and not possessive)
-            side, opened = ("right", opened | {part}) if opens else ("left", opened - {part})
-        elif side == "hyphen":  # a dash, unless the sentence has plainly been through a tokenizer
-            side = "both" if part in joining and any(p[2] == "left" for p in parts) else None
-        if words and (joins or side in ("left", "both")):
-            words[-1] += part
+            if _opens_quotation(parts[index:], words, open_quotes):
+                side = "right"
+                open_quotes.add(text)
+            else:
+                side = "left"
+                open_quotes.discard(text)
+        elif side == "hyphen":
+            was_tokenized = any(part.side == "left" for part in parts)
+            side = "both" if was_tokenized and text in joining else None
+
+        if words and (previous_joins_right or side in ("left", "both")):
+            words[-1] += text
         else:
-            words.append(part)
-        joins = side in ("right", "both")
-        owners.append((number, len(words) - 1, len(part)))
-    return words, owners
+            words.append(text)
+        previous_joins_right = side in ("right", "both")
+        placements.append((token_of_part[index], len(words) - 1, length))
+    return words, placements
+
+
+def _opens_quotation(parts: list[_Part], words_before: list[str], open_quotes: set[str]) -> bool:
+    """Tell whether the straight quotation mark with which `parts` starts opens a quotation."""
+    mark = parts[0].text
+    if not words_before:
+        return True
+    before_later_marks = [before.text for before, part in pairwise(parts) if part.text == mark]
+    if mark in open_quotes or not before_later_marks:
+        return False
+    may_be_possessive = mark == "'" and words_before[-1].endswith("s")  # as in: the boys ' toys
+    if not may_be_possessive:
+        return True
+    # It still opens one if a later mark needs it as a partner, as in: known as ' red '
+    later_mark_is_unpaired = len(before_later_marks) % 2 == 1
+    return later_mark_is_unpaired and not before_later_marks[0].endswith("s")
 
 
 def token_values(
@@ -64,20 +109,39 @@ def token_values(
     names: Sequence[str],
     predict: Callable[[list[list[str]]], Values],
 ) -> Values:
-    """Share out by characters what `predict` says of the words. `p_fix` stays the whole word's."""
-    shown, owners, tokens, words = [], [], 0, 0
-    for sentence in sentences:
-        own, parts = displayed(sentence)
-        owners += [(tokens + token, words + word, length) for token, word, length in parts]
-        tokens, words = tokens + len(sentence), words + len(own)
-        shown += [own] if own else []
-    results = {name: np.zeros(tokens) for name in names}
-    if shown:
-        token, word, length = np.array(owners).T
-        share = length / np.bincount(word, length)[word]
-        for name, values in predict(shown).items():
-            if name == "p_fix":
-                np.maximum.at(results[name], token, values[word].astype(float))
-            else:
-                results[name] = np.bincount(token, values[word] * share, tokens)
-    return results
+    """Predict measures for the displayed words, and share them among the words' tokens.
+
+    A token's share of a word goes by its characters. `p_fix` is a probability and is not shared:
+    each token has its word's.
+
+    Args:
+        sentences: The tokens of each sentence.
+        names: The measures to return.
+        predict: A function from sentences of displayed words to those measures.
+    """
+    displayed_sentences = []
+    placements = []  # with tokens and words numbered across all sentences
+    token_count = 0
+    word_count = 0
+    for tokens in sentences:
+        words, sentence_placements = displayed(tokens)
+        for token, word, length in sentence_placements:
+            placements.append((token_count + token, word_count + word, length))
+        token_count += len(tokens)
+        word_count += len(words)
+        if words:
+            displayed_sentences.append(words)
+
+    values = {name: np.zeros(token_count) for name in names}
+    if not displayed_sentences:
+        return values
+    token_of_part, word_of_part, part_lengths = np.array(placements).T
+    word_lengths = np.bincount(word_of_part, part_lengths)
+    shares = part_lengths / word_lengths[word_of_part]
+    for name, word_values in predict(displayed_sentences).items():
+        part_values = word_values[word_of_part]
+        if name == "p_fix":
+            np.maximum.at(values[name], token_of_part, part_values.astype(float))
+        else:
+            values[name] = np.bincount(token_of_part, part_values * shares, token_count)
+    return values

@@ -25,21 +25,25 @@ FORMAT = 2  # a task model of format 1 names its condition, and one of format 2 
 def save_checkpoint(
     path: Path, kind: str, weights: Mapping[str, Tensor], settings: Mapping[str, Any]
 ) -> None:
+    """Write a model's weights, its `kind` (such as "tsm") and its JSON settings to one file."""
     from safetensors.torch import save
 
     header = json.dumps({"format": FORMAT, "kind": kind, "settings": settings})
     tensors = {name: value.detach().cpu().clone() for name, value in weights.items()}
     with atomic(path) as partial:
-        partial.write_bytes(save(tensors, {"gazenlp": header}))  # save_file would make it private
+        # safetensors' own save_file would make a file that only its owner can read.
+        partial.write_bytes(save(tensors, {"gazenlp": header}))
 
 
 @contextmanager
 def _opened(path: Path, framework: str, kinds: tuple[str, ...]) -> Iterator[tuple[Any, Any]]:
+    """Yield an open checkpoint and its header. If any `kinds` are given, refuse another kind."""
     if not path.is_file():
         raise InputError.at(path, None, "there is no such file")
     try:
         with safe_open(path, framework) as file:
-            header = parse_versioned((file.metadata() or {}).get("gazenlp", ""), path, FORMAT)
+            metadata = file.metadata() or {}
+            header = parse_versioned(metadata.get("gazenlp", ""), path, FORMAT)
             if kinds and header["kind"] not in kinds:
                 cause = f"it holds a {header['kind']}, not a {' or '.join(kinds)}"
                 raise InputError.at(path, None, cause)
@@ -50,27 +54,30 @@ def _opened(path: Path, framework: str, kinds: tuple[str, ...]) -> Iterator[tupl
 
 
 def kind_of(path: Path) -> str:
+    """Return the kind of model that a checkpoint holds, without reading its weights."""
     with _opened(path, "numpy", ()) as (_, header):
         return str(header["kind"])
 
 
 def load_checkpoint(path: Path, *kinds: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """The weights and settings of a checkpoint of one of the given kinds."""
+    """Return the weights, as tensors, and the settings of a checkpoint of one of these kinds."""
     with _opened(path, "pt", kinds) as (file, header):
         names = file.keys()
-        # Copies, since a file that is still mapped cannot be replaced on Windows.
-        return {name: file.get_tensor(name).clone() for name in names}, header["settings"]
+        # The tensors are copied, since a file that is still mapped cannot be replaced on Windows.
+        weights = {name: file.get_tensor(name).clone() for name in names}
+        return weights, header["settings"]
 
 
 def load_arrays(path: Path, *kinds: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """The same without torch."""
+    """Return a checkpoint's weights as NumPy arrays, and its settings. This needs no torch."""
     with _opened(path, "numpy", kinds) as (file, header):
         names = file.keys()
-        return {name: file.get_tensor(name) for name in names}, header["settings"]
+        weights = {name: file.get_tensor(name) for name in names}
+        return weights, header["settings"]
 
 
-def under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The weights whose names start with `prefix`, without it."""
+def under(prefix: str, weights: Mapping[str, T]) -> dict[str, T]:
+    """Return the weights whose names start with `prefix`, with the prefix taken off."""
     return {
         name.removeprefix(prefix): value
         for name, value in weights.items()
@@ -79,11 +86,12 @@ def under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 
 def shipped(name: str) -> Path:
+    """Return the path of the checkpoint of this name that comes with the package."""
     return Path(__file__).with_name(f"{name}.safetensors")
 
 
 def load(loader: Callable[[Path], T], checkpoint: str | Path | None, name: str) -> T:
-    """A user's checkpoint, or else the shipped one of this name."""
+    """Call `loader` on the user's `checkpoint` or, without one, on the shipped one of this name."""
     path = Path(checkpoint) if checkpoint else shipped(name)
     try:
         return loader(path)

@@ -1,8 +1,11 @@
-"""Task models on a pretrained Transformer, each with a way in for saliency."""
+"""Task models on a pretrained Transformer, each with a way in for the saliency u.
+
+A task model has a value for each *token*. A Transformer reads *pieces*, of which a token may have
+several.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,32 +15,87 @@ from torch import Tensor, nn
 from gazenlp.models.compressor import Compressor
 from gazenlp.models.layers import Words
 from gazenlp.models.tsm import Guide
+from gazenlp.text.hub import longest_input
 
-AS_A_BATCH = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
-OVERLAP = 128  # pieces that two windows share
+WIDEST_WINDOW = 512  # pieces that a Transformer reads at once
+IGNORED = -100  # the label that torch's cross-entropy skips
 
 
 def token_states(encoder: Any, tokenizer: Any, words: Words) -> Tensor:
-    """The encoder's state for each token's first piece. One that has none gets the sentence's.
+    """Return the encoder's state for each token's first piece, as (batch, length, width).
 
-    A long sentence is read in windows, and each gives the nearer half of what two of them share.
+    A sentence that is too long for the encoder is read in windows that overlap.
     """
-    unknown = {"<unk>": tokenizer.unk_token}  # as the lossy copy of google_200k writes it
-    tokens = [[unknown.get(token, token) for token in row] for row in words.tokens]
-    windows = {"return_overflowing_tokens": True, "stride": OVERLAP}
-    pieces = tokenizer(tokens, is_split_into_words=True, **AS_A_BATCH, **windows)
-    rows, width = pieces.pop("overflow_to_sample_mapping").tolist(), pieces.input_ids.size(1)
-    firsts = np.zeros(words.mask.shape, np.int64)  # among the pieces of all windows
-    for window, row in enumerate(rows):
-        is_first = window == 0 or rows[window - 1] != row
-        if is_first:
-            firsts[row] = window * width
-        for place, (last, token) in enumerate(pairwise([None, *pieces.word_ids(window)])):
-            if token not in (None, last) and (is_first or place > OVERLAP // 2):
-                firsts[row, token] = window * width + place
+    unknown = {"<unk>": tokenizer.unk_token or "<unk>"}  # as the lossy copy of google_200k has it
+    sentences = [[unknown.get(token, token) for token in tokens] for tokens in words.tokens]
+    window = longest_input(encoder, at_most=WIDEST_WINDOW)
+    overlap = window // 4
+    texts = [" ".join(tokens) for tokens in sentences]
+    pieces = _tokenize(tokenizer, texts, window, return_overflowing_tokens=True, stride=overlap)
+
     device = words.mask.device
-    states = encoder(**pieces.to(device)).last_hidden_state  # (windows, pieces, width)
-    return states.flatten(0, 1)[torch.from_numpy(firsts).to(device)]
+    output = encoder(**_model_inputs(pieces, device))
+    piece_states = output.last_hidden_state.flatten(0, 1)  # (windows * pieces, width)
+    first_pieces = _first_pieces(pieces, sentences, words.mask.shape, overlap)
+    return piece_states[torch.from_numpy(first_pieces).to(device)]
+
+
+def _first_pieces(
+    pieces: Any, sentences: list[list[str]], shape: tuple[int, ...], overlap: int
+) -> np.ndarray:
+    """Find each token's first piece, numbered across all windows, as an array of this shape.
+
+    Of the pieces that two windows share, each window gives the half that is nearer to its middle.
+    A token without any piece, such as an invisible character, gets its sentence's first piece.
+    """
+    first_pieces = np.zeros(shape, np.int64)
+    width = pieces.input_ids.size(1)
+    sentence_of_window = pieces["overflow_to_sample_mapping"].tolist()
+    for window, sentence in enumerate(sentence_of_window):
+        if window == 0 or sentence_of_window[window - 1] != sentence:  # the sentence's first window
+            first_pieces[sentence] = window * width
+            first_used = 0
+        else:
+            first_used = overlap // 2 + 1
+
+        previous_token = None
+        token_of_piece = _token_of_piece(sentences[sentence], pieces.encodings[window].offsets)
+        for place, token in enumerate(token_of_piece):
+            if token is not None and token != previous_token and place >= first_used:
+                first_pieces[sentence, token] = window * width + place
+            previous_token = token
+    return first_pieces
+
+
+def _token_of_piece(tokens: list[str], offsets: list[tuple[int, int]]) -> list[int | None]:
+    """Return the token in which each piece ends, or None for a special piece or a lone space.
+
+    `offsets` has each piece's start and end in the text of the tokens, joined by spaces.
+    """
+    token_of_character: list[int | None] = []
+    for number, token in enumerate(tokens):
+        token_of_character += [number] * len(token)
+        token_of_character.append(None)  # the space after it
+    return [token_of_character[end - 1] if start < end else None for start, end in offsets]
+
+
+def _tokenize(
+    tokenizer: Any, texts: Sequence[str], longest: int = WIDEST_WINDOW, **options: Any
+) -> Any:
+    """Tokenize texts as one padded batch of tensors, with at most `longest` pieces in a row."""
+    return tokenizer(
+        list(texts),
+        padding=True,
+        truncation=True,
+        max_length=longest,
+        return_tensors="pt",
+        **options,
+    )
+
+
+def _model_inputs(pieces: Any, device: torch.device) -> dict[str, Tensor]:
+    """Take from a tokenizer's result the two inputs that every Transformer accepts."""
+    return {name: pieces[name].to(device) for name in ("input_ids", "attention_mask")}
 
 
 class PretrainedCompressor(Compressor):
@@ -45,27 +103,31 @@ class PretrainedCompressor(Compressor):
 
     def __init__(self, backbone: Any, tokenizer: Any, guide: Guide | None, **size: Any) -> None:
         super().__init__(inputs=backbone.config.hidden_size, guide=guide, **size)
-        self.backbone, self.tokenizer = backbone, tokenizer
+        self.backbone = backbone
+        self.tokenizer = tokenizer
 
     def embed(self, words: Words) -> Tensor:
         return token_states(self.backbone, self.tokenizer, words)
 
 
 class EncoderTagger(nn.Module):
-    """An encoder and two dense layers, which get each token's own u beside its state."""
+    """An encoder and two dense layers, which get each token's u beside its state."""
 
     def __init__(self, encoder: Any, tokenizer: Any, guide: Any, hidden: int = 64) -> None:
         super().__init__()
-        self.encoder, self.tokenizer, self.guide = encoder, tokenizer, guide
+        self.encoder = encoder
+        self.tokenizer = tokenizer
+        self.guide = guide
         width = encoder.config.hidden_size + 1
         self.head = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 2))
 
     def forward(self, words: Words) -> Tensor:
-        """Logits of delete and keep (batch, length, 2)."""
-        states = token_states(self.encoder, self.tokenizer, words)
-        u = self.guide(words)[..., None] - 1  # 0 without gaze
-        # As loud as the whole state, so that a few steps are enough to hear it.
-        return self.head(torch.cat([states, u * states.size(-1) ** 0.5], dim=-1))
+        """Return the logits of deleting and of keeping each token, as (batch, length, 2)."""
+        states = token_states(self.encoder, self.tokenizer, words)  # (batch, length, width)
+        centred_u = self.guide(words)[..., None] - 1  # 0 without gaze
+        # u is scaled to the norm of a whole state, so that a few steps are enough to learn from it.
+        scaled_u = centred_u * states.size(-1) ** 0.5
+        return self.head(torch.cat([states, scaled_u], dim=-1))
 
 
 class PretrainedParaphraser(nn.Module):
@@ -73,45 +135,58 @@ class PretrainedParaphraser(nn.Module):
 
     def __init__(self, backbone: Any, tokenizer: Any, guide: Guide) -> None:
         super().__init__()
-        self.backbone, self.tokenizer, self.guide = backbone, tokenizer, guide
+        self.backbone = backbone
+        self.tokenizer = tokenizer
+        self.guide = guide
 
     def forward(self, words: Words, sources: Sequence[str], targets: Sequence[str]) -> Tensor:
-        """The cross-entropy of each target's pieces (batch, pieces), with 0 on padding."""
-        wanted = self.tokenizer(list(targets), **AS_A_BATCH).to(words.mask.device)
-        labels = wanted.input_ids.masked_fill(wanted.attention_mask == 0, -100)
+        """Return the cross-entropy of the targets' pieces (batch, pieces), with 0 on padding."""
+        target_pieces = _tokenize(self.tokenizer, targets).to(words.mask.device)
+        labels = target_pieces.input_ids.masked_fill(target_pieces.attention_mask == 0, IGNORED)
         previous = self.backbone.prepare_decoder_input_ids_from_labels(labels)
-        with self._reading(words, sources) as source:
-            logits = self.backbone(**source, decoder_input_ids=previous, use_cache=False).logits
+        with self._reading(words, sources) as inputs:
+            logits = self.backbone(**inputs, decoder_input_ids=previous, use_cache=False).logits
         losses = nn.functional.cross_entropy(logits.flatten(0, 1), labels.ravel(), reduction="none")
         return losses.view_as(labels)
 
     def write(self, words: Words, sources: Sequence[str], beam: int) -> list[list[str]]:
-        """For each source the whole beam, best first."""
-        search = {"num_beams": beam, "num_return_sequences": beam, "do_sample": False}
-        with self._reading(words, sources) as source:
-            longest = 2 * source["input_ids"].size(1) + 5
-            pieces = self.backbone.generate(**source, **search, max_new_tokens=longest)
-        texts = [text.strip() for text in self.tokenizer.batch_decode(pieces, True)]
+        """Paraphrase each source by beam search, and return its `beam` texts, best first."""
+        with self._reading(words, sources) as inputs:
+            pieces = self.backbone.generate(
+                **inputs,
+                num_beams=beam,
+                num_return_sequences=beam,
+                do_sample=False,
+                max_new_tokens=2 * inputs["input_ids"].size(1) + 5,
+            )
+        decoded = self.tokenizer.batch_decode(pieces, skip_special_tokens=True)
+        texts = [text.strip() for text in decoded]
         return [texts[start : start + beam] for start in range(0, len(texts), beam)]
 
     @contextmanager
     def _reading(self, words: Words, sources: Sequence[str]) -> Iterator[dict[str, Tensor]]:
-        """The backbone's inputs. Meanwhile, each piece has the u of the token that it ends in."""
-        pieces, device = self.tokenizer(list(sources), **AS_A_BATCH), words.mask.device
-        owners = np.zeros(pieces.input_ids.shape, np.int64)  # 0 is none, and has a u of 1
-        for row, text, tokens, encoding in zip(
-            owners, sources, words.tokens, pieces.encodings, strict=True
-        ):
-            written = np.cumsum([0, *(not character.isspace() for character in text)])
-            starts = np.cumsum([0, *map(len, tokens[:-1])])
-            row[:] = np.searchsorted(starts, written[[end for _, end in encoding.offsets]])
-        saliency = nn.functional.pad(self.guide(words), (1, 0), value=1.0)
-        u = saliency.gather(1, torch.from_numpy(owners).to(device))[..., None]
+        """Yield the backbone's inputs. Inside the block, its decoder multiplies each key by u."""
+        pieces = _tokenize(self.tokenizer, sources)
+        u = self._piece_saliency(words, sources, pieces)[..., None]  # (batch, pieces, 1)
 
-        def scale(module: nn.Module, inputs: Any, keys: Tensor) -> Tensor:
-            return keys * u.repeat_interleave(len(keys) // len(u), dim=0)  # a row for each beam
+        def scale_keys(module: nn.Module, inputs: Any, keys: Tensor) -> Tensor:
+            beam = len(keys) // len(u)
+            return keys * u.repeat_interleave(beam, dim=0)
 
         with ExitStack() as hooks:
             for block in self.backbone.decoder.block:
-                hooks.enter_context(block.layer[1].EncDecAttention.k.register_forward_hook(scale))
-            yield {name: pieces[name].to(device) for name in ("input_ids", "attention_mask")}
+                key_projection = block.layer[1].EncDecAttention.k
+                hooks.enter_context(key_projection.register_forward_hook(scale_keys))
+            yield _model_inputs(pieces, words.mask.device)
+
+    def _piece_saliency(self, words: Words, sources: Sequence[str], pieces: Any) -> Tensor:
+        """Give each piece the u of the token in which it ends, and a special piece a u of 1."""
+        # The tokens spell the source without its white space, so places are counted without it.
+        token_of_piece = np.zeros(pieces.input_ids.shape, np.int64)  # from 1; 0 stands for none
+        for row, (source, tokens) in enumerate(zip(sources, words.tokens, strict=True)):
+            characters_before = np.cumsum([0, *(not character.isspace() for character in source)])
+            piece_ends = characters_before[[end for _, end in pieces.encodings[row].offsets]]
+            token_starts = np.cumsum([0, *map(len, tokens[:-1])])
+            token_of_piece[row] = np.searchsorted(token_starts, piece_ends)
+        saliency = nn.functional.pad(self.guide(words), (1, 0), value=1.0)
+        return saliency.gather(1, torch.from_numpy(token_of_piece).to(words.mask.device))

@@ -1,4 +1,4 @@
-"""Length and frequency for an analysis. Surprisal is tested with the toy language models."""
+"""Length and frequency for an analysis. Surprisal has its own tests, in ../text."""
 
 import io
 
@@ -18,8 +18,9 @@ def test_the_command_writes_what_the_call_returns(write, capsys):
     assert main(["predictors", str(write("a.txt", TEXT))]) == 0
     table = pd.read_csv(io.StringIO(capsys.readouterr().out))
     pd.testing.assert_frame_equal(table, predictors(TEXT))
-    own = ["length", "frequency", "zipf"]
-    assert list(table) == ["sentence", "position", "word", *own, *(f"previous_{n}" for n in own)]
+    of_word = ["length", "frequency", "zipf"]
+    of_previous = [f"previous_{name}" for name in of_word]
+    assert list(table) == ["sentence", "position", "word", *of_word, *of_previous]
     assert table["length"].tolist() == [3, 6, 5, 5, 5]
     assert table["frequency"][2] == pytest.approx(word_frequency("left", "en") * 1e6)
     assert table["zipf"][1] == pytest.approx(zipf_frequency("keeper", "en"), abs=0.01)
@@ -30,7 +31,7 @@ WORDS = {"position": [1, 2, 3, 4, 5], "word": TEXT.split()}
 
 
 @pytest.mark.parametrize(
-    ("text", "options", "firsts"),
+    ("text", "options", "first_words"),
     [
         (TEXT, {}, [0]),
         (TEXT, {"context": "sentence"}, [0, 3]),
@@ -44,31 +45,34 @@ WORDS = {"position": [1, 2, 3, 4, 5], "word": TEXT.split()}
         (pd.DataFrame(WORDS | {"text": 1}), {"context": "sentence"}, [0, 3]),
     ],
 )
-def test_only_the_first_word_of_a_text_has_none_before_it(text, options, firsts):
+def test_only_the_first_word_of_a_text_has_none_before_it(text, options, first_words):
     table = predictors(text, **options)
-    assert np.flatnonzero(table["previous_length"].isna()).tolist() == firsts
+    assert np.flatnonzero(table["previous_length"].isna()).tolist() == first_words
 
 
-@pytest.mark.parametrize(("third", "columns"), [(3, None), (1, {"text": "text+sentence"})])
-def test_a_files_sentences_run_on_within_their_text(write, third, columns):
-    rows = f"Text,Sentence,position,word\nb,1,1,Go.\nb,2,1,Stay.\na,{third},1,No.\n"
+@pytest.mark.parametrize(("last_sentence", "columns"), [(3, None), (1, {"text": "text+sentence"})])
+def test_a_files_sentences_run_on_within_their_text(write, last_sentence, columns):
+    rows = f"Text,Sentence,position,word\nb,1,1,Go.\nb,2,1,Stay.\na,{last_sentence},1,No.\n"
     table = predictors(write("a.csv", rows), columns=columns).astype({"sentence": int})
     ids = table[["text", "sentence", "previous_length"]].fillna(0).to_numpy().tolist()
-    assert ids == [["b", 1, 0], ["b", 2, 3], ["a", third, 0]]
+    assert ids == [["b", 1, 0], ["b", 2, 3], ["a", last_sentence, 0]]
 
 
 def test_a_hyphenated_word_is_not_as_common_as_its_parts():
     words = ["to-do", "To‑do,", "e-mail", "email", "sesquipedalian-ish", "xqzzy", "—"]
-    found = predictors([words]).set_index("word")["frequency"]
-    assert found["to-do"] == found["To‑do,"] == 1 and found["e-mail"] == found["email"] > 10
-    assert found["xqzzy"] == 0.01 < found["sesquipedalian-ish"] < 1 and np.isnan(found["—"])
+    per_million = predictors([words]).set_index("word")["frequency"]
+    assert per_million["to-do"] == per_million["To‑do,"] == 1
+    assert per_million["e-mail"] == per_million["email"] > 10
+    assert per_million["xqzzy"] == 0.01 < per_million["sesquipedalian-ish"] < 1
+    assert np.isnan(per_million["—"])
 
 
 def test_another_language_has_its_own_frequencies(write, capsys):
     assert main(["predictors", str(write("a.txt", "Das ist nicht gut.")), "--language", "de"]) == 0
     out, error = capsys.readouterr()
-    found = pd.read_csv(io.StringIO(out))["frequency"][2]
-    assert found == pytest.approx(word_frequency("nicht", "de") * 1e6) and not error
+    per_million = pd.read_csv(io.StringIO(out))["frequency"][2]
+    assert per_million == pytest.approx(word_frequency("nicht", "de") * 1e6)
+    assert not error
 
 
 def test_an_unknown_context_is_refused():

@@ -1,3 +1,5 @@
+"""Splitting text into sentences, words and tokens."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
