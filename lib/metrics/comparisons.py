@@ -146,15 +146,6 @@ def verdict_in_words(row: Comparison) -> str:
     return f"{sentence}, over {row['seeds']} seeds."
 
 
-def worded(row: Comparison, unit: str) -> str:
-    """Return a row of `judged` as Markdown: both scores, their difference, and the verdict."""
-    scores = (
-        f"`{row['condition']}` scores {row['score']:.2f} {unit} and `{row['against']}` "
-        f"{row['against_score']:.2f}, a difference of {row['difference']:+z.2f}."
-    )
-    return f"{scores} {verdict_in_words(row)}".strip()
-
-
 def _is_within_margin(row: Comparison, kind: str) -> bool:
     suffix = INTERVALS[kind]
     return row["low" + suffix] > -MARGIN and row["high" + suffix] < MARGIN

@@ -14,32 +14,36 @@ LABEL_COUNTS = ["both_keep", "both_delete", "wrong"]
 
 
 def string_f1(output: Sequence[str], gold: Sequence[str]) -> float:
-    """Kamigaito and Okumura's (2020) F1: a token is right if the other side has that string."""
+    """Return Kamigaito and Okumura's (2020) F1: a token is right if the other side has it too."""
     if not output or not gold:
         return 0.0
     precision = sum(token in gold for token in output) / len(output)
     recall = sum(token in output for token in gold) / len(gold)
-    return 2 * precision * recall / (precision + recall) if precision else 0.0
+    if precision == 0:
+        return 0.0
+    return 2 * precision * recall / (precision + recall)
 
 
 def character_ratio(output: Sequence[str], source: Sequence[str]) -> float:
+    """Return the share of the source's characters that the output keeps, spaces included."""
     return len(" ".join(output)) / len(" ".join(source))
 
 
 def sentence_counts(
     rows: Iterable[Mapping[str, Any]], predictions: Iterable[Sequence[int]]
 ) -> list[dict[str, float]]:
-    """The counts of each row (`tokens`, `keep`) against its predicted `keep`."""
+    """Return the counts of each row (`tokens`, `keep`) against its predicted `keep`."""
     counts = []
-    for row, keep in zip(rows, predictions, strict=True):
-        pairs = list(zip(keep, row["keep"], strict=True))
-        output, gold = (list(compress(row["tokens"], labels)) for labels in (keep, row["keep"]))
+    for row, predicted_keep in zip(rows, predictions, strict=True):
+        decisions = list(zip(predicted_keep, row["keep"], strict=True))
+        output = list(compress(row["tokens"], predicted_keep))
+        gold = list(compress(row["tokens"], row["keep"]))
         counts.append(
             {
                 "sentences": 1,
-                "both_keep": pairs.count((1, 1)),
-                "both_delete": pairs.count((0, 0)),
-                "wrong": pairs.count((0, 1)) + pairs.count((1, 0)),
+                "both_keep": decisions.count((1, 1)),
+                "both_delete": decisions.count((0, 0)),
+                "wrong": decisions.count((0, 1)) + decisions.count((1, 0)),
                 "string_f1": string_f1(output, gold),
                 "ratio": character_ratio(output, row["tokens"]),
             }
@@ -48,7 +52,7 @@ def sentence_counts(
 
 
 def label_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
-    """Scores from summed counts, which may be arrays. `f1` is micro F1 on kept tokens."""
+    """Return the scores of summed counts, which may be arrays. `f1` is micro F1 on kept tokens."""
     keep, delete, wrong = (sums[name] for name in LABEL_COUNTS)
     return {
         "f1": 200 * keep / np.maximum(2 * keep + wrong, 1),
@@ -58,14 +62,19 @@ def label_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def compression_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
-    """Those, and the two that need the words."""
+    """Return the `label_scores`, with the F1 on strings and the compression ratio."""
     scores = label_scores(sums)
-    scores["f1_strings"] = 100 * sums["string_f1"] / sums["sentences"]
-    scores["accuracy"] = scores.pop("accuracy")
-    return scores | {"compression_ratio": sums["ratio"] / sums["sentences"]}
+    return {
+        "f1": scores["f1"],
+        "f1_deleted": scores["f1_deleted"],
+        "f1_strings": 100 * sums["string_f1"] / sums["sentences"],
+        "accuracy": scores["accuracy"],
+        "compression_ratio": sums["ratio"] / sums["sentences"],
+    }
 
 
 def micro_f1(rows: Iterable[Mapping[str, Any]], predictions: Iterable[Sequence[int]]) -> float:
+    """Return the F1 on kept tokens over all rows, given each row's predicted `keep`."""
     counts = sentence_counts(rows, predictions)
-    sums = {name: sum(sentence[name] for sentence in counts) for name in counts[0]}
-    return float(compression_scores(sums)["f1"])
+    sums = {name: sum(sentence[name] for sentence in counts) for name in LABEL_COUNTS}
+    return float(label_scores(sums)["f1"])

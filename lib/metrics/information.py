@@ -1,4 +1,4 @@
-"""How much a signal knows of a yes-or-no label, alone and beside other signals."""
+"""How much a signal says about a yes-or-no label, alone and beside other signals."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,24 +10,31 @@ FOLDS = 5
 
 
 def auc(labels: ArrayLike, values: ArrayLike) -> float:
-    """The chance that a yes has a higher value than a no. A coin has a half."""
+    """Return the chance that a random yes has a higher value than a random no. A coin gets 0.5."""
     from sklearn.metrics import roc_auc_score
 
     return float(roc_auc_score(labels, values))
 
 
 def auc_within(labels: Iterable[ArrayLike], values: Iterable[ArrayLike]) -> float:
-    """The same, among the pairs of a yes and a no that stand in one sentence."""
+    """Return the AUC over the pairs of a yes and a no that stand in the same sentence.
+
+    Both arguments have an array for each sentence.
+    """
     signs = []
-    for label, value in zip(labels, map(np.asarray, values), strict=True):
-        yes = np.asarray(label, bool)
-        signs.append(np.sign(value[yes][:, None] - value[~yes]).ravel())
-    return float(np.concatenate(signs).mean() + 1) / 2
+    for sentence_labels, sentence_values in zip(labels, map(np.asarray, values), strict=True):
+        is_yes = np.asarray(sentence_labels, bool)
+        differences = sentence_values[is_yes][:, None] - sentence_values[~is_yes]
+        signs.append(np.sign(differences).ravel())
+    mean_sign = np.concatenate(signs).mean()  # from -1 to 1, and 0 for a tie
+    return float(mean_sign + 1) / 2
 
 
 def bits_left(words: pd.DataFrame, features: Sequence[str]) -> pd.Series:
-    """Each word's cross-entropy for its `label`, under a logistic regression on splines of the
-    features. It is fitted on the other folds of `sentence`.
+    """Return each word's cross-entropy in bits for its `label`, given the columns `features`.
+
+    The model is a logistic regression on splines of the features. It is cross-validated by
+    `sentence`, so that no word is predicted by a model that has seen its sentence.
     """
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -35,18 +42,30 @@ def bits_left(words: pd.DataFrame, features: Sequence[str]) -> pd.Series:
     from sklearn.preprocessing import SplineTransformer
 
     model = make_pipeline(SplineTransformer(), LogisticRegression(max_iter=1000))
-    folds, label = PredefinedSplit(words["sentence"] % FOLDS), words["label"].to_numpy(int)
-    chances = cross_val_predict(model, words[[*features]], label, cv=folds, method="predict_proba")
-    return pd.Series(-np.log2(chances[range(len(label)), label]), words.index)
+    folds = PredefinedSplit(words["sentence"] % FOLDS)
+    labels = words["label"].to_numpy(int)
+    inputs = words[list(features)]
+    probabilities = cross_val_predict(model, inputs, labels, cv=folds, method="predict_proba")
+    of_true_label = probabilities[np.arange(len(labels)), labels]
+    return pd.Series(-np.log2(of_true_label), words.index)
 
 
 def bits_saved(
-    words: pd.DataFrame, known: Sequence[str], added: str, resamples: int = 2000
+    words: pd.DataFrame, baseline: Sequence[str], added: str, resamples: int = 2000
 ) -> dict[str, float]:
-    """What one more feature saves a word, with its 95% interval over the sentences."""
-    before = bits_left(words, known)
-    saved = (before - bits_left(words, [*known, added])).groupby(words["sentence"])
-    sums, sizes = saved.sum().to_numpy(), saved.size().to_numpy()
-    drawn = np.random.default_rng(0).integers(len(sums), size=(resamples, len(sums)))
-    low, high = np.quantile(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [0.025, 0.975])
-    return {"before": before.mean(), "saved": sums.sum() / sizes.sum(), "low": low, "high": high}
+    """Measure what the feature `added` says about the label beyond the `baseline` features.
+
+    Returns:
+        The bits for each word `before` it is added, the bits that it has `saved`, and the plain
+        95% interval of that saving from `low` to `high`, by resampling the sentences.
+    """
+    before = bits_left(words, baseline)
+    after = bits_left(words, [*baseline, added])
+    by_sentence = (before - after).groupby(words["sentence"])
+    savings = by_sentence.sum().to_numpy()
+    lengths = by_sentence.size().to_numpy()
+    drawn = np.random.default_rng(0).integers(len(savings), size=(resamples, len(savings)))
+    resampled = savings[drawn].sum(axis=1) / lengths[drawn].sum(axis=1)
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    saved = savings.sum() / lengths.sum()
+    return {"before": before.mean(), "saved": saved, "low": low, "high": high}

@@ -22,13 +22,14 @@ def _sacrebleu(**options: Any) -> Any:
 
 
 def signature() -> str:
+    """Return sacreBLEU's signature of these scores, which a paper should cite."""
     bleu = _sacrebleu()
     bleu.corpus_score(["a"], [["a"]])  # it counts the references only when it scores
     return str(bleu.get_signature())
 
 
 def sentence_counts(rows: TextPairs, outputs: Iterable[str]) -> list[dict[str, int]]:
-    """Each output's length, and its matching n-grams against the target and against the source."""
+    """Count each output's n-grams, and those that match its target and that match its source."""
     bleu = _sacrebleu(effective_order=True)
     counts = []
     for row, output in zip(rows, outputs, strict=True):
@@ -37,30 +38,40 @@ def sentence_counts(rows: TextPairs, outputs: Iterable[str]) -> list[dict[str, i
             score = bleu.sentence_score(output, [row[f"{side}_text"]])
             sentence |= {f"{side}_{n}": score.counts[n - 1] for n in ORDERS}
             sentence[f"{side}_length"] = score.ref_len
-        counts.append(sentence | {f"output_{n}": score.totals[n - 1] for n in ORDERS})
+        sentence |= {f"output_{n}": score.totals[n - 1] for n in ORDERS}
+        counts.append(sentence)
     return counts
 
 
 def _bleu(sums: Mapping[str, Any], side: str) -> Any:
+    """Return BLEU against the `target` or the `source`: a number, or an array if the sums are."""
     bleu = _sacrebleu()
 
-    def one(*sums: float) -> float:
-        reference_length, *counts = map(round, sums)
-        matches, totals = counts[:4], counts[4:]
-        return bleu.compute_bleu(matches, totals, totals[0], reference_length, "exp").score
+    def corpus_bleu(matches: np.ndarray, totals: np.ndarray, reference_length: int) -> float:
+        output_length = int(totals[0])
+        return bleu.compute_bleu(
+            matches.tolist(), totals.tolist(), output_length, int(reference_length), "exp"
+        ).score
 
-    counts = [sums[f"{name}_{n}"] for name in (side, "output") for n in ORDERS]
-    return np.vectorize(one, otypes=[float])(sums[f"{side}_length"], *counts)[()]
+    def by_order(name: str) -> np.ndarray:
+        return np.stack([sums[f"{name}_{n}"] for n in ORDERS], axis=-1).round().astype(int)
+
+    for_each_resample = np.vectorize(corpus_bleu, otypes=[float], signature="(n),(n),()->()")
+    reference_lengths = np.round(sums[f"{side}_length"])
+    scores = for_each_resample(by_order(side), by_order("output"), reference_lengths)
+    return scores[()]  # this turns an array of no dimensions into a number
 
 
 def paraphrase_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
-    """Scores from summed counts, which may be arrays."""
-    bleu, self_bleu = _bleu(sums, "target"), _bleu(sums, "source")
-    return {"bleu": bleu, "self_bleu": self_bleu, "ibleu": ALPHA * bleu - (1 - ALPHA) * self_bleu}
+    """Return BLEU, self-BLEU and iBLEU from summed counts, which may be arrays."""
+    bleu = _bleu(sums, "target")
+    self_bleu = _bleu(sums, "source")
+    ibleu = ALPHA * bleu - (1 - ALPHA) * self_bleu
+    return {"bleu": bleu, "self_bleu": self_bleu, "ibleu": ibleu}
 
 
 def unseen(train: TextPairs, test: TextPairs) -> list[bool]:
-    """Whether each test pair shares no question with the training pairs."""
+    """Tell for each test pair whether it shares no question with the training pairs."""
 
     def questions(row: Mapping[str, Any]) -> set[str]:
         return {row["source_text"].lower(), row["target_text"].lower()}
@@ -70,6 +81,6 @@ def unseen(train: TextPairs, test: TextPairs) -> list[bool]:
 
 
 def pair_counts(train: TextPairs, rows: TextPairs, outputs: Iterable[str]) -> pd.DataFrame:
-    """The counts of each pair, and whether it is `unseen`."""
+    """Return the `sentence_counts` as a table, with a 1 under `unseen` for each unseen pair."""
     counts = pd.DataFrame(sentence_counts(rows, outputs))
     return counts.assign(unseen=np.array(unseen(train, rows), int))

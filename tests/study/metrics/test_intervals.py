@@ -12,7 +12,6 @@ from lib.metrics.comparisons import (
     verdict,
     verdict_in_words,
     verdict_label,
-    worded,
 )
 from lib.metrics.intervals import Estimate, Influence, bootstrap
 from lib.report.tables import read_result, write_table
@@ -170,12 +169,7 @@ def test_the_correction_counts_each_pair_on_each_corpus():
 )
 def test_a_gain_or_a_loss_is_said_only_if_the_whole_interval_says_so(score, words):
     row = judged(compare(two_corpora(a=float(score), b=10.0), [("a", "b")])).iloc[0]
-    assert f"That is {words}" in worded(row, "F1")
-
-
-def test_a_worded_difference_is_the_tables_and_not_that_of_the_rounded_scores():
-    row = judged(compare(two_corpora(a=79.004, b=78.126), [("a", "b")])).iloc[0]
-    assert worded(row, "F1").startswith("`a` scores 79.00 F1 and `b` 78.13, a difference of +0.88.")
+    assert f"That is {words}" in verdict_in_words(row)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""The scores of compression, paraphrase and saliency, against libraries and sums by hand."""
+
 import gzip
 
 import numpy as np
@@ -45,17 +47,18 @@ SENTENCE = st.lists(st.sampled_from(["How", "how", "do", "I", "win?"]), min_size
 def test_summed_counts_give_sacrebleus_corpus_score(triples):
     sources, targets, outputs = map(list, zip(*triples, strict=True))
     rows = [{"source_text": source, "target_text": target} for source, target, _ in triples]
-    ours = paraphrase.paraphrase_scores(
-        pd.DataFrame(paraphrase.sentence_counts(rows, outputs)).sum()
-    )
-    bleu, own = (
-        sacrebleu.corpus_bleu(outputs, [r], lowercase=True).score for r in (targets, sources)
-    )
-    assert ours == pytest.approx({"bleu": bleu, "self_bleu": own, "ibleu": 0.8 * bleu - 0.2 * own})
+    sums = pd.DataFrame(paraphrase.sentence_counts(rows, outputs)).sum()
+    bleu = sacrebleu.corpus_bleu(outputs, [targets], lowercase=True).score
+    self_bleu = sacrebleu.corpus_bleu(outputs, [sources], lowercase=True).score
+    expected = {"bleu": bleu, "self_bleu": self_bleu, "ibleu": 0.8 * bleu - 0.2 * self_bleu}
+    assert paraphrase.paraphrase_scores(sums) == pytest.approx(expected)
+    resampled = {name: np.array([value, value]) for name, value in sums.items()}
+    assert paraphrase.paraphrase_scores(resampled)["bleu"] == pytest.approx([bleu, bleu])
 
 
 def test_a_pair_is_unseen_only_if_neither_side_was_trained_on():
-    train, *test = ({"source_text": a, "target_text": b} for a, b in ["ab", "Bc", "ca", "cd"])
+    pairs = [("a", "b"), ("B", "c"), ("c", "a"), ("c", "d")]
+    train, *test = ({"source_text": source, "target_text": target} for source, target in pairs)
     assert paraphrase.unseen([train], test) == [False, False, True]
 
 
@@ -71,7 +74,8 @@ def test_saliency_scores_of_a_perfect_and_a_backward_guess():
         "total": {"a": [0, 0, 4], "b": [2, 4, 6]},
         "tags": ["DET", "ADJ", "NOUN"],
     }
-    perfect, backward = (saliency_scores([row], [np.array(u)]) for u in ([1, 2, 5], [5, 2, 1]))
+    perfect = saliency_scores([row], [np.array([1, 2, 5])])
+    backward = saliency_scores([row], [np.array([5, 2, 1])])
     assert [perfect[name] for name in ("jsd", "mse", "word_rho", "pos_rho")] == [0, 0, 1, 1]
     assert perfect["jsd_readers"] > 0.1 and backward["word_rho"] == -1
     assert backward["mse"] == pytest.approx(2 * 0.5**2 / 3)
@@ -82,7 +86,8 @@ def test_the_noise_ceiling_is_what_the_truth_scores():
     truth = random.normal(size=4000)
     total = {str(reader): truth + random.normal(size=4000) * 3 for reader in range(10)}
     ms = pd.DataFrame(total).mean(axis=1)
-    rows = [{"total": total, "ms": ms}, {"total": {"0": total["0"], "1": total["1"]}, "ms": ms}]
+    two_readers = {"0": total["0"], "1": total["1"]}  # too few to give the mean, and so left out
+    rows = [{"total": total, "ms": ms}, {"total": two_readers, "ms": ms}]
     scored = pd.Series(truth).corr(ms, method="spearman")
     assert noise_ceiling(rows)["word_rho"] == pytest.approx(scored, abs=0.03)
 
@@ -94,12 +99,13 @@ def test_bins_by_hand():  # the values above 0 have mean 200 and SD 70.7
 @given(st.lists(st.integers(0, 3000), min_size=1).map(np.array))
 def test_bins_rise_with_time_and_ignore_skips_and_scale(ms):
     bins = duration_bins(ms)
-    assert ((bins == 0) == (ms == 0)).all() and (np.diff(bins[ms.argsort()]) >= 0).all()
+    assert ((bins == 0) == (ms == 0)).all()
+    assert (np.diff(bins[ms.argsort()]) >= 0).all()
     assert duration_bins(np.append(4 * ms, 0))[:-1].tolist() == bins.tolist()
 
 
 def test_each_token_has_its_words_label_and_regression_is_the_rest():
     row = {"words": ["Do n’t", "a."], "tokens": ["Do", "n't", "a", "."]}
     row |= {"first_pass": {"a": [100, 0]}, "total": {"a": [100, 50]}}
-    labels = [next(reader_rows([row], "a", m))["gaze"] for m in ("first_pass", "regression")]
-    assert labels == [[3, 3, 0, 0], [0, 0, 3, 3]]
+    assert next(reader_rows([row], "a", "first_pass"))["gaze"] == [3, 3, 0, 0]
+    assert next(reader_rows([row], "a", "regression"))["gaze"] == [0, 0, 3, 3]

@@ -60,6 +60,12 @@ def test_the_report_gives_the_controls_gains_and_names_pythons_arguments():
     assert "seeds=6" in text and "--" not in text
 
 
+def test_a_difference_is_printed_as_in_the_table_and_not_from_the_rounded_scores():
+    table = judge_ways({"feature": predictions(20)})
+    table = table.assign(score=79.004, against_score=78.126, difference=0.878)
+    assert "from 78.13 to 79.00 with gaze, a difference of +0.88" in str(Audit(table))
+
+
 def test_without_a_gain_of_the_oracle_the_report_says_that_it_could_not_have_seen_one():
     table = judge_ways({"order": predictions()})
     assert set(table["verdict"]) == {"negligible"}

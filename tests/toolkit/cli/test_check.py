@@ -27,9 +27,10 @@ EYELINK = {
 
 
 def gaze(reader="ann", text="1", words=WORDS, total=200):
-    places = range(1, len(words) + 1)
+    """Return one trial of a gaze corpus."""
+    positions = range(1, len(words) + 1)
     return pd.DataFrame(
-        {"reader": reader, "text": text, "position": places, "word": words, "total": total}
+        {"reader": reader, "text": text, "position": positions, "word": words, "total": total}
     )
 
 
@@ -37,8 +38,9 @@ def csv(*frames, **options):
     return pd.concat(frames).to_csv(index=False, **options)
 
 
-def tabs(frame, cell="{}".format):
-    rows = (map(cell, row) for row in frame.values)
+def tabs(frame, write_cell=str):
+    """Return a table as tab-separated text, without any quoting of its own."""
+    rows = [map(write_cell, row) for row in frame.values]
     return "".join("\t".join(row) + "\n" for row in [frame.columns, *rows])
 
 
@@ -52,15 +54,21 @@ def workbook(**sheets):
 
 @pytest.fixture
 def check(write, capsys):
+    """Write some files and run the command. Gives its status, its output and its errors."""
+
     def check(kind, files, options=""):
-        status = main(["check", kind, *(str(write(*f)) for f in files.items()), *options.split()])
-        return status, *capsys.readouterr()
+        paths = [str(write(name, content)) for name, content in files.items()]
+        status = main(["check", kind, *paths, *options.split()])
+        printed = capsys.readouterr()
+        return status, printed.out, printed.err
 
     return check
 
 
 @pytest.fixture
 def read(check):
+    """Give the table that the command writes with --csv."""
+
     def read(kind, files, options=""):
         status, out, error = check(kind, files, f"{options} --csv")
         assert status == 0, error
@@ -71,9 +79,12 @@ def read(check):
 
 @pytest.fixture
 def refusal(check):
+    """Give the one line with which the command refuses some files. It must name the last."""
+
     def refusal(kind, files, options=""):
         status, out, error = check(kind, files, options)
-        assert (status, out, error.count("\n")) == (1, "", 1) and [*files][-1] in error
+        assert (status, out, error.count("\n")) == (1, "", 1)
+        assert list(files)[-1] in error
         return error
 
     return refusal
@@ -96,21 +107,54 @@ def test_it_gives_counts_omissions_and_the_first_rows(check):
 )
 def test_it_converts_to_the_plain_table_which_reads_the_same(check, kind, layout, text, plain):
     assert check(kind, {"a.txt": text}, f"--format {layout} --csv") == (0, plain, "")
-    assert check(kind, {"a.csv": plain}, "--format table") == check(
-        kind, {"a.csv": plain.replace("'", "")}, "--format table"
-    )
+    as_written = check(kind, {"a.csv": plain}, "--format table")
+    without_apostrophes = check(kind, {"a.csv": plain.replace("'", "")}, "--format table")
+    assert as_written == without_apostrophes
 
 
 def test_fixations_are_a_gaze_corpus(read):
-    looks = "reader,text,position,duration\nann,1,1,100\nann,1,3,80\nann,1,1,50\n"
+    fixations = "reader,text,position,duration\nann,1,1,100\nann,1,3,80\nann,1,1,50\n"
     words = csv(gaze(words=WORDS[:3])[["text", "position", "word"]])
-    table = read("gaze", {"f.csv": looks, "w.csv": words}, "--format fixations")
+    table = read("gaze", {"f.csv": fixations, "w.csv": words}, "--format fixations")
     assert table[["first_pass", "total"]].values.tolist() == [[100, 150], [0, 0], [80, 80]]
 
 
 def test_a_corpus_in_another_language_gets_a_warning(check):
     pairs = "source,target\nWie lernt man schnell eine Sprache?,Wie geht das?\n"
     assert "not English" in check("paraphrase", {"a.csv": pairs})[2]
+
+
+# Labelled examples for the audit
+def test_a_task_is_shown_with_its_labels_and_one_example(check):
+    files = {"a.conll": "Ann\tB-PER\nleft\tO\n\tO\n\nIt\tO\nrained\t-100\n"}
+    assert check("task", files)[1].splitlines() == [
+        "2 sentences with 4 tokens, and a label for each token",
+        "2 labels: O (2), B-PER (1)",
+        "not scored: 1",
+        "example: Ann/B-PER left/O",
+        "left out, blank tokens: 1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "plain"),
+    [
+        ("a.conll", "Ann X\nleft O\n", "tokens,labels\nAnn left,X O\n"),
+        ("a.conll", "New York\tX\n", "tokens,labels\n['New York'],X\n"),
+        ("a.conll", "[ O\n1 X\n] O\n", "tokens,labels\n\"['[', '1', ']']\",O X O\n"),
+        ("a.jsonl", '{"text": "=So, good", "label": 1.0}\n', 'text,label\n"\'=So, good",1\n'),
+    ],
+)
+def test_a_task_converts_to_a_plain_table_which_reads_the_same(check, name, content, plain):
+    assert check("task", {name: content}, "--csv")[:2] == (0, plain)
+    assert check("task", {"b.csv": plain})[1] == check("task", {name: content})[1]
+
+
+def test_a_tasks_refusal_names_the_commands_flags(refusal):
+    files = {"a.tsv": "sentence\tclass\nIt was good, yes\tpos\n"}
+    assert "--column text=" in refusal("task", files)
+    files = {"a.csv": "text,label\ngood,pos\n", "b.csv": "text,label\nfine,Pos\n"}
+    assert "'pos' and 'Pos'" in refusal("task", files)
 
 
 # Workbooks
@@ -168,7 +212,7 @@ def test_unquoted_pairs_need_the_option(read, refusal, sources):
 
 
 # Gaze that cannot be right
-FIXATED = [gaze(f"r{n}").drop(n) for n in (1, 2, 3)]
+ONLY_FIXATED_WORDS = [gaze(f"r{skipped}").drop(skipped) for skipped in (1, 2, 3)]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +223,7 @@ FIXATED = [gaze(f"r{n}").drop(n) for n in (1, 2, 3)]
             "",
             "text 1 lacks the word before position 3",
         ),
-        ([pd.concat(FIXATED)], "", "reader r1, text 1 lacks the word before position 3"),
+        ([pd.concat(ONLY_FIXATED_WORDS)], "", "reader r1, text 1 lacks the word before position 3"),
         ([gaze(), gaze("bob", total=0.25)], "", "these are not ms"),
         ([gaze(total=250_000)], "", "these are not ms"),
         ([gaze().assign(first_pass=0.2)], "", "first_pass is '0.2', and its median"),
@@ -193,33 +237,36 @@ FIXATED = [gaze(f"r{n}").drop(n) for n in (1, 2, 3)]
     ],
 )
 def test_gaze_that_cannot_be_right(refusal, frames, options, cause):
-    assert cause in refusal("gaze", {f"{n}.csv": csv(f) for n, f in enumerate(frames)}, options)
+    files = {f"{number}.csv": csv(frame) for number, frame in enumerate(frames)}
+    assert cause in refusal("gaze", files, options)
 
 
 def test_true_decimals_and_a_lost_row_pass(read):
-    table = read("gaze", {"a.csv": csv(gaze(total=[212.345, 9.125, 90, 90, 90]), FIXATED[0])})
+    with_decimals = gaze(total=[212.345, 9.125, 90, 90, 90])
+    table = read("gaze", {"a.csv": csv(with_decimals, ONLY_FIXATED_WORDS[0])})
     assert len(table) == 9 and table["total"][1] == 9.125
 
 
 # Official layouts
-def onestop(reader, level="Adv", words=WORDS, again=False):
+def onestop(reader, level="Adv", words=WORDS, repeated=False):
     ids = {"article_batch": 1, "article_id": 2, "paragraph_id": 3, "difficulty_level": level}
     frame = gaze(reader, words=words).drop(columns="text").assign(**ids)
     names = EYELINK | {"reader": "participant_id"}
-    return frame.assign(repeated_reading_trial=again).rename(columns=names)
+    return frame.assign(repeated_reading_trial=repeated).rename(columns=names)
 
 
 def test_onestop_keeps_first_readings_of_the_usual_words(check, read):
-    odd = onestop("a", words=["He", "sa-", "id", "so."])
-    others = [onestop("b"), onestop("b", again=True), onestop("c"), onestop("a", "Ele")]
-    files = {"a.csv": csv(odd, *others)}
-    readings = read("gaze", files, "--format onestop")[["reader", "text"]].drop_duplicates()
-    assert readings.values.tolist() == [["b", "1_2_3_Adv"], ["c", "1_2_3_Adv"], ["a", "1_2_3_Ele"]]
+    other_words = onestop("a", words=["He", "sa-", "id", "so."])
+    others = [onestop("b"), onestop("b", repeated=True), onestop("c"), onestop("a", "Ele")]
+    files = {"a.csv": csv(other_words, *others)}
+    trials = read("gaze", files, "--format onestop")[["reader", "text"]].drop_duplicates()
+    assert trials.values.tolist() == [["b", "1_2_3_Adv"], ["c", "1_2_3_Adv"], ["a", "1_2_3_Ele"]]
     out = check("gaze", files, "--format onestop")[1]
     assert "repeated readings: 1\n" in out and "than most readers saw: 1\n" in out
 
 
 def google(word):
+    """Return a record of the Google corpus, in which "WORD fell" is shortened to "WORD"."""
     nodes = [{"word": [{"id": 0, "form": word}, {"id": 1, "form": "fell"}]}]
     short = {"text": word, "edge": [{"child_id": 0}]}
     return {"source_tree": {"node": nodes}, "compression_untransformed": short}
