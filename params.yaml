@@ -1,5 +1,6 @@
 # The study on real corpora, with models narrow enough for two cores. docs/settings.md explains
 # every key. pipelines/paper has the papers' own sizes, and pipelines/demo a small sample.
+# Use no YAML aliases here: `dvc exp run -S` cannot change a shared value in one place alone.
 
 format: 2
 sample: false
@@ -29,15 +30,27 @@ corpora:
       validation: [1000, 2000]
       train: {source: google_train}
       experiments: []  # only follow-ups use it
-    broadcast_1: &broadcast
+    broadcast_1:
       source: broadcast
       annotator: 1
       train: [0, 31]
       validation: [31, 34]
       test: [34, 50]
       experiments: [multitask]
-    broadcast_2: {<<: *broadcast, annotator: 2}
-    broadcast_3: {<<: *broadcast, annotator: 3}
+    broadcast_2:
+      source: broadcast
+      annotator: 2
+      train: [0, 31]
+      validation: [31, 34]
+      test: [34, 50]
+      experiments: [multitask]
+    broadcast_3:
+      source: broadcast
+      annotator: 3
+      train: [0, 31]
+      validation: [31, 34]
+      test: [34, 50]
+      experiments: [multitask]
   paraphrase:
     quora_50k:
       source: quora
@@ -67,7 +80,7 @@ saliency:
   repeats: {provo: 6, geco: 1}
   model: {hidden: 128, layers: 4, heads: 4, dropout: 0.2}
   relative_loss: true
-  pretraining: &training
+  pretraining:
     epochs: 2
     patience: 3
     batch_size: 32
@@ -75,8 +88,15 @@ saliency:
     learning_rate: 1.0e-3
     schedule: one_cycle
     clip: 1.0
-    precision: float32  # of the whole study, since every `training` below takes it from here
-  finetuning: {<<: *training, epochs: 6, learning_rate: 5.0e-4}
+    precision: float32  # of the whole study, and so given only here
+  finetuning:
+    epochs: 6
+    patience: 3
+    batch_size: 32
+    batch_tokens: 2048
+    learning_rate: 5.0e-4
+    schedule: one_cycle
+    clip: 1.0
 
 reading_time:
   seeds: [0, 1, 2]
@@ -85,7 +105,14 @@ reading_time:
   fixations: {provo: {source: provo_fixations}, ucl: {source: ucl}}
   language_model: distilbert/distilgpt2
   model: {hidden: 64, dropout: 0.2}
-  training: {<<: *training, epochs: 16, patience: null, learning_rate: 5.0e-3}
+  training:
+    epochs: 16
+    patience: null
+    batch_size: 32
+    batch_tokens: 2048
+    learning_rate: 5.0e-3
+    schedule: one_cycle
+    clip: 1.0
 
 joint:
   mean_one: false
@@ -95,14 +122,28 @@ compression:
   seeds: [0, 1, 2, 3, 4, 5]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, ours_one_rate, shuffled, uniform, length, oracle]
   model: {hidden: 128, layers: 3, attention: 32, dropout: 0.3}
-  training: &task {<<: *training, epochs: 5, learning_rate: 3.0e-3}
+  training:
+    epochs: 5
+    patience: 3
+    batch_size: 32
+    batch_tokens: 2048
+    learning_rate: 3.0e-3
+    schedule: one_cycle
+    clip: 1.0
 
 dose:
   corpus: google
   seeds: [0, 1, 2]
   flipped: [0, 0.1, 0.2, 0.35, 0.5]
   model: {hidden: 64, layers: 2, attention: 32, dropout: 0.2}
-  training: *task
+  training:
+    epochs: 5
+    patience: 3
+    batch_size: 32
+    batch_tokens: 2048
+    learning_rate: 3.0e-3
+    schedule: one_cycle
+    clip: 1.0
 
 few_shot:
   corpus: google
@@ -110,14 +151,31 @@ few_shot:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   pairs: 500
   head_learning_rate: 1.0e-3
-  training: {<<: *task, epochs: 5, patience: null, batch_size: 16, learning_rate: 1.5e-4}
+  training:
+    epochs: 5
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 1.5e-4
+    schedule: one_cycle
+    clip: 1.0
 
 paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform]
-  seeds_by_condition: {no_fixation: &six [0, 1, 2, 3, 4, 5], frozen: *six, ours: *six}
+  seeds_by_condition:
+    no_fixation: [0, 1, 2, 3, 4, 5]
+    frozen: [0, 1, 2, 3, 4, 5]
+    ours: [0, 1, 2, 3, 4, 5]
   model: {hidden: 256, vocabulary: 3000, tuned_words: 300, dropout: 0.1}
-  training: {<<: *task, epochs: 3, batch_size: 64, learning_rate: 2.5e-3}
+  training:
+    epochs: 3
+    patience: 3
+    batch_size: 64
+    batch_tokens: 2048
+    learning_rate: 2.5e-3
+    schedule: one_cycle
+    clip: 1.0
   beams: [1, 4]
 
 backbones:
@@ -130,18 +188,18 @@ backbones:
       head: {hidden: 128, layers: 1, attention: 32, dropout: 0.1}
     trunk:
       pairs: {google_200k: 14000, google: 2000}
-      training: &adapter {<<: *training, epochs: 5, patience: null, learning_rate: 1.5e-3}
+      training: {epochs: 5, patience: null, batch_size: 32, batch_tokens: 2048, learning_rate: 1.5e-3, schedule: one_cycle, clip: 1.0}
     last_pass:
       pairs: {google: 8000}
-      training: {<<: *adapter, epochs: 1, learning_rate: 4.0e-4}
+      training: {epochs: 1, patience: null, batch_size: 32, batch_tokens: 2048, learning_rate: 4.0e-4, schedule: one_cycle, clip: 1.0}
   paraphrase:
     model: {backbone: google/flan-t5-small, rank: 8}
     trunk:
       pairs: {quora_50k: 10000}
-      training: {<<: *adapter, epochs: 2, learning_rate: 2.5e-3}
+      training: {epochs: 2, patience: null, batch_size: 32, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
     last_pass:
       pairs: {quora_50k: 2000}
-      training: {<<: *adapter, epochs: 1, learning_rate: 3.0e-4}
+      training: {epochs: 1, patience: null, batch_size: 32, batch_tokens: 2048, learning_rate: 3.0e-4, schedule: one_cycle, clip: 1.0}
 
 multitask:
   seeds: [0, 1, 2, 3, 4, 5, 6, 7]
@@ -159,9 +217,23 @@ multitask:
   supertags: pmb
   folds_by_corpus: {broadcast_1: 3, broadcast_2: 3, broadcast_3: 3}
   model: {hidden: 50, layers: 3, dropout: 0.1}
-  training: {<<: *task, epochs: 15, patience: null, batch_size: 16, learning_rate: 4.0e-3}
+  training:
+    epochs: 15
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 4.0e-3
+    schedule: one_cycle
+    clip: 1.0
   training_by_corpus:
-    google: {<<: *task, epochs: 8, patience: null, learning_rate: 6.0e-3}
+    google:
+      epochs: 8
+      patience: null
+      batch_size: 32
+      batch_tokens: 2048
+      learning_rate: 6.0e-3
+      schedule: one_cycle
+      clip: 1.0
 
 follow_ups:  # docs/methods.md has the plan
   large_corpus:
@@ -180,27 +252,32 @@ follow_ups:  # docs/methods.md has the plan
     task: compression
     corpus: google
     conditions: [no_fixation, uniform, frozen, ours]
-    seeds: *six
+    seeds: [0, 1, 2, 3, 4, 5]
     model: {bypass: false}
-  mean_one: &mean_one
+  mean_one:
     task: compression
     corpus: google
     conditions: [no_fixation, ours]
-    seeds: *six
+    seeds: [0, 1, 2, 3, 4, 5]
     mean_one: true
-  mean_one_paraphrase: {<<: *mean_one, task: paraphrase, corpus: quora_50k}
+  mean_one_paraphrase:
+    task: paraphrase
+    corpus: quora_50k
+    conditions: [no_fixation, ours]
+    seeds: [0, 1, 2, 3, 4, 5]
+    mean_one: true
   long_paraphrase:
     task: paraphrase
     corpus: quora_50k
     conditions: [no_fixation, ours]
     seeds: [0, 1, 2]
-    training: {<<: *task, epochs: 20, patience: 2, batch_size: 64, learning_rate: 1.0e-3, schedule: constant}
+    training: {epochs: 20, patience: 2, batch_size: 64, batch_tokens: 2048, learning_rate: 1.0e-3, schedule: constant, clip: 1.0}
   long_multitask:
     task: multitask
     corpus: google
     conditions: [baseline, cascaded_first_pass, cascaded_no_gaze, cascaded_shuffled]
     seeds: [0, 1, 2, 3, 4, 5, 6, 7]
-    training: {<<: *task, epochs: 30, patience: null, learning_rate: 6.0e-3}
+    training: {epochs: 30, patience: null, batch_size: 32, batch_tokens: 2048, learning_rate: 6.0e-3, schedule: one_cycle, clip: 1.0}
   paper_model:
     skip: true  # until all its runs are finished
     task: compression

@@ -38,7 +38,7 @@ saliency:
   repeats: {sample: 2}
   model: {hidden: 16, layers: 1, heads: 2, dropout: 0.1}
   relative_loss: true
-  pretraining: &training
+  pretraining:
     epochs: 4
     patience: null
     batch_size: 16
@@ -46,15 +46,29 @@ saliency:
     learning_rate: 1.0e-2
     schedule: one_cycle
     clip: 1.0
-    precision: float32
-  finetuning: *training
+    precision: float32  # of the whole study, and so given only here
+  finetuning:
+    epochs: 4
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 1.0e-2
+    schedule: one_cycle
+    clip: 1.0
 
 reading_time:
   seeds: [0, 1, 2]
   lexicon: 2000
   repeats: {sample: 2}
   model: {hidden: 16, dropout: 0.1}
-  training: *training
+  training:
+    epochs: 4
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 1.0e-2
+    schedule: one_cycle
+    clip: 1.0
 
 joint:
   mean_one: false
@@ -63,15 +77,29 @@ joint:
 compression:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
-  model: &compressor {hidden: 16, layers: 1, attention: 32, dropout: 0.1}
-  training: &brisk {<<: *training, epochs: 5, learning_rate: 3.0e-2}
+  model: {hidden: 16, layers: 1, attention: 32, dropout: 0.1}
+  training:
+    epochs: 5
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 3.0e-2
+    schedule: one_cycle
+    clip: 1.0
 
 dose:
   corpus: sample
   seeds: [0]
   flipped: [0, 0.5]
-  model: *compressor
-  training: *brisk
+  model: {hidden: 16, layers: 1, attention: 32, dropout: 0.1}
+  training:
+    epochs: 5
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 3.0e-2
+    schedule: one_cycle
+    clip: 1.0
 
 few_shot: null  # its encoder would be downloaded
 
@@ -79,7 +107,14 @@ paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
   model: {hidden: 32, vocabulary: 100, tuned_words: 100, dropout: 0.1}
-  training: *training
+  training:
+    epochs: 4
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 1.0e-2
+    schedule: one_cycle
+    clip: 1.0
   beams: [1, 3]
 
 backbones: null  # they would be downloaded
@@ -98,7 +133,14 @@ multitask:
   gaze: [sample]
   supertags: sample
   model: {hidden: 16, layers: 3, dropout: 0.1}
-  training: *training
+  training:
+    epochs: 4
+    patience: null
+    batch_size: 16
+    batch_tokens: 2048
+    learning_rate: 1.0e-2
+    schedule: one_cycle
+    clip: 1.0
 
 follow_ups:
   large_corpus:
@@ -107,8 +149,10 @@ follow_ups:
     seeds: [0, 1, 2]
     conditions: [no_fixation, ours]
     model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
-    training: *training
-    last_pass: {corpus: sample, training: {<<: *training, epochs: 2, learning_rate: 1.0e-3}}
+    training: {epochs: 4, patience: null, batch_size: 16, batch_tokens: 2048, learning_rate: 1.0e-2, schedule: one_cycle, clip: 1.0}
+    last_pass:
+      corpus: sample
+      training: {epochs: 2, patience: null, batch_size: 16, batch_tokens: 2048, learning_rate: 1.0e-3, schedule: one_cycle, clip: 1.0}
   no_bypass: {task: compression, corpus: sample, conditions: [no_fixation, ours], seeds: [0, 1], model: {bypass: false}}
 
 audit: null  # its encoder and tasks would be downloaded

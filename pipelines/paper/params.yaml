@@ -31,15 +31,27 @@ corpora:
       validation: [1000, 2000]
       train: [2000, 10000]
       experiments: [multitask]
-    broadcast_1: &broadcast
+    broadcast_1:
       source: broadcast
       annotator: 1
       train: [0, 31]
       validation: [31, 34]
       test: [34, 50]
       experiments: [multitask]
-    broadcast_2: {<<: *broadcast, annotator: 2}
-    broadcast_3: {<<: *broadcast, annotator: 3}
+    broadcast_2:
+      source: broadcast
+      annotator: 2
+      train: [0, 31]
+      validation: [31, 34]
+      test: [34, 50]
+      experiments: [multitask]
+    broadcast_3:
+      source: broadcast
+      annotator: 3
+      train: [0, 31]
+      validation: [31, 34]
+      test: [34, 50]
+      experiments: [multitask]
     ziff_davis:
       files: [data/own/ziff_davis/sources.txt, data/own/ziff_davis/compressions.txt]
       format: parallel
@@ -49,12 +61,16 @@ corpora:
       experiments: [multitask]
       optional: true
   paraphrase:
-    quora_100k: &quora
+    quora_100k:
       source: quora
       train: [0, 100000]
       validation: [100000, 145000]
       test: [145000, 149000]
-    quora_50k: {<<: *quora, train: [0, 50000]}
+    quora_50k:
+      source: quora
+      train: [0, 50000]
+      validation: [100000, 145000]
+      test: [145000, 149000]
   supertags:
     pmb:  # CCGbank is licensed; docs/own-data.md shows how to use a copy
       train: {source: pmb_train}
@@ -78,7 +94,7 @@ saliency:
   repeats: {provo: 84, geco: 14}
   model: {hidden: 128, layers: 4, heads: 4, dropout: 0.5}
   relative_loss: false
-  pretraining: &training
+  pretraining:
     epochs: 4
     patience: null
     batch_size: 100
@@ -86,8 +102,15 @@ saliency:
     learning_rate: 1.0e-5
     schedule: constant
     clip: 5.0  # not given
-    precision: float16  # not given
-  finetuning: {<<: *training, epochs: 10}
+    precision: float16  # not given; it is that of the whole study
+  finetuning:
+    epochs: 10
+    patience: null
+    batch_size: 100
+    batch_tokens: 10000  # not given
+    learning_rate: 1.0e-5
+    schedule: constant
+    clip: 5.0  # not given
 
 reading_time:  # not in the papers
   seeds: [0, 1, 2]
@@ -96,7 +119,14 @@ reading_time:  # not in the papers
   fixations: {provo: {source: provo_fixations}, ucl: {source: ucl}}
   language_model: distilbert/distilgpt2
   model: {hidden: 64, dropout: 0.2}
-  training: {<<: *training, epochs: 16, batch_size: 32, batch_tokens: 2048, learning_rate: 5.0e-3, schedule: one_cycle, clip: 1.0}
+  training:
+    epochs: 16
+    patience: null
+    batch_size: 32
+    batch_tokens: 2048
+    learning_rate: 5.0e-3
+    schedule: one_cycle
+    clip: 1.0
 
 joint:
   mean_one: false
@@ -106,13 +136,14 @@ compression:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
   model: {hidden: 1024, layers: 3, attention: 1024, dropout: 0.1, bypass: false}  # attention's width is not given
-  training: &task  # of these, only the rate is given
-    <<: *training
+  training:  # of these, only the learning rate is given
     epochs: 15
     patience: 3
     batch_size: 32
     batch_tokens: 2048
     learning_rate: 1.0e-4
+    schedule: constant
+    clip: 5.0
 
 dose: null  # these two are not in the papers
 few_shot: null
@@ -121,7 +152,14 @@ paraphrase:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
   model: {form: paper, hidden: 1024, vocabulary: 30000, dropout: 0.2}  # every target word
-  training: *task
+  training:  # of these, only the learning rate is given
+    epochs: 15
+    patience: 3
+    batch_size: 32
+    batch_tokens: 2048
+    learning_rate: 1.0e-4
+    schedule: constant
+    clip: 5.0
   beams: [1, 4]  # not given
 
 backbones: null  # not in the papers
@@ -142,7 +180,14 @@ multitask:
   supertags: pmb
   folds_by_corpus: {broadcast_1: 3, broadcast_2: 3, broadcast_3: 3}
   model: {hidden: 50, layers: 3, dropout: 0.0}
-  training: {<<: *training, epochs: 30, batch_size: 1, learning_rate: 1.0e-3}  # the rate is not given
+  training:
+    epochs: 30
+    patience: null
+    batch_size: 1
+    batch_tokens: 10000  # not given
+    learning_rate: 1.0e-3  # not given
+    schedule: constant
+    clip: 5.0  # not given
 
 scan_paths:  # not in the papers
   corpora:
