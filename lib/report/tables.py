@@ -53,7 +53,9 @@ def marked(table: pd.DataFrame) -> pd.DataFrame:
     with_dagger = {name: f"{name}†" for name in names}
     if "corpus" in table:
         return table.assign(corpus=table["corpus"].replace(with_dagger))
-    return table.rename(index=with_dagger, level="corpus")
+    if "corpus" in table.index.names:
+        return table.rename(index=with_dagger, level="corpus")
+    return table
 
 
 def histories(runs: Iterable[Run]) -> pd.DataFrame:
