@@ -29,7 +29,7 @@ def make_batches(
     batch_numbers = token_counts // BATCH_TOKENS
     starts = np.flatnonzero(np.diff(batch_numbers)) + 1
     for members in np.split(np.arange(len(sentences)), starts):
-        pairs = [(sentences[number], signals[number]) for number in members]
+        pairs = [(sentences[number], signals[number]) for number in members.tolist()]
         yield Batch(
             inputs=_padded([_inputs(*pair) for pair in pairs], 0, device),
             mask=_padded([np.ones(len(sentence.states), bool) for sentence, _ in pairs], 0, device),

@@ -7,7 +7,13 @@ from functools import cache
 
 import pandas as pd
 
-from gazenlp.auditing.labels import UNSCORED, refuse_lookalikes, refuse_regression, standard_label
+from gazenlp.auditing.labels import (
+    UNSCORED,
+    refuse_lookalikes,
+    refuse_missing_numbers,
+    refuse_regression,
+    standard_label,
+)
 from gazenlp.auditing.scores import MACRO_F1, MEAN, Metric, label_counts, score_counts
 from gazenlp.errors import InputError
 from gazenlp.metrics import comparisons
@@ -112,6 +118,7 @@ def _prediction_rows(table: Table) -> pd.DataFrame:
     rows["value"] = _filled_values(table, "prediction").array
     labels = Counter(rows["label"].value_counts(sort=False).to_dict())
     predictions = Counter(rows["value"].value_counts(sort=False).to_dict())
+    refuse_missing_numbers(labels + predictions, table.file)
     refuse_regression(labels + predictions, table.file)
     refuse_lookalikes(labels + predictions, table.file)
     uses_labels = rows["value"].isin(list(labels)).groupby(rows["condition"], sort=False).any()

@@ -14,6 +14,7 @@ from gazenlp.auditing.labels import (
     count_labels,
     labels_of,
     refuse_lookalikes,
+    refuse_missing_numbers,
     refuse_regression,
     standard_label,
 )
@@ -82,6 +83,7 @@ def read_examples(
     label_counts = count_labels(rows)
     if not label_counts:
         raise InputError.at(name, None, "it has no text with a label to score")
+    refuse_missing_numbers(label_counts, name)
     refuse_regression(label_counts, name)
     refuse_lookalikes(label_counts, name, first_lines)
     warn_unless_english((token for row in rows for token in row["tokens"]), name)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from gazenlp.errors import InputError
+from gazenlp.tables.table import MISSING
 from gazenlp.tables.values import find_lookalikes, value_of
 from gazenlp.text.vectors import Row
 
@@ -48,9 +49,19 @@ def refuse_lookalikes(
         raise InputError.at(where, line, f"{cause}; give them one spelling, or different names")
 
 
+def refuse_missing_numbers(labels: Iterable[str], where: object) -> None:
+    """Refuse a label such as `NA` among numbers, which is how R writes a blank, and no class."""
+    labels = list(labels)
+    missing = [label for label in labels if label.lower() in MISSING]
+    numbers = _as_numbers(label for label in labels if label not in missing)
+    if missing and len(numbers) and numbers.notna().all():
+        cause = f"{missing[0]!r} among numbers marks a missing label"
+        raise InputError.at(where, None, f"{cause}; write _ for a label that is not scored")
+
+
 def refuse_regression(label_counts: Counter[str], where: object) -> None:
     """Refuse labels that are measurements, such as similarity scores or prices."""
-    numbers = pd.to_numeric(pd.Series(list(label_counts), dtype=object), errors="coerce")
+    numbers = _as_numbers(label_counts)
     if numbers.isna().any():
         return
     if (numbers % 1 != 0).any():
@@ -62,6 +73,11 @@ def refuse_regression(label_counts: Counter[str], where: object) -> None:
         cause = f"its {len(numbers)} different numbers make it a regression task, but classes"
         advice = "group the numbers into a few classes, or give each class a name"
         raise InputError.at(where, None, f"{cause} are needed; {advice}")
+
+
+def _as_numbers(labels: Iterable[str]) -> pd.Series:
+    """Return the labels as numbers, with NaN for one that is a word."""
+    return pd.to_numeric(pd.Series(list(labels), dtype=object), errors="coerce")
 
 
 def _are_class_numbers(numbers: pd.Series, examples: int) -> bool:

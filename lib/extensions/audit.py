@@ -158,7 +158,8 @@ def experiment(pipeline: Pipeline) -> Experiment:
         outcomes=outcomes,
         family_per_corpus=True,
         resamples=RESAMPLES,
-        influence=macro_f1_influence,
+        # gazenlp/metrics is a link to lib/metrics, so mypy takes `Influence` for two classes.
+        influence=macro_f1_influence,  # type: ignore[arg-type]
     )
 
 

@@ -103,11 +103,6 @@ def judged(table: pd.DataFrame) -> pd.DataFrame:
     return table.join(pd.DataFrame(verdicts, table.index, ["verdict", "rests_on"]))
 
 
-def shown_gain(row: Comparison) -> float:
-    """Return the difference as it is printed everywhere: rounded once, to two decimals."""
-    return round(row["difference"], 2)
-
-
 def interval_in_words(row: Comparison, kind: str = "corrected") -> str:
     """Return one of a row's `INTERVALS` with its kind, such as "-0.39 to +0.49 (corrected)"."""
     suffix = INTERVALS[kind]

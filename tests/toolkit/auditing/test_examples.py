@@ -126,6 +126,7 @@ def test_a_task_is_the_same_as_a_dataframe_and_as_its_csv(tmp_path_factory, task
         ("a.tsv", "sentence\tclass\nIt was good, yes\tpos\n", 'columns={"text"'),
         ("a.tsv", "ab01\t1\t\tIt was good, yes.\nab01\t0\t\tIt was bad.\n", "no header"),
         ("a.csv", "text,label\nso good,\"['O', 'O']\"\n", "line 2.*a text has one label"),
+        ("a.csv", "text,label\ngood,1\nfine,NA\n", "'NA' among numbers marks a missing label"),
         ("a.csv", "text,label\ngood,_\n", "no text with a label to score"),
         ("a.conll", "a\tX\nb\n", "a.conll, line 2: CoNLL has a token and its label"),
         ("a.txt", "text,label\ngood,pos\n", "line 1.*a table's name ends in .csv"),
