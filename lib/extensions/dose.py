@@ -75,7 +75,7 @@ def train_dosed(
 def jobs(pipeline: Pipeline) -> list[Job]:
     """Return a job for each variant, condition and seed. A variant's records share a folder."""
     settings = pipeline.section(Section)
-    shared_arguments = {
+    shared_arguments: dict[str, Any] = {
         "data": pipeline.dataset("compression", settings.corpus),
         "size": settings.model,
         "training": settings.training,

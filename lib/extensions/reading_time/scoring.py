@@ -39,7 +39,7 @@ def score_reading_time(
     targets = pd.DataFrame(np.vstack([row["targets"] for row in rows]), columns=list(MEASURES))
     is_test = splits == ["test"]
 
-    scores = {}
+    scores: dict[str, float] = {}
     for measure, trees in model.trees.items():
         if targets[measure].isna().all():
             continue
