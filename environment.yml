@@ -22,7 +22,7 @@ dependencies:
   - statsmodels>=0.14,<1
   - distributed>=2025.1
   - filelock>=3.12
-  - transformers>=4.45
+  - transformers>=5.17
   - accelerate>=1,<2
   - peft>=0.14,<1
   - python-calamine>=0.3,<1
