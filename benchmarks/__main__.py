@@ -25,6 +25,7 @@ BENCHMARKS = {
     "scan_paths": scan_paths.speed,
     "news": streams.news,
     "laboratory": laboratory.speed,
+    "word_boxes": laboratory.word_boxes,
     "reports": reports.reports,
     "reading_time": reading_time.speed,
     "reading_time_calls": reading_time.calls,
