@@ -1,4 +1,7 @@
-"""`python -m benchmarks [NAME ...]` writes a table for each into benchmarks/results/."""
+"""`python -m benchmarks [NAME ...]` writes each benchmark's table to benchmarks/results/.
+
+Without a name, it runs all those that need no corpus.
+"""
 
 import sys
 from pathlib import Path
@@ -20,7 +23,8 @@ from benchmarks import (
 )
 from lib.report.tables import publish
 
-BENCHMARKS = {
+RESULTS = Path(__file__).parent / "results"
+BENCHMARKS = {  # each name, with the function that returns its table
     "simulator": simulator.speed,
     "scan_paths": scan_paths.speed,
     "news": streams.news,
@@ -49,7 +53,18 @@ ON_REQUEST = {  # these need the corpora, or take long
     "everyday_questions": rewriting.everyday_questions,
 }
 
+
+def main(names: list[str]) -> None:
+    """Run the benchmarks with these names, and print and save the table of each."""
+    functions = BENCHMARKS | ON_REQUEST
+    unknown_names = [name for name in names if name not in functions]
+    if unknown_names:
+        sys.exit(f"there is no benchmark {unknown_names[0]}; choose from {', '.join(functions)}")
+    for name in names:
+        table = functions[name]()
+        markdown = publish(RESULTS / f"{name}.md", table)
+        print(f"{name}\n{markdown.data}\n", flush=True)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or BENCHMARKS:
-        path = Path(__file__).parent / "results" / f"{name}.md"
-        print(f"{name}\n{publish(path, (BENCHMARKS | ON_REQUEST)[name]()).data}\n", flush=True)
+    main(sys.argv[1:] or list(BENCHMARKS))
