@@ -192,7 +192,8 @@ def _refuse_returns_to_a_text(
     table: Table, reader_of_row: np.ndarray, trial_of_row: np.ndarray
 ) -> None:
     """Refuse a reader whose rows go on to another text and then come back to an earlier one."""
-    by_reader = np.argsort(reader_of_row, kind="stable")
+    block_starts = np.flatnonzero(np.diff(trial_of_row, prepend=-1) != 0)  # where the trial changes
+    by_reader = block_starts[np.argsort(reader_of_row[block_starts], kind="stable")]
     is_same_reader = np.diff(reader_of_row[by_reader]) == 0
     is_earlier_trial = np.diff(trial_of_row[by_reader]) < 0
     returning_rows = by_reader[1:][is_same_reader & is_earlier_trial]
@@ -203,8 +204,10 @@ def _refuse_returns_to_a_text(
 def _refuse_rows_sorted_by_word(table: Table, trials: np.ndarray, words: np.ndarray) -> None:
     """Refuse many fixations without one regression. The arrays are in the supposed time order."""
     is_on_word = words != OFF_TEXT
-    in_same_trial = np.diff(trials[is_on_word]) == 0
-    moves = np.diff(words[is_on_word])[in_same_trial]
-    if len(moves) > _MOVES_TO_EXPECT_A_REGRESSION and moves.min() >= 0:
+    trials = trials[is_on_word]
+    words = words[is_on_word]
+    is_move = trials[1:] == trials[:-1]
+    is_regression = is_move & (words[1:] < words[:-1])
+    if is_move.sum() > _MOVES_TO_EXPECT_A_REGRESSION and not is_regression.any():
         cause = "no eye ever goes back, as if the rows were sorted by word; sort them by time"
         raise InputError.at(table.file, None, f"{cause}, or add a column fixation_index")

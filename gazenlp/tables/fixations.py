@@ -58,7 +58,7 @@ def read_recording(
     check_sentences(table, word_of_row, layout)
     order = time_order(table, trial_of_row, word_of_row, other_columns)
 
-    trial_starts = np.flatnonzero(np.diff(trial_of_row[order], prepend=-1))
+    trial_starts = np.flatnonzero(np.diff(trial_of_row[order], prepend=-1) != 0)
     first_row_of_trial = order[trial_starts]
     first_fixations = replace(table, cells=table.cells.iloc[first_row_of_trial])
     text_starts, word_counts = _text_spans(shown_words, text_of_row[first_row_of_trial])
