@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import (
+    audit,
     fitted_pretraining,
     fitting,
     laboratory,
@@ -51,6 +52,8 @@ ON_REQUEST = {  # these need the corpora, or take long
     "paraphraser_card": rewriting.paraphraser_card,
     "entailment": rewriting.entailment,
     "everyday_questions": rewriting.everyday_questions,
+    "audit_memory": audit.memory,
+    "audit_error_rates": audit.error_rates,
 }
 
 
