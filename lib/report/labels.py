@@ -110,6 +110,7 @@ CORPORA = {
     "wnut17": "names (WNUT-17)",
     "sst2": "film reviews (SST-2)",
     "cola": "grammaticality (CoLA)",
+    "pmb": "Parallel Meaning Bank",
     "sample": "the sample",
 }
 VARIANTS = {
