@@ -19,7 +19,8 @@ EVENT_COLUMNS = {header: [header] for header in _EYE_HEADERS + _EVENT_HEADERS}
 
 # How pymovements, REMoDNaV and the software of EyeLink, Tobii and SMI name the kinds of event.
 _FIXATION = r"e?fix|fixa|fixations?(?:[._ ].*)?|visual intake"
-_SACCADE_OR_BLINK = r"e?sacc?|(?:micro)?saccades?(?:[._ ].*)?|e?blinks?"
+_SACCADE = r"e?sacc?|(?:micro)?saccades?(?:[._ ].*)?"
+_BLINK = r"e?blinks?"
 _MOST_KINDS_OF_EVENT = 12  # a column with more values holds something else, such as words
 
 _ROUNDING_MS = 20  # times may be off by one sample, which lasts this long in a 50 Hz tracker
@@ -39,7 +40,10 @@ def only_fixations(table: Table, other_columns: list[str], left_out: Counter[str
 
 
 def _other_events(table: Table, column: str) -> np.ndarray:
-    """Tell for each row whether this column names another kind of event than a fixation."""
+    """Tell for each row whether this column names another kind of event than a fixation.
+
+    A column that has only saccades and blinks describes the event before or after each fixation.
+    """
     no_rows = np.zeros(len(table.cells), bool)
     _, top_cells = distinct_cells(table[column].head(1000))
     if len(top_cells) > _MOST_KINDS_OF_EVENT:
@@ -47,10 +51,17 @@ def _other_events(table: Table, column: str) -> np.ndarray:
     codes, names = factorize_values(table[column])
     names = names.str.lower()
     is_fixation = names.str.fullmatch(_FIXATION)
-    if not (is_fixation.any() and names.str.fullmatch(_SACCADE_OR_BLINK).any()):
-        return no_rows
-    is_other_event = ~is_fixation & ~names.isin(MISSING)
-    return is_other_event[codes]
+    is_saccade = names.str.fullmatch(_SACCADE)
+    is_saccade_or_blink = is_saccade | names.str.fullmatch(_BLINK)
+    is_blank = names.isin(MISSING)
+    if is_fixation.any() and is_saccade_or_blink.any():
+        return (~is_fixation & ~is_blank)[codes]
+
+    has_unknown_names = (~is_saccade_or_blink & ~is_blank).any()
+    if has_unknown_names:
+        cause = "but no row says fixation there; keep only the fixations' rows, or drop that column"
+        table.refuse_value(column, is_saccade[codes], cause)
+    return no_rows
 
 
 def time_order(

@@ -260,6 +260,11 @@ def test_saccades_and_blinks_are_left_out_and_counted(save, header, fixation, sa
     assert table["tt"].tolist() == [210, 190, 240, 220]
 
 
+def test_saccades_beside_events_of_an_unknown_name_are_refused():
+    with pytest.raises(InputError, match="line 5: name is 'saccade', but no row says fixation"):
+        measures(with_saccades(fixation="Fixierung"))
+
+
 def test_a_column_about_the_event_before_a_fixation_leaves_out_nothing():
     fixations = FIXATIONS.assign(before=["saccade", "blink", "saccade", "saccade"])
     assert measures(fixations)["tt"].tolist() == [210, 190, 240, 220]
