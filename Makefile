@@ -3,15 +3,19 @@ export PATH := $(CURDIR)/.conda/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)
 RUN := env  # makes the shell look along the PATH above
 BUILT := .conda/.built
+# `set -o pipefail` needs bash.
+SHELL := bash
 
 PIPELINE := .
 # environment.lock.yml has the exact builds behind the results.
 ENVIRONMENT := environment.yml
 
-.PHONY: demo test lint lab repro retrain verify class ship docs bench env
+.PHONY: demo test lint lab repro retrain verify sandbox class ship docs bench env
 
+# Of what DVC prints about each stage, the demo keeps only the stage's name.
+ROUTINE_LINES := ^$$|^> |^Wrote executed/|^(Generating|Updating) lock file|^Use .dvc push
 demo: $(BUILT)  ## the whole pipeline, on the sample
-	$(RUN) dvc --cd pipelines/demo repro
+	@set -o pipefail; $(RUN) dvc --cd pipelines/demo repro | grep --line-buffered -Ev '$(ROUTINE_LINES)'
 	@echo; cat pipelines/demo/results/evaluation/summary.md; echo
 	@echo "These scores are no results: the sample is model-written and its gaze is simulated."
 	@echo "Figures and tables: pipelines/demo/results/   Executed notebooks: pipelines/demo/executed/"
@@ -30,7 +34,7 @@ lab: $(BUILT)
 repro: $(BUILT)  ## the study, on the real corpora
 	$(RUN) dvc --cd $(PIPELINE) repro --keep-going
 
-retrain: $(BUILT)  ## train every run anew and replace its record; it goes on if it was stopped
+retrain: $(BUILT)  ## train every run again and replace its record; it resumes if it was stopped
 	$(RUN) GAZENLP_RETRAIN=1 dvc --cd $(PIPELINE) repro --force
 	cd $(PIPELINE)/runs && cp -R anew/. . && rm -r anew
 
@@ -39,10 +43,10 @@ verify: $(BUILT)  ## train one committed run again, at random or by NAME, and co
 	cd $(PIPELINE) && $(RUN) dvc repro corpora ezreader $(filter $(PREPARING),$(subst /, ,$(NAME)))
 	cd $(PIPELINE) && $(RUN) python -m lib.study verify '$(or $(NAME),*)'
 
-class: $(BUILT)  ## train the TSM and two compressors on real data, in build/class/
-	$(RUN) python pipelines/write_class.py build/class
-	cd build/class && for notebook in 01_corpora 02_ezreader 03_saliency 04_compression; do \
-	  $(RUN) python -m lib.stage $$notebook || exit; done
+sandbox: STAGES = corpora ezreader saliency compression paraphrase multitask
+class: STAGES = corpora ezreader saliency compression
+sandbox class: $(BUILT)  ## a DVC project of its own in build/, on the sample or on real data
+	$(RUN) python pipelines/new_project.py $@ $(STAGES)
 
 MODELS := reading_time learned_reader tsm compressor paraphraser compressor_large paraphraser_large
 CARDS := $(sort $(MODELS:%_large=%))
@@ -55,7 +59,7 @@ ship: $(BUILT)  ## put the study's MODELS and their scores into the package, and
 docs: $(BUILT)  ## copy the tables of results/ into the README and the docs
 	$(RUN) python docs/refresh.py
 
-bench: $(BUILT)  ## PyPI's ezreader is GPL, so it is installed apart and for this alone
+bench: $(BUILT)  ## PyPI's ezreader is GPL, so it is installed in build/, for the benchmarks only
 	$(RUN) pip install --quiet --upgrade --no-deps --target build/peer ezreader simpy
 	$(RUN) python -m benchmarks $(ONLY)
 

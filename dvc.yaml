@@ -1,6 +1,7 @@
 # A stage runs one notebook. pipelines/demo and pipelines/paper link to this file.
 # A stage that runs again reads its finished runs from results/runs/, and trains only what is new.
 # So each simply depends on both packages, and with them on the shipped weights.
+# lib/report/tracking.py writes the metrics and plots, and .dvc/plots/ has the plots' template.
 stages:
   corpora:
     cmd: python -m lib.stage 01_corpora
@@ -30,6 +31,10 @@ stages:
     outs:
       - results/runs/saliency: *kept
       - results/saliency: *kept
+    metrics:
+      - results/scores/saliency.json: *kept
+    plots:
+      - results/curves/saliency.csv: &curves {cache: false, persist: true, template: learning_curves}
 
   compression:
     cmd: python -m lib.stage 04_compression
@@ -38,6 +43,10 @@ stages:
     outs:
       - results/runs/compression: *kept
       - results/compression: *kept
+    metrics:
+      - results/scores/compression.json: *kept
+    plots:
+      - results/curves/compression.csv: *curves
 
   paraphrase:
     cmd: python -m lib.stage 05_paraphrase
@@ -46,35 +55,49 @@ stages:
     outs:
       - results/runs/paraphrase: *kept
       - results/paraphrase: *kept
+    metrics:
+      - results/scores/paraphrase.json: *kept
+    plots:
+      - results/curves/paraphrase.csv: *curves
 
   multitask:
     cmd: python -m lib.stage 06_multitask
     deps: [notebooks/06_multitask.ipynb, lib, gazenlp,
       data/prepared/gaze, data/prepared/compression, data/prepared/supertags]
-    params: [corpora.compression, multitask, evaluation]
+    params: [corpora.compression, saliency.pretraining.precision, multitask, evaluation]
     outs:
       - results/runs/multitask: *kept
       - results/multitask: *kept
+    metrics:
+      - results/scores/multitask.json: *kept
+    plots:
+      - results/curves/multitask.csv: *curves
 
   reading_time:
     cmd: python -m lib.stage 11_reading_time
     deps: [notebooks/11_reading_time.ipynb, lib, gazenlp, data/prepared/gaze]
-    params: [vectors.narrow, corpora.gaze, saliency.repeats, reading_time]
+    params: [vectors.narrow, corpora.gaze, saliency.repeats, saliency.pretraining.precision, reading_time, evaluation]
     outs:
       - data/prepared/reading_time
       - data/links_safe_to_delete/reading_time: {cache: false}
       - results/runs/reading_time: *kept
       - results/reading_time: *kept
+    metrics:
+      - results/scores/reading_time.json: *kept
+    plots:
+      - results/curves/reading_time.csv: *curves
 
   scan_paths:
     cmd: python -m lib.stage 12_scan_paths
     deps: [notebooks/12_scan_paths.ipynb, lib, gazenlp, data/own]
-    params: [sample, scan_paths]
+    params: [sample, saliency.pretraining.precision, scan_paths, evaluation]
     outs:
       - data/prepared/scan_paths
       - data/links_safe_to_delete/scan_paths: {cache: false}
       - results/runs/scan_paths: *kept
       - results/scan_paths: *kept
+    metrics:
+      - results/scores/scan_paths.json: *kept
 
   large_corpus:  # and the follow-ups, whose records lie in results/runs/ under their own names
     cmd: python -m lib.stage 13_large_corpus
@@ -84,20 +107,24 @@ stages:
       - results/runs/large_corpus: *kept
       - results/large_corpus: *kept
       - results/follow_ups: *kept
+    metrics:
+      - results/scores/large_corpus.json: *kept
+    plots:
+      - results/curves/large_corpus.csv: *curves
 
   dose:
     cmd: python -m lib.stage 14_dose
     deps: [notebooks/14_dose.ipynb, lib, gazenlp, data/prepared/compression, data/prepared/paraphrase,
       results/runs/saliency, results/runs/compression, results/runs/paraphrase]
-    params: [sample, dose, evaluation]
+    params: [sample, joint, dose, evaluation]
     outs:
       - results/runs/dose: *kept
       - results/dose: *kept
       - results/signals: *kept
-
-  signals:  # the first half of that notebook
-    cmd: cat results/signals/alone.csv
-    deps: [results/signals]
+    metrics:
+      - results/scores/dose.json: *kept
+    plots:
+      - results/curves/dose.csv: *curves
 
   adaptation:
     cmd: python -m lib.stage 15_adaptation
@@ -107,6 +134,10 @@ stages:
     outs:
       - results/runs/adaptation: *kept
       - results/adaptation: *kept
+    metrics:
+      - results/scores/adaptation.json: *kept
+    plots:
+      - results/curves/adaptation.csv: *curves
 
   backbones:
     cmd: python -m lib.stage 16_backbones
@@ -118,20 +149,22 @@ stages:
       - results/runs/few_shot: *kept
       - results/backbones: *kept
       - results/few_shot: *kept
-
-  few_shot:  # one half of that notebook
-    cmd: ls results/few_shot
-    deps: [results/few_shot]
+    metrics:
+      - results/scores/backbones.json: *kept
+    plots:
+      - results/curves/backbones.csv: *curves
 
   audit:
     cmd: python -m lib.stage 17_audit
     deps: [notebooks/17_audit.ipynb, lib, gazenlp]
-    params: [sample, audit]
+    params: [sample, saliency.pretraining.precision, audit]
     outs:
       - data/prepared/audit
       - data/links_safe_to_delete/audit: {cache: false}
       - results/runs/audit: *kept
       - results/audit: *kept
+    metrics:
+      - results/scores/audit.json: *kept
 
   sentiment:
     cmd: python -m lib.stage 18_sentiment
@@ -142,14 +175,12 @@ stages:
       - data/links_safe_to_delete/sentiment: {cache: false}
       - results/runs/sentiment: *kept
       - results/sentiment: *kept
+    metrics:
+      - results/scores/sentiment.json: *kept
 
-  evaluation:
+  evaluation:  # after every stage that writes to results/runs/
     cmd: python -m lib.stage 07_evaluation
-    deps: [notebooks/07_evaluation.ipynb, lib, gazenlp, results/saliency, results/reading_time,
-      results/compression, results/large_corpus, results/follow_ups, results/paraphrase,
-      results/adaptation, results/multitask, results/sentiment, results/signals, results/dose,
-      results/backbones, results/few_shot, results/scan_paths, results/audit]
-    params: [sample, evaluation]
+    deps: [notebooks/07_evaluation.ipynb, lib, gazenlp, params.yaml, results/runs]
     outs:
       - results/metrics.csv: *kept
       - results/evaluation: *kept

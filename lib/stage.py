@@ -13,18 +13,20 @@ import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import papermill
 import psutil
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
+from ruamel.yaml import YAML
 
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE, leave_with_parent
 from lib import LINKS, NOTE, PROJECT
 
-# These errors are the user's to mend, so a stage reports them in one line, without a traceback.
+# These errors are the user's to fix, so a stage reports them in one line, without a traceback.
 ONE_LINE_ERRORS = [
     "InputError",
     "MissingCorpusError",
@@ -33,9 +35,13 @@ ONE_LINE_ERRORS = [
     "PermissionError",
 ]
 WIDGET = "application/vnd.jupyter.widget-view+json"
+SHARED_FOLDERS = ["scores", "curves"]  # in results/, with one file for each stage
+EMPTY_FILES = {"metrics": "{}\n", "plots": "run,seed,epoch,training_loss,validation_score\n"}
 
 
 class _KernelWithWorkers(AsyncKernelManager):
+    """A kernel manager that leaves no training process behind when it stops the kernel."""
+
     async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
         """End the kernel's whole process group, and so its workers. They write files atomically."""
         with suppress(RuntimeError):  # it has ended already
@@ -45,7 +51,13 @@ class _KernelWithWorkers(AsyncKernelManager):
 
 
 def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
-    """Run a notebook for the pipeline in `folder`, and return the path of the executed notebook."""
+    """Run a notebook for a pipeline, and return the path of the executed notebook.
+
+    Args:
+        name: The notebook's name, such as "03_saliency".
+        folder: The pipeline's folder.
+        as_stage: If false, the notebook runs as it does for a reader, and results/ stays as it is.
+    """
     source = PROJECT / "notebooks" / f"{name}.ipynb"
     working_copy = folder / "executed" / source.name
     outputs = folder / "executed" / name
@@ -54,6 +66,8 @@ def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
 
     notebook = _run_notebook(source, working_copy, folder, stage=name if as_stage else "")
     _remove_clutter(notebook)
+    if as_stage:
+        _fill_empty_outputs(_declaration(name, folder), folder, outputs)
     _move_into_results(outputs, folder / "results")
 
     target = source if folder == PROJECT else working_copy
@@ -65,6 +79,7 @@ def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
 
 
 def _run_notebook(source: Path, target: Path, folder: Path, stage: str) -> nbformat.NotebookNode:
+    """Execute a notebook with papermill, which saves it as `target` even if a cell fails."""
     os.environ[STAGE] = stage
     os.environ["PYTHONPATH"] = str(PROJECT)  # an editable install may point at another clone
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # from loky's tidying up
@@ -96,12 +111,54 @@ def _remove_clutter(notebook: nbformat.NotebookNode) -> None:
             ]
 
 
+def _declaration(name: str, folder: Path) -> dict[str, Any]:
+    """Return the entry in dvc.yaml of the stage that runs this notebook; empty if there is none."""
+    if not (folder / "dvc.yaml").exists():
+        return {}
+    stages = YAML(typ="safe").load(folder / "dvc.yaml")["stages"]
+    for stage in stages.values():
+        if stage.get("cmd") == f"python -m lib.stage {name}":
+            return dict(stage)
+    return {}
+
+
+def _declared_paths(declaration: dict[str, Any], kind: str) -> list[Path]:
+    """Return the paths of a stage's `outs`, `metrics` or `plots`, without their options."""
+    paths = []
+    for entry in declaration.get(kind, []):
+        paths += [entry] if isinstance(entry, str) else list(entry)
+    return [Path(path) for path in paths]
+
+
+def _fill_empty_outputs(declaration: dict[str, Any], folder: Path, outputs: Path) -> None:
+    """Give a stage all its declared outputs, even where params.yaml left its experiment out.
+
+    DVC fails on a missing output. It warns of an empty folder, which Git would not keep either.
+    """
+    for kind, empty_content in EMPTY_FILES.items():
+        for path in _declared_paths(declaration, kind):
+            new_file = outputs / path.parent.name / path.name
+            if path.parent.name in SHARED_FOLDERS and not new_file.exists():
+                new_file.parent.mkdir(exist_ok=True)
+                new_file.write_text(empty_content, encoding="utf-8")
+
+    for path in _declared_paths(declaration, "outs"):
+        is_replaced = path.parent.name == "results" and (outputs / path.name).exists()
+        output = outputs / path.name if is_replaced else folder / path
+        if output.is_dir() and not any(output.iterdir()):
+            (output / ".gitkeep").touch()
+
+
 def _move_into_results(outputs: Path, results: Path) -> None:
     """Move each file and folder that a notebook wrote, in place of the one of the same name."""
     for path in list(outputs.iterdir()):
         results.mkdir(exist_ok=True)
-        shutil.rmtree(results / path.name, ignore_errors=True)
-        path.replace(results / path.name)
+        target = results / path.name
+        if path.name in SHARED_FOLDERS:  # the other stages' files stay
+            _move_into_results(path, target)
+        else:
+            shutil.rmtree(target, ignore_errors=True)
+            path.replace(target)
     outputs.rmdir()
 
 
@@ -154,6 +211,6 @@ def main(name: str, as_stage: bool = True) -> str | None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m lib.stage", description=__doc__)
     parser.add_argument("notebook", help="such as 03_saliency")
-    parser.add_argument("--read-back", action="store_true")
+    parser.add_argument("--read-back", action="store_true", help="leave results/ as it is")
     options = parser.parse_args()
     sys.exit(main(options.notebook, not options.read_back))
