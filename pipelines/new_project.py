@@ -117,6 +117,7 @@ def main(kind: str, stage_names: list[str]) -> None:
 
     run(folder, "dvc", "repro")
     run(folder, "git", "add", "--all")
+    run(folder, "git", "add", "--force", "data/own")  # the sample, or the link to your own corpora
     run(folder, "git", "commit", "--quiet", "--message", "First run")
     print(f"\nbuild/{kind} is ready. docs/experiments.md shows how to change it and compare.")
 
