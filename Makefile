@@ -21,11 +21,12 @@ demo: $(BUILT)  ## the whole pipeline, on the sample
 	@echo "Figures and tables: pipelines/demo/results/   Executed notebooks: pipelines/demo/executed/"
 
 test: $(BUILT)
-	$(RUN) pytest
+	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(BUILT)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
+	$(RUN) lint-imports
 	$(RUN) mypy
 
 lab: $(BUILT)

@@ -14,7 +14,7 @@ from lib.data.editions import ListedDataset
 from lib.experiment import Experiment
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
-from lib.report import plots
+from lib.report import plots, tracking
 from lib.report.findings import Findings
 from lib.report.tables import read_result, write_table
 from lib.training.store import Run
@@ -59,6 +59,7 @@ class Results:
         """
         findings = Findings(self.pipeline, experiment)
         self.keep("metrics.csv", findings.metrics)
+        tracking.track(findings)
         if self.pipeline.stage:
             self.keep("comparisons.csv", findings.comparisons.round(4))
             if counts and experiment.jobs:

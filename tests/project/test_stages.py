@@ -6,104 +6,119 @@ import signal
 import subprocess
 from pathlib import Path
 
-import nbformat
 import psutil
 import pytest
-from helpers import ROOT, environment, wait_for
-from nbformat.v4 import new_code_cell, new_notebook
+from clones import add_sample, make_clone, shell, write_notebook
+from helpers import environment, wait_for
 
 from lib.data.datasets import Dataset
 
-DEMO = ROOT / "pipelines" / "demo"
-START = "from lib.pipeline import Pipeline\npipeline = Pipeline()"
+SIMULATE_NEWS = """
+from lib.preparation import Preparation
+from lib.report.results import Results
+Results(folder, "ezreader").prepare(Preparation.news)
+"""
 
+LEAVE_FOLDERS_EMPTY = """
+import os
+os.makedirs("../results/runs/left_out")
+os.makedirs("../executed/20_left_out/left_out")
+"""
 
-def shell(folder, command, status=0):
-    done = subprocess.run(
-        command, shell=True, cwd=folder, env=environment(), capture_output=True, text=True
-    )
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
+LEFT_OUT_STAGE = """
+stages:
+  left_out:
+    cmd: python -m lib.stage 20_left_out
+    outs:
+      - results/runs/left_out: &kept {cache: false, persist: true}
+      - results/left_out: *kept
+    metrics:
+      - results/scores/left_out.json: *kept
+    plots:
+      - results/curves/left_out.csv: *kept
+"""
 
-
-@pytest.fixture
-def clone(tmp_path):
-    """A repository like this one, with the sample as its data."""
-    folder = tmp_path / "first"
-    for name in ("lib", "gazenlp", "notebooks"):
-        shutil.copytree(ROOT / name, folder / name, symlinks=True)
-    shutil.copytree(DEMO / "data" / "own", folder / "data" / "own")
-    for file in (ROOT / "dvc.yaml", ROOT / ".dvcignore", ROOT / ".gitignore", DEMO / "params.yaml"):
-        shutil.copy(file, folder)
-    shell(folder, "git init -q")
-    (folder / ".dvc").mkdir()
-    for name in ("config", ".gitignore"):
-        shutil.copy(ROOT / ".dvc" / name, folder / ".dvc")
-    shell(folder, "git add -A && git add -f data/own && git commit -qm start")
-    return folder
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
-def own_stage(clone, *cells):
-    """In the place of the stage `corpora`, with its entry in dvc.yaml."""
-    notebook = new_notebook(cells=[new_code_cell(cell) for cell in (START, *cells)])
-    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "", "language": "python"}
-    nbformat.write(notebook, clone / "notebooks" / "01_corpora.ipynb")
-
-
-def test_data_is_shared_through_a_remote_and_a_changed_file_is_noticed(clone, tmp_path):
-    (tmp_path / "elsewhere").mkdir()
-    news = Path(shutil.move(clone / "data" / "own" / "news.txt", tmp_path / "elsewhere"))
-    (clone / "data" / "own" / "linked").symlink_to(news.parent)
-    edit(clone / "params.yaml", "own/news.txt", "own/linked/news.txt")
-    shell(clone, "dvc exp run -S ezreader.validation_every=4 ezreader")
-    made = Dataset(clone / "data" / "prepared" / "ezreader")
-    assert made.manifest["rows"] == {"train": 150, "validation": 50, "test": 0}
-    shell(clone, f"dvc remote add -d store {tmp_path / 'store'} && dvc push ezreader")
-    shell(clone, "git add -A && git commit -qm run && git clone -q . ../second")
-
-    second = tmp_path / "second"
-    assert not (second / "data" / "prepared").exists()
-    shell(second, "dvc pull ezreader")
-    assert Dataset(second / "data" / "prepared" / "ezreader").digest() == made.digest()
-
-    assert "up to date" in shell(clone, "dvc status ezreader")
-    edit(news, "the", "a")
-    assert "modified" in shell(clone, "dvc status ezreader")
-
-
-def test_a_stage_that_fails_says_one_line_and_leaves_the_last_results(clone):
-    edit(clone / "params.yaml", "{files: [data/own/news.txt]}", "{source: cnn_1000}")
-    old = clone / "results" / "ezreader" / "scan_path.png"
-    old.parent.mkdir(parents=True)
-    old.write_text("the last good one")
-    before = (clone / "notebooks" / "02_ezreader.ipynb").read_bytes()
-    output = shell(clone, "GAZENLP_CORPORA=nowhere dvc repro -q ezreader", status=255)
-    (line,) = [line for line in output.splitlines() if line and not line.startswith("ERROR")]
-    assert "it is missing. Get CNN/Daily Mail" in line and "https://" in line
-    assert str(clone / "nowhere" / "news") in line
-    assert (clone / "notebooks" / "02_ezreader.ipynb").read_bytes() == before
-    assert list(old.parent.iterdir()) == [old] and old.read_text() == "the last good one"
-
-
-def test_a_full_disk_gives_one_line(clone):
-    own_stage(clone, "import errno, os\nraise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))")
-    said = shell(clone, "python -m lib.stage 01_corpora", status=1)
-    assert said == "01_corpora: [Errno 28] No space left on device\n"
-
-
-SLEEPERS = """
+START_TWO_SLEEPING_WORKERS = """
 import os, time
+from lib.pipeline import Pipeline
 from lib.training.jobs import Job
 def sleep(workspace, number):
     (workspace.folder / f"{os.getpid()}.pid").touch()
     time.sleep(600)
-pipeline.run(Job(sleep, {"number": n}) for n in range(2))
+Pipeline().run(Job(sleep, {"number": n}) for n in range(2))
 """
+
+
+@pytest.fixture
+def clone(tmp_path):
+    folder = tmp_path / "first"
+    make_clone(folder)
+    return folder
+
+
+def test_data_is_shared_through_a_remote_and_a_changed_file_is_noticed(clone, tmp_path):
+    add_sample(clone, {"ezreader.news": {"files": ["data/own/linked/news.txt"]}})
+    (tmp_path / "elsewhere").mkdir()
+    news = Path(shutil.move(clone / "data" / "own" / "news.txt", tmp_path / "elsewhere"))
+    (clone / "data" / "own" / "linked").symlink_to(news.parent)
+    write_notebook(clone, "02_ezreader", SIMULATE_NEWS)
+    shell(clone, "git add -A; git commit -qm start")
+
+    shell(clone, "dvc exp run -S ezreader.validation_every=4 ezreader")
+    prepared = Dataset(clone / "data" / "prepared" / "ezreader")
+    assert prepared.manifest["rows"] == {"train": 150, "validation": 50, "test": 0}
+    shell(clone, f"dvc remote add -d store {tmp_path / 'store'}; dvc push ezreader")
+    shell(clone, "git add -A; git commit -qm run; git clone -q . ../second")
+
+    second = tmp_path / "second"
+    assert not (second / "data" / "prepared").exists()
+    shell(second, "dvc pull ezreader")
+    assert Dataset(second / "data" / "prepared" / "ezreader").digest() == prepared.digest()
+
+    assert "up to date" in shell(clone, "dvc status ezreader")
+    news.write_text(news.read_text() + "One more sentence.\n")
+    assert "modified" in shell(clone, "dvc status ezreader")
+
+
+def test_a_stage_that_fails_says_one_line_and_leaves_the_last_results(clone):
+    add_sample(clone, {"ezreader.news": {"source": "cnn_1000"}})
+    write_notebook(clone, "02_ezreader", SIMULATE_NEWS)
+    notebook = clone / "notebooks" / "02_ezreader.ipynb"
+    notebook_before = notebook.read_bytes()
+    figure = clone / "results" / "ezreader" / "scan_path.png"
+    figure.parent.mkdir(parents=True)
+    figure.write_text("the last good one")
+
+    output = shell(clone, "GAZENLP_CORPORA=nowhere dvc repro -q ezreader", status=255)
+
+    (line,) = [line for line in output.splitlines() if line and not line.startswith("ERROR")]
+    assert "it is missing. Get CNN/Daily Mail" in line
+    assert "https://" in line
+    assert str(clone / "nowhere" / "news") in line
+    assert notebook.read_bytes() == notebook_before
+    assert list(figure.parent.iterdir()) == [figure]
+    assert figure.read_text() == "the last good one"
+
+
+def test_a_stage_with_nothing_to_do_gives_no_warning_and_keeps_the_scores_of_others(clone):
+    (clone / "dvc.yaml").write_text(LEFT_OUT_STAGE)
+    write_notebook(clone, "20_left_out", LEAVE_FOLDERS_EMPTY)
+    scores = clone / "results" / "scores"
+    scores.mkdir(parents=True)
+    (scores / "other.json").write_text('{"f1": 1}')
+    (scores / "left_out.json").write_text('{"f1": 2}')
+
+    assert "WARNING" not in shell(clone, "dvc repro")
+
+    assert (scores / "other.json").read_text() == '{"f1": 1}'
+    assert (scores / "left_out.json").read_text() == "{}\n"
+
+
+def test_a_full_disk_gives_one_line(clone):
+    fill_disk = "import errno, os\nraise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))"
+    write_notebook(clone, "01_corpora", fill_disk)
+    output = shell(clone, "python -m lib.stage 01_corpora", status=1)
+    assert output == "01_corpora: [Errno 28] No space left on device\n"
 
 
 def has_ended(process):
@@ -113,18 +128,35 @@ def has_ended(process):
         return True
 
 
+def start_as_in_a_terminal(command, folder):
+    """Start a command in a process group of its own, which Ctrl-C would interrupt."""
+    return subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment() | {"SHELL": "/bin/sh"},  # this shell may stay between DVC and the stage
+        start_new_session=True,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
 @pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM"])
 def test_one_signal_ends_the_kernel_and_the_workers(clone, how):
-    edit(clone / "params.yaml", "jobs: null", "jobs: 2")
-    own_stage(clone, SLEEPERS)
-    variables = environment() | {"SHELL": "/bin/sh"}  # which may stay between DVC and the stage
-    options = {"env": variables, "start_new_session": True, "stderr": subprocess.PIPE}
-    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # as in a terminal
-    with subprocess.Popen(["dvc", "repro", "-q", "corpora"], cwd=clone, **options) as dvc:
-        wait_for(lambda: len(list(clone.glob("runs/*/*.pid"))) == 2 or dvc.poll())
-        family = psutil.Process(dvc.pid).children(recursive=True)
-        assert {int(path.stem) for path in clone.glob("runs/*/*.pid")} < {p.pid for p in family}
-        os.killpg(dvc.pid, signal.SIGINT) if how == "Ctrl-C" else dvc.terminate()
-        wait_for(lambda: all(map(has_ended, family)))
-        said = dvc.stderr.read().decode()
-    assert "01_corpora was stopped" in said and "Traceback" not in said
+    add_sample(clone, {"compute.jobs": 2})
+    write_notebook(clone, "01_corpora", START_TWO_SLEEPING_WORKERS)
+
+    def worker_pids():
+        return {int(path.stem) for path in clone.glob("runs/*/*.pid")}
+
+    with start_as_in_a_terminal(["dvc", "repro", "-q", "corpora"], clone) as dvc:
+        wait_for(lambda: len(worker_pids()) == 2 or dvc.poll())
+        descendants = psutil.Process(dvc.pid).children(recursive=True)
+        assert worker_pids() < {process.pid for process in descendants}
+        if how == "Ctrl-C":
+            os.killpg(dvc.pid, signal.SIGINT)
+        else:
+            dvc.terminate()
+        wait_for(lambda: all(map(has_ended, descendants)))
+        errors = dvc.stderr.read().decode()
+    assert "01_corpora was stopped" in errors
+    assert "Traceback" not in errors
