@@ -16,9 +16,11 @@ ENVIRONMENT := environment.yml
 ROUTINE_LINES := ^$$|^> |^Wrote executed/|^(Generating|Updating) lock file|^Use .dvc push
 demo: $(BUILT)  ## the whole pipeline, on the sample
 	@set -o pipefail; $(RUN) dvc --cd pipelines/demo repro | grep --line-buffered -Ev '$(ROUTINE_LINES)'
-	@echo; cat pipelines/demo/results/evaluation/summary.md; echo
+	@echo; cat pipelines/demo/results/evaluation/scores.md; echo
 	@echo "These scores are no results: the sample is model-written and its gaze is simulated."
-	@echo "Figures and tables: pipelines/demo/results/   Executed notebooks: pipelines/demo/executed/"
+	@echo "The oracle is told the answer, and was run only for compression."
+	@echo "This table as a figure: pipelines/demo/results/evaluation/scores.png"
+	@echo "All figures and tables: pipelines/demo/results/   Executed notebooks: pipelines/demo/executed/"
 
 test: $(BUILT)
 	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile

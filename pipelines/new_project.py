@@ -12,35 +12,31 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from dvc.utils.hydra import apply_overrides
 from ruamel.yaml import YAML
 
 ROOT = Path(__file__).resolve().parents[1]
-DEMO = ROOT / "pipelines" / "demo"
 LINKED = ["lib", "gazenlp", "notebooks", ".dvc/plots"]
 COPIED = [".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
 REQUIRED_SECTIONS = ["format", "sample", "compute", "vectors", "corpora", "ezreader", "evaluation"]
 
-# DVC rewrites params.yaml with these same defaults, so an override changes only its own line.
+# Each kind of project starts from a pipeline's settings and data, with changes that make it quick.
+PIPELINES = {"sandbox": ROOT / "pipelines" / "demo", "class": ROOT}
+OVERRIDES = {
+    "sandbox": [
+        "compression.conditions=[no_fixation,ours,oracle]",
+        "paraphrase.conditions=[no_fixation,ours]",
+        "multitask.conditions=[baseline,cascaded_first_pass,cascaded_shuffled]",
+    ],
+    "class": [
+        "corpora.compression.google_200k.skip=true",
+        "saliency.seeds=[0]",
+        "compression.seeds=[0]",
+        "compression.conditions=[no_fixation,ours]",
+    ],
+}
+
 yaml = YAML()
-
-
-def sandbox_params() -> dict[str, Any]:
-    """Return the demo's settings, with the conditions that matter most, so that a run is quick."""
-    params = yaml.load(DEMO / "params.yaml")
-    params["compression"]["conditions"][:] = ["no_fixation", "ours", "oracle"]
-    params["paraphrase"]["conditions"][:] = ["no_fixation", "ours"]
-    params["multitask"]["conditions"][:] = ["baseline", "cascaded_first_pass", "cascaded_shuffled"]
-    return params
-
-
-def class_params() -> dict[str, Any]:
-    """Return the study's settings, with one seed, two compressors, and no large corpus."""
-    params = yaml.load(ROOT / "params.yaml")
-    params["corpora"]["compression"]["google_200k"]["skip"] = True
-    params["saliency"]["seeds"][:] = [0]
-    params["compression"]["seeds"][:] = [0]
-    params["compression"]["conditions"][:] = ["no_fixation", "ours"]
-    return params
 
 
 def chosen_stages(names: list[str]) -> dict[str, Any]:
@@ -62,6 +58,13 @@ def used_sections(params: dict[str, Any], stages: dict[str, Any]) -> dict[str, A
     return {name: section for name, section in params.items() if name in names}
 
 
+def write_params(path: Path, kind: str, stages: dict[str, Any]) -> None:
+    """Write the settings in DVC's own layout, so that a later override changes only its line."""
+    shutil.copy(PIPELINES[kind] / "params.yaml", path)
+    apply_overrides(path, OVERRIDES[kind])
+    yaml.dump(used_sections(yaml.load(path), stages), path)
+
+
 def link(target: Path, path: Path) -> None:
     """Make a relative link, which still works after the checkout has moved."""
     path.symlink_to(os.path.relpath(target, path.parent.resolve()))
@@ -70,7 +73,7 @@ def link(target: Path, path: Path) -> None:
 def write_project(folder: Path, kind: str, stage_names: list[str]) -> None:
     """Write the files of a "sandbox" or a "class" with these stages, and start its repository."""
     stages = chosen_stages(stage_names)
-    params = sandbox_params() if kind == "sandbox" else class_params()
+    own_data = PIPELINES[kind] / "data" / "own"
 
     (folder / ".dvc").mkdir(parents=True)
     (folder / "data").mkdir()
@@ -79,11 +82,11 @@ def write_project(folder: Path, kind: str, stage_names: list[str]) -> None:
     for name in COPIED:
         shutil.copy(ROOT / name, folder / name)
     if kind == "sandbox":
-        shutil.copytree(DEMO / "data" / "own", folder / "data" / "own")
-    else:
-        link(ROOT / "data" / "own", folder / "data" / "own")
+        shutil.copytree(own_data, folder / "data" / "own")
+    else:  # real corpora may be large or licensed, and so stay out of the project's history
+        link(own_data, folder / "data" / "own")
     yaml.dump({"stages": stages}, folder / "dvc.yaml")  # `dvc exp show` cannot read through a link
-    yaml.dump(used_sections(params, stages), folder / "params.yaml")
+    write_params(folder / "params.yaml", kind, stages)
 
     run(folder, "git", "init", "--quiet", "--initial-branch=main")
     # DVC commits each experiment, and so needs an author even where Git has never been set up.
@@ -124,7 +127,7 @@ def main(kind: str, stage_names: list[str]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["sandbox", "class"])
+    parser.add_argument("kind", choices=PIPELINES)
     parser.add_argument("stages", nargs="+", help="names in dvc.yaml")
     options = parser.parse_args()
     try:

@@ -42,9 +42,10 @@ from lib.training.loop import Workspace
 )
 def test_a_bad_setting_is_refused_with_its_line(write, old, new, cause):
     lines = (ROOT / "params.yaml").read_text().splitlines()
-    number = next(n for n, line in enumerate(lines) if line.startswith(old.split(":")[0] + ":"))
-    lines[number] = new
-    with pytest.raises(InputError, match=rf"params\.yaml, line {number + 1}: .*{cause}"):
+    key, _, _ = old.partition(":")
+    index = next(index for index, line in enumerate(lines) if line.startswith(f"{key}:"))
+    lines[index] = new
+    with pytest.raises(InputError, match=rf"params\.yaml, line {index + 1}: .*{cause}"):
         Pipeline(write("params.yaml", "\n".join(lines)).parent)
 
 
@@ -62,16 +63,18 @@ def test_a_study_has_one_precision(write):
     assert Pipeline().store.precision == "float32"
     changed = write("params.yaml", text.replace("precision: float32", "precision: bfloat16"))
     assert Pipeline(changed.parent).store.precision == "bfloat16"
-    write("params.yaml", text.replace("epochs: 6,", "epochs: 6, precision: float16,"))
+    write("params.yaml", text.replace("  finetuning:\n", "  finetuning:\n    precision: float16\n"))
     with pytest.raises(InputError, match="one precision, not float16 and float32"):
         Pipeline(changed.parent)
 
 
-@pytest.mark.parametrize(("has", "precision"), [(True, "bfloat16"), (False, "float32")])
-def test_the_settings_of_the_first_release_still_hold(monkeypatch, has, precision):
-    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: {"avx512_bf16": has}, raising=False)
+@pytest.mark.parametrize(("has_bfloat16", "precision"), [(True, "bfloat16"), (False, "float32")])
+def test_the_settings_of_the_first_release_still_hold(monkeypatch, has_bfloat16, precision):
+    capabilities = {"avx512_bf16": has_bfloat16}
+    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: capabilities, raising=False)
     params = Pipeline("tests/formats/1").params
-    assert params.precision == precision and params.follow_ups.large_corpus.seeds == [0]
+    assert params.precision == precision
+    assert params.follow_ups.large_corpus.seeds == [0]
 
 
 def test_the_released_way_to_train_without_notebooks(pipeline):
@@ -84,7 +87,8 @@ def test_the_released_way_to_train_without_notebooks(pipeline):
 
 def test_rows_can_be_sliced(toy):
     rows = list(toy["test"])
-    assert toy["test"][:3] == rows[:3] and toy["test"][::-7] == rows[::-7]
+    assert toy["test"][:3] == rows[:3]
+    assert toy["test"][::-7] == rows[::-7]
 
 
 def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, monkeypatch, capfd):
@@ -114,65 +118,81 @@ def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, m
 
 def test_the_tsm_keeps_its_key_without_an_optional_corpus(pipeline):
     built = pipeline()
-    (ours, _), key = compression.training_jobs(built, ["ours"]), built.store.key
-    text = (built.folder / "params.yaml").read_text()
-    (built.folder / "params.yaml").write_text(
-        text.replace("unseen:\n", "unseen:\n      optional: true\n")
-    )
+    job_before = compression.training_jobs(built, ["ours"])[0]
+    path = built.folder / "params.yaml"
+    path.write_text(path.read_text().replace("unseen:\n", "unseen:\n      optional: true\n"))
     assert "unseen" in saliency.tested(Pipeline(built.folder))
     shutil.rmtree(built.data("gaze", "unseen"))
     without = Pipeline(built.folder)
     assert "unseen" not in saliency.tested(without)
-    assert key(compression.training_jobs(without, ["ours"])[0]) == key(ours)
+    job_after = compression.training_jobs(without, ["ours"])[0]
+    assert built.store.key(job_after) == built.store.key(job_before)
 
 
-@pytest.mark.parametrize("model", ["tsm", "compressor", "paraphraser", "tagger"])
-def test_each_model_trains_in_the_papers_form_and_size(tmp_path, model):
-    params = Pipeline("pipelines/paper").params
+@pytest.fixture(scope="module")
+def paper():
+    return Pipeline("pipelines/paper").params
 
-    def widened(width):
+
+@pytest.fixture
+def paper_data(tmp_path, paper):
+    """Return a dataset of one sentence, with word vectors as wide as the papers'."""
+
+    def look_up_of_width(width):
         return lambda words: Vectors(words, vectors(words)[words].repeat(20, 1)[:, :width], {})
 
     rows = [(split, toy_row(["the", "cat", "horse"])) for split in ("train", "validation", "test")]
-    widths = {name: widened(origin.dimensions) for name, origin in params.vectors}
-    data = write_dataset(tmp_path / "data", rows, widths, {})
-    narrow, tsm = Dataset(data.folder, "narrow"), params.saliency.model
-    guidance = Guidance(condition=CONDITIONS["random_init"], tsm_size=tsm, tsm_learning_rate=1e-4)
-    train, arguments, training = {
-        "tsm": (train_tsm, [[(data, 1)], None, tsm, False], params.saliency.pretraining),
-        "compressor": (
-            compression.train_compressor,
-            [data, params.compression.model, guidance],
-            params.compression.training,
-        ),
-        "paraphraser": (
-            train_paraphraser,
-            [data, params.paraphrase.model, guidance],
-            params.paraphrase.training,
-        ),
-        "tagger": (
-            multitask.train_tagger,
-            [
-                narrow,
-                narrow,
-                [narrow],
-                multitask.CONDITIONS["cascaded_first_pass"],
-                params.multitask.model,
-            ],
-            params.multitask.training,
-        ),
-    }[model]
-    workspace = Workspace(tmp_path, torch.device("cpu"))
-    history = train(workspace, *arguments, training.model_copy(update={"epochs": 2}), 0)["history"]
-    assert 0 < history[1]["loss"] != history[2]["loss"] > 0
-    if model == "compressor":
-        compressor, _ = load_compressor(workspace.checkpoint)
-        assert not compressor.bypass
-    if model == "paraphraser":
-        paraphraser, _ = load_paraphraser(workspace.checkpoint)
-        assert isinstance(paraphraser, PaperParaphraser)
+    look_ups = {name: look_up_of_width(origin.dimensions) for name, origin in paper.vectors}
+    return write_dataset(tmp_path / "data", rows, look_ups, {})
+
+
+@pytest.fixture
+def guidance(paper):
+    tsm_size = paper.saliency.model
+    return Guidance(condition=CONDITIONS["random_init"], tsm_size=tsm_size, tsm_learning_rate=1e-4)
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    yield Workspace(tmp_path, torch.device("cpu"))
     for file in tmp_path.glob("*.safetensors"):  # about a gigabyte
         file.unlink()
+
+
+def assert_loss_changes(train, workspace, arguments, training):
+    """Train for two epochs, and check that the second has another loss than the first."""
+    two_epochs = training.model_copy(update={"epochs": 2})
+    _, first, second = train(workspace, *arguments, two_epochs, 0)["history"]
+    assert first["loss"] > 0
+    assert second["loss"] > 0
+    assert first["loss"] != second["loss"]
+
+
+def test_the_tsm_trains_at_the_papers_size(workspace, paper, paper_data):
+    arguments = [[(paper_data, 1)], None, paper.saliency.model, False]
+    assert_loss_changes(train_tsm, workspace, arguments, paper.saliency.pretraining)
+
+
+def test_the_compressor_trains_in_the_papers_form_and_size(workspace, paper, paper_data, guidance):
+    arguments = [paper_data, paper.compression.model, guidance]
+    training = paper.compression.training
+    assert_loss_changes(compression.train_compressor, workspace, arguments, training)
+    compressor, _ = load_compressor(workspace.checkpoint)
+    assert not compressor.bypass
+
+
+def test_the_paraphraser_trains_in_the_papers_form_and_size(workspace, paper, paper_data, guidance):
+    arguments = [paper_data, paper.paraphrase.model, guidance]
+    assert_loss_changes(train_paraphraser, workspace, arguments, paper.paraphrase.training)
+    paraphraser, _ = load_paraphraser(workspace.checkpoint)
+    assert isinstance(paraphraser, PaperParaphraser)
+
+
+def test_the_tagger_trains_at_the_papers_size(workspace, paper, paper_data):
+    data = Dataset(paper_data.folder, "narrow")
+    condition = multitask.CONDITIONS["cascaded_first_pass"]
+    arguments = [data, data, [data], condition, paper.multitask.model]
+    assert_loss_changes(multitask.train_tagger, workspace, arguments, paper.multitask.training)
 
 
 def test_the_best_run_of_the_large_corpus_is_shipped_in_16_bits(pipeline, tmp_path):
@@ -186,11 +206,12 @@ def test_the_best_run_of_the_large_corpus_is_shipped_in_16_bits(pipeline, tmp_pa
     assert {value.dtype for value in weights.values()} == {torch.float16}
 
 
-@pytest.mark.parametrize("holder", [list, tuple])
-def test_data_from_ones_own_files_has_no_recipe_to_be_listed_by(pipeline, holder):
+@pytest.mark.parametrize("container", [list, tuple])
+def test_data_from_ones_own_files_has_no_recipe_to_be_listed_by(pipeline, container):
     built = pipeline()
-    listed, own = (
-        built.prepared("a", "corpora", holder([origin, 3]), optional=True)
-        for origin in (Origin(source="provo"), Origin(files=["mine.csv"]))
-    )
-    assert listed.recipe and own.recipe is None
+
+    def recipe(origin):
+        return built.prepared("a", "corpora", container([origin, 3]), optional=True).recipe
+
+    assert recipe(Origin(source="provo"))
+    assert recipe(Origin(files=["mine.csv"])) is None

@@ -47,7 +47,9 @@ def clone(tmp_path):
     add_sample(tmp_path / "pipelines" / "demo", SHORT_TRAINING)
     shutil.copy(ROOT / "params.yaml", tmp_path)
     for name, line in NOTEBOOKS.items():
-        write_notebook(tmp_path, name, f"{IMPORTS}\nresults = Results(folder, '{name[3:]}')\n{line}")
+        write_notebook(
+            tmp_path, name, f"{IMPORTS}\nresults = Results(folder, '{name[3:]}')\n{line}"
+        )
     shell(tmp_path, "mkdir .conda; touch environment.yml .conda/.built")
     shell(tmp_path, "git add -A; git commit -qm start")
     return tmp_path
@@ -69,6 +71,7 @@ def test_the_commands_of_the_manual_compare_a_setting_and_a_new_condition(clone)
 
     output = shell(sandbox, change_setting)
     assert re.findall(r"Running stage '(\w+)'", output) == ["compression"]
+    assert shell(sandbox, "git diff --numstat HEAD params.yaml").startswith("1\t1\t")
     slow_scores = scores()
     before = first_scores["oracle"]["f1"]
     after = slow_scores["oracle"]["f1"]
@@ -91,6 +94,9 @@ def test_the_commands_of_the_manual_compare_a_setting_and_a_new_condition(clone)
     assert re.search(rf"capitals.* {scores()['capitals']['f1']} ", output)
     comparisons = pd.read_csv(sandbox / "results" / "compression" / "comparisons.csv")
     assert "capitals" in set(comparisons["condition"])
+
+    shell(sandbox, "dvc exp apply slow")
+    assert scores() == slow_scores
 
 
 def test_a_class_has_the_first_seed_of_two_of_the_studys_compressors(tmp_path):
