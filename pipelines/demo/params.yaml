@@ -77,34 +77,34 @@ joint:
 compression:
   seeds: [0, 1, 2]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled, uniform, length, oracle]
-  model: {hidden: 16, layers: 1, attention: 32, dropout: 0.1}
+  model: {hidden: 16, layers: 1, attention: 96, dropout: 0.1}
   training:
     epochs: 5
     patience: null
     batch_size: 16
     batch_tokens: 2048
-    learning_rate: 3.0e-2
-    schedule: one_cycle
+    learning_rate: 2.5e-2
+    schedule: constant
     clip: 1.0
 
 dose:
   corpus: sample
   seeds: [0]
   flipped: [0, 0.5]
-  model: {hidden: 16, layers: 1, attention: 32, dropout: 0.1}
+  model: {hidden: 16, layers: 1, attention: 96, dropout: 0.1}
   training:
     epochs: 5
     patience: null
     batch_size: 16
     batch_tokens: 2048
-    learning_rate: 3.0e-2
-    schedule: one_cycle
+    learning_rate: 2.5e-2
+    schedule: constant
     clip: 1.0
 
 few_shot: null  # its encoder would be downloaded
 
 paraphrase:
-  seeds: [0, 1, 2]
+  seeds: [0, 1]
   conditions: [baseline, no_fixation, random_init, weight_swap, frozen, ours, shuffled]
   model: {hidden: 32, vocabulary: 100, tuned_words: 100, dropout: 0.1}
   training:
@@ -132,14 +132,14 @@ multitask:
     - cascaded_length
   gaze: [sample]
   supertags: sample
-  model: {hidden: 16, layers: 3, dropout: 0.1}
+  model: {hidden: 16, layers: 2, dropout: 0.1}
   training:
     epochs: 4
     patience: null
     batch_size: 16
     batch_tokens: 2048
-    learning_rate: 1.0e-2
-    schedule: one_cycle
+    learning_rate: 2.0e-2
+    schedule: constant
     clip: 1.0
 
 follow_ups:
@@ -148,8 +148,8 @@ follow_ups:
     corpus: sample_again
     seeds: [0, 1, 2]
     conditions: [no_fixation, ours]
-    model: {hidden: 16, layers: 3, attention: 8, dropout: 0.1}
-    training: {epochs: 4, patience: null, batch_size: 16, batch_tokens: 2048, learning_rate: 1.0e-2, schedule: one_cycle, clip: 1.0}
+    model: {hidden: 16, layers: 2, attention: 8, dropout: 0.1}
+    training: {epochs: 3, patience: null, batch_size: 16, batch_tokens: 2048, learning_rate: 2.0e-2, schedule: constant, clip: 1.0}
     last_pass:
       corpus: sample
       training: {epochs: 2, patience: null, batch_size: 16, batch_tokens: 2048, learning_rate: 1.0e-3, schedule: one_cycle, clip: 1.0}
