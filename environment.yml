@@ -59,4 +59,4 @@ dependencies:
   - ruff>=0.12,<1
   - mypy>=1.15,<3
   - pip:
-      - import-linter>=2.1,<3
+      - import-linter>=2.18,<3

@@ -110,10 +110,10 @@ def _google_record(words: list[str]) -> str:
 
 def _read_corpus(path: Path, kind: str, file_format: str) -> None:
     from gazenlp.corpora.settings import Origin
-    from gazenlp.corpora.sources import Found
+    from gazenlp.corpora.sources import CorpusFiles
     from gazenlp.corpora.splits import READERS
 
-    list(READERS[kind](Found([path], file_format, "utf-8"), Origin(), Counter()))
+    list(READERS[kind](CorpusFiles([path], file_format, "utf-8"), Origin(), Counter()))
 
 
 def _load_table(path: Path) -> None:

@@ -17,7 +17,7 @@ from benchmarks.process import COMMAND, ROOT, measured
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
 from gazenlp.lines import read_lines
-from gazenlp.predict.batches import look_inside
+from gazenlp.predict.batches import p_keep_and_attention
 from gazenlp.predict.rules import guided
 from gazenlp.rewrite.compression import Compression, compressions, shorten
 from gazenlp.rewrite.cuts import allow_only_true_cuts
@@ -108,7 +108,7 @@ def _model_outputs(texts: list[list[str]], ratio: float | None) -> ByMethod:
         model, settings = rewriter("compression", checkpoint, None)
         probabilities = []
         for _, examples in in_examples(texts, model, settings):
-            probabilities += [p_keep for p_keep, _ in look_inside(model, examples)]
+            probabilities += [p_keep for p_keep, _ in p_keep_and_attention(model, examples)]
         for choice, sentences in sentences_by_choice.items():
             outputs[name, choice] = [
                 shorten(sentence, p_keep, ratio, None)

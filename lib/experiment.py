@@ -56,7 +56,7 @@ def _training_run(run: Run) -> Record:
     """Return the record of the training behind a run's scores, which is often its own."""
     if "validation" not in run.scores():
         for parent in run.job.parents:
-            records = run.store.found(parent)
+            records = run.store.finished_records(parent)
             if records and parent.labels == run.labels:
                 return records[0]
     return run

@@ -148,7 +148,7 @@ class Pipeline:
         for run in sorted(runs, key=lambda run: run.validation_score):  # a better one overwrites
             best_runs[f"{run.labels['corpus']}-{run.labels['condition']}"] = run
         for name, run in best_runs.items():
-            checkpoint = self.store.at_hand(run.job)
+            checkpoint = self.store.stored_checkpoint(run.job)
             if checkpoint:
                 with atomic(self.folder / "models" / stage / f"{name}.safetensors") as partial:
                     shutil.copyfile(checkpoint, partial)

@@ -40,7 +40,7 @@ def best_run(pipeline: Pipeline, model: str) -> Run:
     jobs = candidates(pipeline, model)
     if not jobs:
         raise InputError(f"params.yaml has no `backbones` for {model}")
-    finished_jobs = [job for job in jobs if pipeline.store.found(job)]
+    finished_jobs = [job for job in jobs if pipeline.store.finished_records(job)]
     runs = pipeline.run(finished_jobs or jobs)
     best = max(runs, key=lambda run: run.validation_score)
     print(f"For {model}, {best.job.name} is the best of {len(runs)}.")
@@ -71,7 +71,9 @@ def trained_reading_time(pipeline: Pipeline) -> Path | None:
     Return that file's path. Anywhere else return None, which stands for the shipped model.
     """
     training_jobs = reading_time.final_jobs(pipeline).values()
-    if not pipeline.stage or not all(pipeline.store.at_hand(job) for job in training_jobs):
+    if not pipeline.stage or not all(
+        pipeline.store.stored_checkpoint(job) for job in training_jobs
+    ):
         return None
     target = pipeline.folder / "models" / "reading_time" / "shipped.safetensors"
     ship(pipeline, "reading_time", target)

@@ -83,7 +83,7 @@ def _job_to_verify(store: Store, jobs: list[Job]) -> Job:
             continue
         if not record.is_whole():
             raise InputError.at(record.path, None, "it is damaged: it is not as it was written")
-        if record in store.found(job) and record.scores():
+        if record in store.finished_records(job) and record.scores():
             records[job] = record
     if not records:
         raise InputError("none of these runs has committed scores for this data and these settings")

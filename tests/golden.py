@@ -12,7 +12,7 @@ import torch
 import toys
 from toys import do, reading_time_job, tagger_job, task_job, toy_dataset, training, tsm_job, vectors
 
-from gazenlp.predict.batches import look_inside
+from gazenlp.predict.batches import p_keep_and_attention
 from gazenlp.predict.rules import guided
 from gazenlp.weights.checkpoint import load_checkpoint
 from gazenlp.weights.networks import load_compressor
@@ -146,7 +146,7 @@ def unevenness(folder, job):
     model, settings = load_compressor(folder / "model.safetensors")
     data = job.arguments["data"]
     examples = guided(data["test"], data.vectors(), model.guide, settings)
-    return float(sum(weights.std() for _, weights in look_inside(model, examples)))
+    return float(sum(weights.std() for _, weights in p_keep_and_attention(model, examples)))
 
 
 if __name__ == "__main__":

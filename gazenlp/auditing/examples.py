@@ -21,7 +21,7 @@ from gazenlp.auditing.labels import (
 from gazenlp.errors import InputError
 from gazenlp.lines import name_of
 from gazenlp.tables.cells import is_table_file, read_columns
-from gazenlp.tables.columns import Layout, TableSource, check_given
+from gazenlp.tables.columns import Layout, TableSource, check_user_columns
 from gazenlp.tables.conll import read_conll
 from gazenlp.tables.table import Table
 from gazenlp.text.english import warn_unless_english
@@ -38,7 +38,7 @@ def open_sources(sources: Sequence[TableSource], layout: Layout) -> list[Table |
     opened = [_open(source, layout) for source in sources]
     tables = [source for source in opened if isinstance(source, Table)]
     if len(tables) == len(opened):
-        check_given(layout, COLUMNS, tables[0], tables[-1])
+        check_user_columns(layout, COLUMNS, tables[0], tables[-1])
     return opened
 
 

@@ -45,10 +45,10 @@ def _check_corpus(options: argparse.Namespace) -> None:
     """Read a corpus as the pipeline does."""
     from gazenlp.corpora import survey
     from gazenlp.corpora.settings import Origin
-    from gazenlp.corpora.sources import Found
+    from gazenlp.corpora.sources import CorpusFiles
 
     file_format = options.format or survey.KINDS[options.kind][0]
-    files = Found(options.files, file_format, options.encoding)
+    files = CorpusFiles(options.files, file_format, options.encoding)
     columns = dict(options.column)
     origin = Origin(columns=columns, quotes=options.quotes, annotator=options.annotator)
     table, counts, left_out = survey.survey(options.kind, files, origin)

@@ -29,7 +29,7 @@ def simulate(options: argparse.Namespace) -> None:
     passages = file_passages(
         options.file, options.format, layout(options), options.lines, options.language
     )
-    passages = api.predicted(passages, options.language_model, options.model)
+    passages = api.with_predictability(passages, options.language_model, options.model)
     if options.fixations:
         print_csv(api.fixation_tables(simulator, passages, carry=True))
     elif options.trials or options.regions:

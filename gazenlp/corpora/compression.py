@@ -11,7 +11,7 @@ from gazenlp.corpora.alignment import align
 from gazenlp.corpora.json_stream import json_values
 from gazenlp.corpora.origins import origin_conll, origin_table, tar_members
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.errors import InputError
 from gazenlp.lines import Lines, read_lines
 from gazenlp.text.sentences import check_limits
@@ -23,16 +23,18 @@ _BROADCAST_ELEMENT = re.compile(r"<(original|compressed) id=([^>]+)>(.*)</\1>")
 _SUMMARY_OF_ANNOTATOR = {1: 2, 2: 0, 3: 1}  # the order of the summaries in Broadcast's JSON lines
 
 
-def compression_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+def compression_rows(
+    corpus_files: CorpusFiles, origin: Origin, left_out: Counter[str]
+) -> Iterator[Row]:
     """Yield a row for each sentence in the files, and count what is left out."""
-    if found.format == "parallel":
-        yield from _read_parallel(found)
+    if corpus_files.format == "parallel":
+        yield from _read_parallel(corpus_files)
         return
-    for file in found.files:
-        if found.format == "conll":
-            yield from _read_conll(file, found.encoding, origin, left_out)
+    for file in corpus_files.files:
+        if corpus_files.format == "conll":
+            yield from _read_conll(file, corpus_files.encoding, origin, left_out)
         else:
-            yield from _READERS[found.format](file, found.encoding, origin)
+            yield from _READERS[corpus_files.format](file, corpus_files.encoding, origin)
 
 
 def _labelled_row(tokens: list[str], keep: list[int], file: object, line: int) -> Row:
@@ -166,13 +168,13 @@ def _broadcast_document(member: str, lines: Lines) -> list[Row]:
     return rows
 
 
-def _read_parallel(found: Found) -> Iterator[Row]:
+def _read_parallel(corpus_files: CorpusFiles) -> Iterator[Row]:
     """Read a file of sentences, and a file with the compression of each on the same line."""
-    if len(found.files) != 2:
+    if len(corpus_files.files) != 2:
         raise InputError("format parallel takes two files: the sources, then the compressions")
-    source_file, compression_file = found.files
-    sources = (text.strip() for _, text in read_lines(source_file, found.encoding))
-    compressions = (text.strip() for _, text in read_lines(compression_file, found.encoding))
+    source_file, compression_file = corpus_files.files
+    sources = (text.strip() for _, text in read_lines(source_file, corpus_files.encoding))
+    compressions = (text.strip() for _, text in read_lines(compression_file, corpus_files.encoding))
     pairs = zip_longest(sources, compressions, fillvalue="")
     lacks_sentence = "it has no sentence for this line of"
     for line, (source, compression) in enumerate(pairs, start=1):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gazenlp.corpora.origins import unzipped
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.errors import InputError
 from gazenlp.lines import File, filled_lines
 from gazenlp.tables.cells import read_columns
@@ -19,7 +19,7 @@ from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import GAZE, read_gaze
 from gazenlp.tables.recording import Recording
 from gazenlp.tables.table import Table, joined
-from gazenlp.tables.words import reading_numbers
+from gazenlp.tables.words import trial_numbers
 
 _HEADERS = {  # for each format, the headers that the general table readers do not know
     "geco": {
@@ -47,49 +47,52 @@ _PROVO_CORRECTIONS = {
 _GAZE_COLUMNS = ["reader", "text", "position", "word", "first_pass", "total"]
 
 
-def corpus_gaze(found: Found, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
+def corpus_gaze(corpus_files: CorpusFiles, origin: Origin, left_out: Counter[str]) -> pd.DataFrame:
     """Read a corpus's files, and return a row for each reader and word with its reading times.
 
     `left_out` gets a count of what is left out, under the reason.
     """
-    tables, words = _read_tables(found, origin, left_out)
-    lacks_unfixated_words = found.format == "mqa"
+    tables, words = _read_tables(corpus_files, origin, left_out)
+    lacks_unfixated_words = corpus_files.format == "mqa"
     gaze = read_gaze(tables, words, Layout(origin.columns), left_out, gaps=lacks_unfixated_words)
     return gaze.rows.reindex(columns=_GAZE_COLUMNS)
 
 
 def corpus_recording(
-    found: Found, origin: Origin, left_out: Counter[str], words: pd.DataFrame | None = None
+    corpus_files: CorpusFiles,
+    origin: Origin,
+    left_out: Counter[str],
+    words: pd.DataFrame | None = None,
 ) -> Recording:
     """Read a corpus's files of fixations, and return them as one recording.
 
     `words` is the word table to use if none of the files is one.
     """
-    tables, word_table = _read_tables(found, origin, left_out)
+    tables, word_table = _read_tables(corpus_files, origin, left_out)
     return read_recording(joined(tables), word_table or words, Layout(origin.columns), left_out)
 
 
 def _read_tables(
-    found: Found, origin: Origin, left_out: Counter[str]
+    corpus_files: CorpusFiles, origin: Origin, left_out: Counter[str]
 ) -> tuple[list[Table], Table | None]:
     """Return a corpus's tables of gaze or of fixations, and its table of words if it has one."""
-    files = unzipped(found.files)
-    if found.format == "dundee":
-        return _read_dundee(files, found.encoding)
-    if found.format == "ucl":
+    files = unzipped(corpus_files.files)
+    if corpus_files.format == "dundee":
+        return _read_dundee(files, corpus_files.encoding)
+    if corpus_files.format == "ucl":
         word_files = _files_named(files, "eyetracking.RT.txt")
         files = word_files + _files_named(files, "eyetracking.fix.txt")
 
-    headers = GAZE | EVENT_COLUMNS | _HEADERS.get(found.format, {})
-    layout = Layout(origin.columns, found.encoding, origin.quotes)
+    headers = GAZE | EVENT_COLUMNS | _HEADERS.get(corpus_files.format, {})
+    layout = Layout(origin.columns, corpus_files.encoding, origin.quotes)
     tables = [read_columns(file, "", headers, ["position"], layout) for file in files]
-    if found.format == "provo" or origin.source == "provo_fixations":
+    if corpus_files.format == "provo" or origin.source == "provo_fixations":
         tables = [_repair_provo(table) for table in tables]
-    elif found.format == "geco":
+    elif corpus_files.format == "geco":
         tables = [_repair_geco(table) for table in tables]
-    elif found.format == "onestop":
+    elif corpus_files.format == "onestop":
         tables = [_select_onestop_trials(joined(tables), left_out)]
-    elif found.format == "mqa":
+    elif corpus_files.format == "mqa":
         tables = [_without_repeated_rows(table, left_out) for table in tables]
     return _separate_word_table(tables)
 
@@ -151,7 +154,7 @@ def _without_trials(
     table: Table, is_excluded: np.ndarray, reason: str, left_out: Counter[str]
 ) -> Table:
     """Leave out some rows, and count the trials that they belong to."""
-    left_out[reason] += len(np.unique(reading_numbers(table)[is_excluded]))
+    left_out[reason] += len(np.unique(trial_numbers(table)[is_excluded]))
     return table.where(~is_excluded)
 
 
@@ -163,7 +166,7 @@ def _shows_unusual_words(table: Table) -> np.ndarray:
     """
     words = table.cells[["text", "position", "word"]].reset_index(drop=True)
     word_hashes = pd.util.hash_pandas_object(words, index=False)
-    trial_of_row = reading_numbers(table)
+    trial_of_row = trial_numbers(table)
 
     # Two trials show the same version of a text if their words' hashes have the same sum.
     version_of_trial = word_hashes.groupby(trial_of_row).sum()

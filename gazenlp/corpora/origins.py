@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import SOURCES, Found, MissingCorpusError, Source
+from gazenlp.corpora.sources import SOURCES, CorpusFiles, MissingCorpusError, Source
 from gazenlp.errors import InputError
 from gazenlp.files import checksum
 from gazenlp.lines import File, Lines, decode
 from gazenlp.tables.cells import read_columns
-from gazenlp.tables.columns import Layout, check_given
+from gazenlp.tables.columns import Layout, check_user_columns
 from gazenlp.tables.conll import ConllSentence, read_conll
 from gazenlp.tables.table import Table
 
@@ -41,7 +41,7 @@ class Library:
         self.paths: list[Path] = []
 
     @contextmanager
-    def open(self, name: str, origin: Origin, default_format: str) -> Iterator[Found]:
+    def open(self, name: str, origin: Origin, default_format: str) -> Iterator[CorpusFiles]:
         """Yield the origin's files, with their format and encoding.
 
         An `InputError`, also one from inside the block, gets the corpus's `name` before its
@@ -50,13 +50,13 @@ class Library:
         source = SOURCES[origin.source] if origin.source else None
         try:
             if source:
-                found = self._fetch(source)
+                corpus_files = self._fetch(source)
             else:
                 files = [path for pattern in origin.files for path in self._match(pattern)]
-                found = Found(files, origin.format or default_format, origin.encoding)
-            for path in found.files:
+                corpus_files = CorpusFiles(files, origin.format or default_format, origin.encoding)
+            for path in corpus_files.files:
                 self._remember(path)
-            yield found
+            yield corpus_files
         except InputError as error:
             message = f"corpus {name}: {error}"
             if source:
@@ -71,7 +71,7 @@ class Library:
         name = os.path.relpath(path, self.folder) if name_is_taken else path.name
         self.checksums[name] = file_checksum
 
-    def _fetch(self, source: Source) -> Found:
+    def _fetch(self, source: Source) -> CorpusFiles:
         try:
             return source.fetch(self.downloads)
         except InputError:
@@ -107,7 +107,7 @@ def origin_table(
     headers = columns if isinstance(columns, Mapping) else {name: [name] for name in columns}
     layout = Layout(origin.columns, encoding, origin.quotes)
     table = read_columns(file, "", headers, list(headers), layout, **options)
-    check_given(layout, headers, table, None)
+    check_user_columns(layout, headers, table, None)
     return table
 
 

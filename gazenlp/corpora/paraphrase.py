@@ -14,7 +14,7 @@ import pandas as pd
 
 from gazenlp.corpora.origins import origin_table, unzipped
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.errors import InputError
 from gazenlp.lines import File
 from gazenlp.tables.table import Table
@@ -31,16 +31,20 @@ _QUORA_HEADERS = {
 _LISTED_IDS = Path(__file__).with_name("quora_ids.txt.gz")
 
 
-def paraphrase_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+def paraphrase_rows(
+    corpus_files: CorpusFiles, origin: Origin, left_out: Counter[str]
+) -> Iterator[Row]:
     """Yield a row for each pair in the files, and count what is left out."""
     if origin.source:  # the files in sources.yaml are known to double their quotation marks
         origin = origin.model_copy(update={"quotes": "doubled"})
-    for file in unzipped(found.files):
-        if found.format == "quora":
-            table = origin_table(file, found.encoding, origin, _QUORA_HEADERS, quoted=True)
+    for file in unzipped(corpus_files.files):
+        if corpus_files.format == "quora":
+            table = origin_table(file, corpus_files.encoding, origin, _QUORA_HEADERS, quoted=True)
             table = _chosen_duplicates(table, origin, left_out)
         else:
-            table = origin_table(file, found.encoding, origin, ["source", "target"], quoted=True)
+            table = origin_table(
+                file, corpus_files.encoding, origin, ["source", "target"], quoted=True
+            )
         pairs = zip(table.cells.index, table.labels("source"), table.labels("target"), strict=True)
         for line, source_text, target_text in pairs:
             source = _checked_words(source_text, file, line)

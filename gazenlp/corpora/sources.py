@@ -36,7 +36,7 @@ class StandIn(Settings):
     names: list[str]
 
 
-class Found(NamedTuple):
+class CorpusFiles(NamedTuple):
     """The files of a corpus on this machine, with their format and encoding."""
 
     files: list[Path]
@@ -81,13 +81,13 @@ class Source(Settings):
         folder = self.local_folder(downloads)
         return f"Get {self.title} from {addresses} and put it in {folder} as {', '.join(names)}"
 
-    def fetch(self, downloads: Path) -> Found:
+    def fetch(self, downloads: Path) -> CorpusFiles:
         """Return the official files if they are there, else the stand-in, else download them."""
         official_paths = self.official_paths(downloads)
         if not _all_exist(official_paths):
             stand_in_paths = self.stand_in_paths(downloads)
             if self.stand_in and _all_exist(stand_in_paths):
-                return Found(stand_in_paths, self.stand_in.format, "utf-8")
+                return CorpusFiles(stand_in_paths, self.stand_in.format, "utf-8")
             if os.environ.get(LOCAL) or not self.files:
                 raise MissingCorpusError("it is missing")
         for file, path in zip(self.files, official_paths, strict=True):
@@ -95,7 +95,7 @@ class Source(Settings):
                 _verify(file, path)
             else:
                 _download(file, path)
-        return Found(official_paths, self.format, self.encoding)
+        return CorpusFiles(official_paths, self.format, self.encoding)
 
 
 def _all_exist(paths: list[Path]) -> bool:

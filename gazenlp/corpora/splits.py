@@ -8,7 +8,7 @@ from gazenlp.corpora.gaze import sentence_rows
 from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.paraphrase import paraphrase_rows
 from gazenlp.corpora.settings import SPLITS, Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.corpora.supertags import supertag_rows
 from gazenlp.errors import InputError
 from gazenlp.text.english import warn_unless_english
@@ -18,10 +18,10 @@ Splits = dict[str, list[Row]]
 Ranges = Mapping[str, list[int | None]]  # each split's start and end, as in a Python slice
 
 
-def gaze_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+def gaze_rows(corpus_files: CorpusFiles, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
     """Yield a row for each sentence of a gaze corpus, and count what is left out."""
-    gaze = corpus_gaze(found, origin, left_out)
-    return sentence_rows(gaze, found.files[0], left_out)
+    gaze = corpus_gaze(corpus_files, origin, left_out)
+    return sentence_rows(gaze, corpus_files.files[0], left_out)
 
 
 READERS = {
@@ -32,13 +32,13 @@ READERS = {
 }
 
 
-def all_rows(rows: Iterable[Row], found: Found) -> list[Row]:
+def all_rows(rows: Iterable[Row], corpus_files: CorpusFiles) -> list[Row]:
     """Return a reader's rows as a list. Refuse an empty corpus, and warn if it is not English."""
     rows = list(rows)
     if not rows:
-        raise InputError.at(found.files[0], None, "there are no sentences in it")
+        raise InputError.at(corpus_files.files[0], None, "there are no sentences in it")
     tokens = (token for row in rows for token in row["tokens"])
-    warn_unless_english(tokens, found.files[0])
+    warn_unless_english(tokens, corpus_files.files[0])
     return rows
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gazenlp.corpora.origins import origin_conll, origin_table
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.errors import InputError
 from gazenlp.lines import filled_lines
 from gazenlp.tables.conll import read_conll
@@ -20,20 +20,22 @@ _AUTO_LEAF = re.compile(r"\(<L (\S+) \S+ \S+ (\S+) \S+>\)")  # it captures the c
 _PMB_COLUMNS = {"labels": "5"}
 
 
-def supertag_rows(found: Found, origin: Origin, left_out: Counter[str]) -> Iterator[Row]:
+def supertag_rows(
+    corpus_files: CorpusFiles, origin: Origin, left_out: Counter[str]
+) -> Iterator[Row]:
     """Yield a row for each sentence in the files, and count what is left out."""
-    for file in found.files:
-        match found.format:
+    for file in corpus_files.files:
+        match corpus_files.format:
             case "conll":
-                sentences = _read_conll(file, found.encoding, origin, left_out)
+                sentences = _read_conll(file, corpus_files.encoding, origin, left_out)
             case "pmb":
-                sentences = _read_pmb(file, found.encoding, left_out)
+                sentences = _read_pmb(file, corpus_files.encoding, left_out)
             case "staggered":
-                sentences = _read_staggered(file, found.encoding)
+                sentences = _read_staggered(file, corpus_files.encoding)
             case "auto":
-                sentences = _read_auto(file, found.encoding)
+                sentences = _read_auto(file, corpus_files.encoding)
             case _:
-                sentences = _read_table(file, found.encoding, origin)
+                sentences = _read_table(file, corpus_files.encoding, origin)
         for line, tokens, categories in sentences:
             check_limits(tokens, file, line)
             yield {"tokens": tokens, "supertags": categories}

@@ -9,7 +9,7 @@ import pandas as pd
 from gazenlp.corpora.gaze import sentence_rows
 from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.settings import FORMATS, SPLITS, Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.corpora.splits import READERS, all_rows, separate, split_rows
 from gazenlp.corpora.vector_files import read_vectors
 from gazenlp.errors import InputError
@@ -29,20 +29,22 @@ class Survey(NamedTuple):
     left_out: Counter[str]  # for each reason, how much was left out
 
 
-def survey(kind: str, found: Found, origin: Origin) -> Survey:
+def survey(kind: str, corpus_files: CorpusFiles, origin: Origin) -> Survey:
     """Read files of one of the `KINDS` as the pipeline would, and describe what they hold."""
-    if found.format not in KINDS[kind]:
-        raise InputError(f"{kind} has no format {found.format}, only {', '.join(KINDS[kind])}")
+    if corpus_files.format not in KINDS[kind]:
+        raise InputError(
+            f"{kind} has no format {corpus_files.format}, only {', '.join(KINDS[kind])}"
+        )
     left_out: Counter[str] = Counter()
     if kind == "vectors":
-        table, counts = _describe_vectors(found, left_out)
+        table, counts = _describe_vectors(corpus_files, left_out)
     elif kind == "gaze":
-        table = corpus_gaze(found, origin, left_out)
-        rows = all_rows(sentence_rows(table, found.files[0], left_out), found)
+        table = corpus_gaze(corpus_files, origin, left_out)
+        rows = all_rows(sentence_rows(table, corpus_files.files[0], left_out), corpus_files)
         counts = _gaze_counts(table, rows)
         counts["default split"] = _describe_default_split(rows)
     else:
-        rows = all_rows(READERS[kind](found, origin, left_out), found)
+        rows = all_rows(READERS[kind](corpus_files, origin, left_out), corpus_files)
         table, counts = _DESCRIBERS[kind](rows)
         counts["default split"] = _describe_default_split(rows)
     return Survey(table, counts, +left_out)  # the plus drops the counts of zero
@@ -116,11 +118,13 @@ def _labelled_table(rows: list[Row], label_name: str) -> pd.DataFrame:
     return pd.DataFrame({"tokens": sentences, label_name: labels})
 
 
-def _describe_vectors(found: Found, left_out: Counter[str]) -> tuple[pd.DataFrame, Counts]:
+def _describe_vectors(
+    corpus_files: CorpusFiles, left_out: Counter[str]
+) -> tuple[pd.DataFrame, Counts]:
     """Read word vectors, and warn if they do not seem to be those of English words."""
     from wordfreq import top_n_list
 
-    words, vectors = read_vectors(found, left_out)
+    words, vectors = read_vectors(corpus_files, left_out)
     dimensions = vectors.shape[1]
     columns = [f"d{number}" for number in range(1, dimensions + 1)]
     table = pd.DataFrame(vectors, columns=columns, copy=False)
@@ -129,7 +133,7 @@ def _describe_vectors(found: Found, left_out: Counter[str]) -> tuple[pd.DataFram
     common_words = sum(word in words for word in top_n_list("en", _COMMON_WORDS))
     if not common_words:
         cause = f"none of the {_COMMON_WORDS:,} commonest English words has a vector in it"
-        warnings.warn(f"{found.files[0]}: {cause}", stacklevel=2)
+        warnings.warn(f"{corpus_files.files[0]}: {cause}", stacklevel=2)
     counts: Counts = {
         "words": len(words),
         "dimensions": dimensions,

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gazenlp.corpora.origins import tar_members, unzipped
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.errors import InputError
 from gazenlp.lines import File, NotTextError, filled_lines, read_lines
 
@@ -20,12 +20,14 @@ _NUMBER_AT_END = re.compile(rf"[ \t]{_NUMBER}$")
 _WORD2VEC_HEADER = re.compile(r"\s*(\d+)\s+(\d+)\s*")  # how many rows, and how wide
 
 
-def read_vectors(found: Found, left_out: Counter[str]) -> tuple[dict[str, int], np.ndarray]:
+def read_vectors(
+    corpus_files: CorpusFiles, left_out: Counter[str]
+) -> tuple[dict[str, int], np.ndarray]:
     """Return the row number of each word, and the matrix whose rows are the vectors."""
-    if found.format == "senna":
-        entries = _read_senna(found.files, found.encoding)
+    if corpus_files.format == "senna":
+        entries = _read_senna(corpus_files.files, corpus_files.encoding)
     else:
-        entries = _read_glove_files(unzipped(found.files), found.encoding)
+        entries = _read_glove_files(unzipped(corpus_files.files), corpus_files.encoding)
     row_of_word: dict[str, int] = {}
     matrix_bytes = bytearray()  # it grows in place, where a list of arrays would double the memory
     for word, vector in entries:
@@ -37,7 +39,7 @@ def read_vectors(found: Found, left_out: Counter[str]) -> tuple[dict[str, int], 
             row_of_word[word] = len(row_of_word)
             matrix_bytes += vector.tobytes()
     if not row_of_word:
-        raise InputError.at(found.files[0], None, "there are no vectors in it")
+        raise InputError.at(corpus_files.files[0], None, "there are no vectors in it")
     matrix = np.frombuffer(matrix_bytes, np.float32).reshape(len(row_of_word), -1)
     return row_of_word, matrix
 

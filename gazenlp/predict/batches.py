@@ -83,14 +83,14 @@ class Examples:
         vectors: The word vectors of those tokens.
         task: A name that each batch carries, for a model that trains on several tasks.
         saliency: A fixed u for each row, if the model is not to predict u itself.
-        ties: A number for each row, by which training orders the rows of one length.
+        tie_breakers: A number for each row, by which training orders the rows of one length.
     """
 
     rows: Sequence[Row]
     vectors: Vectors
     task: str = ""
     saliency: list[np.ndarray] | None = field(default=None, repr=False)
-    ties: np.ndarray | int = field(default=0, repr=False)
+    tie_breakers: np.ndarray | int = field(default=0, repr=False)
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -99,15 +99,15 @@ class Examples:
             return np.array(self.rows.lengths)
         return np.array([len(row["tokens"]) for row in self.rows], dtype=np.int64)
 
-    def steps(self, size: int, tokens: int, ties: np.ndarray | None = None) -> list[Step]:
+    def steps(self, size: int, tokens: int, tie_breakers: np.ndarray | None = None) -> list[Step]:
         """Cut the rows, longest first, into batches of at most `size` rows and `tokens` tokens.
 
-        Padding counts as tokens. Rows of one length are ordered by `ties`, if that is given.
+        Padding counts as tokens. Rows of one length are ordered by `tie_breakers`, if given.
         """
-        if ties is None:
+        if tie_breakers is None:
             order = np.argsort(-self.lengths, kind="stable")
         else:
-            order = np.lexsort((ties, -self.lengths))
+            order = np.lexsort((tie_breakers, -self.lengths))
         steps = []
         start = 0
         while start < len(order):
@@ -146,7 +146,9 @@ def token_saliency(model: nn.Module, examples: Examples) -> list[np.ndarray]:
     return predict(model, examples, run)
 
 
-def look_inside(model: nn.Module, examples: Examples) -> list[tuple[np.ndarray, np.ndarray]]:
+def p_keep_and_attention(
+    model: nn.Module, examples: Examples
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """Return for each row a compressor's probability of keeping each token, and its attention.
 
     The attention is (tokens, tokens). It is all 0 for a compressor that has none.

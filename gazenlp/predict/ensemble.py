@@ -20,7 +20,7 @@ TREES_SHARE = 1 / 3  # of a prediction; the networks give the rest
 TYPICAL_MS = 280  # the total time on a fixated word, for which a network's score is 0
 
 
-class Seen(NamedTuple):
+class ModelInputs(NamedTuple):
     """The model's input for some sentences, whose words follow one another in the rows."""
 
     features: np.ndarray  # (words, features)
@@ -74,13 +74,13 @@ def shapes(inputs: int, hidden: int) -> dict[str, tuple[int, int]]:
     }
 
 
-def network_inputs(seen: Seen, corpora: int) -> np.ndarray:
+def network_inputs(model_inputs: ModelInputs, corpora: int) -> np.ndarray:
     """Return a row for each word: its features, its vector, and an even blend of the corpora.
 
     In training, the last columns tell a network which corpus a word is from.
     """
-    blend = np.full((len(seen.features), corpora), 1 / corpora, np.float32)
-    return np.hstack([seen.features, seen.vectors * VECTOR_SCALE, blend])
+    blend = np.full((len(model_inputs.features), corpora), 1 / corpora, np.float32)
+    return np.hstack([model_inputs.features, model_inputs.vectors * VECTOR_SCALE, blend])
 
 
 class Ensemble:
@@ -98,13 +98,13 @@ class Ensemble:
                 parts = ("feature", "threshold", "right", "value")
                 self.trees[measure] = Trees(*(arrays[f"trees.{measure}.{part}"] for part in parts))
 
-    def __call__(self, seen: Seen, wanted: Sequence[str]) -> dict[str, np.ndarray]:
+    def __call__(self, model_inputs: ModelInputs, wanted: Sequence[str]) -> dict[str, np.ndarray]:
         """Return each of the `wanted` measures, with a value for each word."""
-        values = self.by_networks(seen)
+        values = self.by_networks(model_inputs)
         # The other measures are bounded by one another, so any of them needs all the trees.
         needed = ["ms"] if list(wanted) == ["ms"] else list(self.trees)
         for measure in needed:
-            by_trees = self.trees[measure](seen.features).clip(min=0)
+            by_trees = self.trees[measure](model_inputs.features).clip(min=0)
             values[measure] = (1 - TREES_SHARE) * values[measure] + TREES_SHARE * by_trees
 
         # Each measure has its own trees, which may contradict those of another.
@@ -114,10 +114,10 @@ class Ensemble:
         values["n_fix"] = np.maximum(values["n_fix"], values["p_fix"])
         return {measure: values[measure] for measure in wanted}
 
-    def by_networks(self, seen: Seen) -> dict[str, np.ndarray]:
+    def by_networks(self, model_inputs: ModelInputs) -> dict[str, np.ndarray]:
         """Return the networks' mean prediction of every measure, without the trees."""
-        word_inputs = network_inputs(seen, self.corpora)
-        sentence_of_word = np.arange(len(seen.lengths)).repeat(seen.lengths)
+        word_inputs = network_inputs(model_inputs, self.corpora)
+        sentence_of_word = np.arange(len(model_inputs.lengths)).repeat(model_inputs.lengths)
         row_of_word = np.arange(len(word_inputs)) + REACH * sentence_of_word
 
         rows = row_of_word[-1] + 1 + REACH

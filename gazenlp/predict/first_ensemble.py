@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from gazenlp.models.layers import Words
-from gazenlp.predict.ensemble import Seen, network_inputs
+from gazenlp.predict.ensemble import ModelInputs, network_inputs
 from gazenlp.predict.trees import Trees
 from gazenlp.weights.migrations import ReadingTimeNetwork
 
@@ -38,11 +38,11 @@ class FirstEnsemble:
         self.trees = {"ms": trees}
 
     @torch.no_grad()
-    def __call__(self, seen: Seen, wanted: Sequence[str]) -> dict[str, np.ndarray]:
+    def __call__(self, model_inputs: ModelInputs, wanted: Sequence[str]) -> dict[str, np.ndarray]:
         """Return `ms` for each word. The arguments are the same as for an `Ensemble`."""
         corpora = len(self.corpus_ms)
-        inputs = torch.tensor(network_inputs(seen, corpora))
-        lengths = torch.tensor(seen.lengths)
+        inputs = torch.tensor(network_inputs(model_inputs, corpora))
+        lengths = torch.tensor(model_inputs.lengths)
         padded = pad_sequence(list(inputs.split(lengths.tolist())), batch_first=True)
         mask = torch.arange(padded.size(1)) < lengths[:, None]
         words = Words(padded.to(self.device), mask, lengths)
@@ -50,5 +50,5 @@ class FirstEnsemble:
         log_relative_times = torch.stack([network(words) for network in self.networks])
         relative_times = log_relative_times.exp().mean(dim=0).cpu()[mask].numpy()
         networks_ms = relative_times * sum(self.corpus_ms) / corpora
-        trees_ms = self.trees["ms"](seen.features).clip(min=0)
+        trees_ms = self.trees["ms"](model_inputs.features).clip(min=0)
         return {"ms": (networks_ms + trees_ms) / 2}

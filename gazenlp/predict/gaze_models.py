@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from gazenlp.errors import InputError, extra
-from gazenlp.predict.ensemble import LAYOUT, Ensemble, Seen
+from gazenlp.predict.ensemble import LAYOUT, Ensemble, ModelInputs
 from gazenlp.text.features import check_language, surprisal_features, text_features, vector_key
 from gazenlp.text.hub import check_device
 from gazenlp.text.sentences import in_chunks
 from gazenlp.text.surprisal import surprisals
 from gazenlp.text.tokens import Values
 from gazenlp.text.vectors import Vectors
-from gazenlp.weights.checkpoint import load, load_arrays, under
+from gazenlp.weights.checkpoint import load, load_arrays, weights_under
 
 # Words at a time:
 SMALL_CHUNK = 500  # for NumPy, which is fastest on what fits in the processor's cache
@@ -51,14 +51,14 @@ class ReadingTimeModel:
         parts = [ensemble(self._inputs(chunk, language_model), measures) for chunk in chunks]
         return {name: np.concatenate([part[name] for part in parts]) for name in measures}
 
-    def _inputs(self, sentences: list[list[str]], language_model: str | None) -> Seen:
+    def _inputs(self, sentences: list[list[str]], language_model: str | None) -> ModelInputs:
         features = text_features(sentences, self.language)
         lengths = np.array([len(words) for words in sentences])
         if language_model:
             nats = surprisals(sentences, language_model, self.device)
             features = np.hstack([features, surprisal_features(nats, lengths)])
         keys = [vector_key(word) for words in sentences for word in words]
-        return Seen(features, self.lexicon[keys], lengths)
+        return ModelInputs(features, self.lexicon[keys], lengths)
 
 
 def _build_ensembles(
@@ -75,7 +75,7 @@ def _build_ensembles(
 
     ensembles = {}
     for name in settings["ensembles"]:
-        weights = under(f"{name}.", arrays)
+        weights = weights_under(f"{name}.", arrays)
         if language != "en":  # keep every second network: those were trained without word vectors
             for key in weights:
                 if key.startswith("networks."):

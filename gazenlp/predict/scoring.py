@@ -16,7 +16,7 @@ from gazenlp.predict.gaze_models import load_model
 from gazenlp.predict.word_measures import ceiling, measured_sentences
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, Quotes, TableSource
-from gazenlp.tables.gaze import noted, read_gaze
+from gazenlp.tables.gaze import read_gaze, warning_of_left_out
 from gazenlp.text.features import lengths_and_zipfs, text_features, word_length
 from gazenlp.text.sentences import tokens_of
 from gazenlp.text.vectors import Row
@@ -55,7 +55,7 @@ def score_gaze(
     """
     if measure not in MEASURES:
         raise InputError(f"measure must be one of {', '.join(MEASURES)}, not {measure!r}")
-    with noted() as left_out:
+    with warning_of_left_out() as left_out:
         table = read_gaze([gaze], None, Layout(columns, encoding, quotes), left_out).rows
     rows = [
         row | row["measures"][measure]

@@ -9,7 +9,7 @@ import pandas as pd
 from gazenlp.errors import InputError
 from gazenlp.progress import progress_bar
 from gazenlp.reading.inputs import passages_of
-from gazenlp.reading.parameters import Given, parameters_of
+from gazenlp.reading.parameters import ParameterSource, parameters_of
 from gazenlp.reading.passage import Passage
 from gazenlp.reading.simulator import VARIATION, Simulator, mean_measures
 from gazenlp.tables.columns import Layout
@@ -25,7 +25,7 @@ def simulate(
     seed: int = 0,
     *,
     model: str = "ezreader",
-    parameters: Given = None,
+    parameters: ParameterSource = None,
     language: str = "en",
     language_model: str | None = None,
     reference: bool = False,
@@ -65,7 +65,7 @@ def simulate(
     """
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = passages_of(text, Layout(columns), lines, language)
-    tables = mean_tables(simulator, predicted(passages, language_model, model), threads)
+    tables = mean_tables(simulator, with_predictability(passages, language_model, model), threads)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -76,7 +76,7 @@ def trials(
     *,
     regions: bool = False,
     model: str = "ezreader",
-    parameters: Given = None,
+    parameters: ParameterSource = None,
     language: str = "en",
     language_model: str | None = None,
     reference: bool = False,
@@ -100,7 +100,7 @@ def trials(
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = list(passages_of(text, Layout(columns), lines, language))
     _check_result_size(passages, readers)
-    tables = trial_tables(simulator, predicted(passages, language_model, model), regions)
+    tables = trial_tables(simulator, with_predictability(passages, language_model, model), regions)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -111,7 +111,7 @@ def scan_paths(
     *,
     carry: bool = False,
     model: str = "ezreader",
-    parameters: Given = None,
+    parameters: ParameterSource = None,
     language: str = "en",
     language_model: str | None = None,
     reference: bool = False,
@@ -134,7 +134,7 @@ def scan_paths(
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = list(passages_of(text, Layout(columns), lines, language))
     _check_result_size(passages, readers)
-    tables = fixation_tables(simulator, predicted(passages, language_model, model), carry)
+    tables = fixation_tables(simulator, with_predictability(passages, language_model, model), carry)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -142,7 +142,7 @@ def simulator_of(
     model: str,
     readers: int,
     seed: int,
-    parameters: Given,
+    parameters: ParameterSource,
     reference: bool,
     regressions: bool,
     variation: float,
@@ -165,7 +165,7 @@ def simulator_of(
     return LearnedReader(readers, seed, regressions=regressions)
 
 
-def predicted(
+def with_predictability(
     passages: Iterable[Passage], language_model: str | None, model: str = "ezreader"
 ) -> Iterator[Passage]:
     """Yield the passages, with their predictability from the language model if one is named."""

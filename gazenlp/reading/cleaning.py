@@ -12,7 +12,7 @@ from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.tables.columns import Layout, TableSource
 from gazenlp.tables.fixations import read_recording
-from gazenlp.tables.gaze import noted
+from gazenlp.tables.gaze import warning_of_left_out
 from gazenlp.tables.measures import carried
 from gazenlp.tables.recording import OFF_TEXT, Recording
 from gazenlp.tables.table import constant_within
@@ -78,7 +78,7 @@ class Cleaning:
         for column, value in self.exclude:
             newly_excluded = _trials_with(trials, column, value) & ~is_excluded
             is_excluded |= newly_excluded
-            count = _count_out_of(newly_excluded.sum(), recording.trial_count, "trials")
+            count = _count_out_of(int(newly_excluded.sum()), recording.trial_count, "trials")
             sentences.append(f"We excluded {count} with {column} = {value}.")
         return _without_trials(recording, is_excluded), sentences
 
@@ -125,7 +125,7 @@ def read_cleaned(
 
     Whatever is left out in reading is counted in a warning.
     """
-    with noted() as left_out:
+    with warning_of_left_out() as left_out:
         recording = read_recording(fixations, words, layout, left_out)
         if words is None:
             gaps = recording.words.groupby("text")["position"].diff() - 1

@@ -108,7 +108,7 @@ class _SearchSpace:
         return Parameters.model_validate(self.start_values | free_values)
 
 
-def fitted(
+def fit_observations(
     data: Observations,
     start: Parameters,
     free: Sequence[str] | None = None,

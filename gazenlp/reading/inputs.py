@@ -17,7 +17,7 @@ from gazenlp.tables.cells import is_frame
 from gazenlp.tables.columns import Layout, TableSource, header_key
 from gazenlp.tables.table import Table
 from gazenlp.tables.texts import AnyText, read_text
-from gazenlp.tables.words import LIMITS, layout_of, read_words
+from gazenlp.tables.words import LIMITS, kind_of_file, read_words
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.sentences import MAX_SENTENCE, in_chunks, read_sentences
 
@@ -86,7 +86,7 @@ def file_passages(
 
 def _kind_of_file(file: Path, lines: Lines, one_a_line: bool) -> tuple[str, Lines]:
     """Return `text`, `table` or `ezreader`, and the file's lines with none of them used up."""
-    kind, lines = layout_of(file, lines, one_a_line)
+    kind, lines = kind_of_file(file, lines, one_a_line)
     if kind != "text":
         return kind, lines
     top_lines = list(islice(lines, 30))

@@ -10,11 +10,11 @@ import pandas as pd
 from gazenlp.errors import InputError
 from gazenlp.predict.predictors import predictors as word_predictors
 from gazenlp.reading.cleaning import Cleaning, read_cleaned
-from gazenlp.reading.fitting import Fit, Observations, fitted
+from gazenlp.reading.fitting import Fit, Observations, fit_observations
 from gazenlp.reading.inputs import passage_of
-from gazenlp.reading.parameters import Given, parameters_of
+from gazenlp.reading.parameters import ParameterSource, parameters_of
 from gazenlp.tables.columns import Layout, Quotes, TableSource
-from gazenlp.tables.gaze import noted, read_gaze
+from gazenlp.tables.gaze import read_gaze, warning_of_left_out
 from gazenlp.tables.measures import measure_table
 from gazenlp.tables.recording import Recording
 from gazenlp.text.surprisal import word_probabilities
@@ -107,7 +107,7 @@ def fit(
     words: TableSource | None = None,
     *,
     free: Sequence[str] | None = None,
-    parameters: Given = None,
+    parameters: ParameterSource = None,
     intervals: bool = False,
     hold_out: int = 5,
     language: str = "en",
@@ -142,10 +142,12 @@ def fit(
         the other texts. As a string, it is YAML.
     """
     starting_parameters = parameters_of(parameters)
-    with noted() as left_out:
+    with warning_of_left_out() as left_out:
         recorded = read_gaze([gaze], words, Layout(columns, encoding, quotes), left_out)
     passage = passage_of(recorded.words, language)
     if language_model:
         passage.predictability = word_probabilities(passage.sentences(), language_model)
     observations = Observations.from_gaze(recorded.rows, passage)
-    return fitted(observations, starting_parameters, free, hold_out, intervals, seed, threads)
+    return fit_observations(
+        observations, starting_parameters, free, hold_out, intervals, seed, threads
+    )

@@ -65,10 +65,10 @@ class Parameters(Settings):
         return self
 
 
-Given = Parameters | Mapping[str, float] | str | Path | None
+ParameterSource = Parameters | Mapping[str, float] | str | Path | None
 
 
-def parameters_of(source: Given) -> Parameters:
+def parameters_of(source: ParameterSource) -> Parameters:
     """Return checked parameters from a mapping of values, a YAML file, or a preset's name.
 
     Those that are not named keep their defaults, so `None` gives the default parameters.

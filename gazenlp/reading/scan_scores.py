@@ -18,7 +18,7 @@ from gazenlp.reading.scan_distances import distances
 from gazenlp.reading.simulator import Simulator
 from gazenlp.tables.columns import Layout, TableSource
 from gazenlp.tables.fixations import read_recording
-from gazenlp.tables.gaze import noted
+from gazenlp.tables.gaze import warning_of_left_out
 from gazenlp.tables.measures import single_measures, trial_sums
 from gazenlp.tables.recording import OFF_TEXT, Recording
 from gazenlp.tables.words import read_words
@@ -56,7 +56,7 @@ def score_scan_paths(
     sources = [(recorded, recorded_layout)]
     sources += [(source, Layout({}, encoding)) for source in generated.values()]
 
-    with noted() as left_out:
+    with warning_of_left_out() as left_out:
         if words is None:
             words = _fixated_words(sources)
         word_table = read_words(words, recorded_layout, alone=False)

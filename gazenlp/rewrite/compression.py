@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.errors import InputError
-from gazenlp.predict.batches import look_inside
+from gazenlp.predict.batches import p_keep_and_attention
 from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
 from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
@@ -120,7 +120,7 @@ def compressions(
             analysed = [Sentence(words) for words in chunk]
             if not unconstrained:
                 allow_only_true_cuts(analysed)
-            outputs = look_inside(model, examples)
+            outputs = p_keep_and_attention(model, examples)
             for sentence, (token_p_keep, _) in zip(analysed, outputs, strict=True):
                 yield shorten(sentence, token_p_keep, ratio, max_words)
 

@@ -95,7 +95,7 @@ class Sentence:
             kept[[opening, closing]] = in_kept_core[opening : closing + 1].any()
         kept[self.full_stop] = in_kept_core.any()
         needed_commas = {place for word, place in self.commas or () if keep_word[word]}
-        for before, after in pairwise(np.flatnonzero(in_kept_core)):
+        for before, after in pairwise(np.flatnonzero(in_kept_core).tolist()):
             if after > before + 1:
                 kept[self._break_to_keep(before, after, needed_commas)] = True
         return kept

@@ -92,7 +92,9 @@ def _pick_others(picked: Picked, unclaimed: Mapping[int, str], names: Names) -> 
         picked[name] = [index]
 
 
-def check_given(layout: Layout, names: Iterable[str], first: Table, second: Table | None) -> None:
+def check_user_columns(
+    layout: Layout, names: Iterable[str], first: Table, second: Table | None
+) -> None:
     """Refuse a column that the user named, unless it is in `names` and in one of the tables."""
     tables = [first] if second is None else [first, second]
     for column, user_header in layout.named.items():

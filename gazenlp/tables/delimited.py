@@ -17,7 +17,7 @@ from gazenlp.errors import InputError
 from gazenlp.lines import FORMULA, Lines, Pieces, clean
 from gazenlp.tables.columns import Quotes
 from gazenlp.tables.headers import Header
-from gazenlp.tables.table import READ
+from gazenlp.tables.table import FILE_CATEGORIES
 
 _LINES_IN_PIECE = 20_000
 _QUOTED_CELL = '"(?:[^"]|"")*"'
@@ -249,7 +249,7 @@ def _as_categories(column: pl.Series, dialect: _Dialect) -> pd.Categorical:
     translation = np.zeros(polars_codes.max() + 1, np.min_scalar_type(-len(categories)))
     translation[polars_codes] = text_codes
     codes = translation.take(column.to_physical().to_numpy())
-    return pd.Categorical.from_codes(codes, categories.rename(READ), validate=False)
+    return pd.Categorical.from_codes(codes, categories.rename(FILE_CATEGORIES), validate=False)
 
 
 def _without_formula_escape(cell: str) -> str:

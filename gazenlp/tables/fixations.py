@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.tables.cells import read_columns
-from gazenlp.tables.columns import Layout, TableSource, check_given
+from gazenlp.tables.columns import Layout, TableSource, check_user_columns
 from gazenlp.tables.events import only_fixations, time_order
 from gazenlp.tables.locating import check_sentences, locate, matching_rows, with_texts_and_positions
 from gazenlp.tables.recording import BOX, Recording
 from gazenlp.tables.table import Table
 from gazenlp.tables.trial_columns import trial_columns
-from gazenlp.tables.words import WORDS, WordTable, read_words, reading_numbers
+from gazenlp.tables.words import WORDS, WordTable, read_words, trial_numbers
 
 FIXATIONS = WORDS | {  # our columns, each with the headers that it may have
     "position": ["CURRENT_FIX_INTEREST_AREA_INDEX", *WORDS["position"]],
@@ -45,7 +45,7 @@ def read_recording(
         fixations, "the fixations", FIXATIONS, required, layout, others=True, compact=True
     )
     word_table = None if words is None else read_words(words, layout, alone=False)
-    check_given(layout, FIXATIONS, table, word_table)
+    check_user_columns(layout, FIXATIONS, table, word_table)
 
     other_columns = [name for name in table.cells if name not in FIXATIONS]
     table = only_fixations(table, other_columns, left_out)
@@ -86,7 +86,7 @@ def _without_unread_trials(table: Table, left_out: Counter[str]) -> tuple[Table,
     """Leave out the trials with no fixation on a word. Return the rest, and each row's trial."""
     is_on_word = table["position"].notna().to_numpy()
     left_out["fixations on no word"] += int((~is_on_word).sum())
-    trial_of_row = reading_numbers(table)
+    trial_of_row = trial_numbers(table)
     trial_was_read = np.bincount(trial_of_row, is_on_word) > 0
     if trial_was_read.all():
         return table, trial_of_row

@@ -16,18 +16,18 @@ import pandas as pd
 from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
-from gazenlp.tables.columns import Layout, TableSource, check_given
+from gazenlp.tables.columns import Layout, TableSource, check_user_columns
 from gazenlp.tables.events import EVENT_COLUMNS
 from gazenlp.tables.fixations import FIXATIONS, UNREAD, read_recording
 from gazenlp.tables.locating import locate
 from gazenlp.tables.measures import measure_table
 from gazenlp.tables.table import Table, first_rows, joined
 from gazenlp.tables.words import (
-    SUMS_UP,
+    SUM_ROWS_CAUSE,
     checked_words,
     name_its_header,
     read_words,
-    reading_numbers,
+    trial_numbers,
 )
 
 _TIMES = ["total", "first_pass", "ffd", "gd"]
@@ -48,7 +48,7 @@ class Gaze(NamedTuple):
 
 
 @contextmanager
-def noted() -> Iterator[Counter[str]]:
+def warning_of_left_out() -> Iterator[Counter[str]]:
     """Yield a counter of what is left out, and warn of each count when the block ends."""
     left_out: Counter[str] = Counter()
     yield left_out
@@ -79,7 +79,7 @@ def read_gaze(
     ]
     word_table = None if words is None else read_words(words, layout, alone=False)
     for table in tables:
-        check_given(layout, GAZE, table, word_table)
+        check_user_columns(layout, GAZE, table, word_table)
         table_with_words = table if word_table is None else word_table
         table_with_words.need("word", advice="add it, or give a table of the words")
 
@@ -109,7 +109,7 @@ def _from_gaze_tables(tables: Sequence[Table], word_table: Table | None) -> tupl
     """Check the measures that the tables have, and return them and the displayed words."""
     table = joined([_parse_measures(table) for table in tables])
     table, word_keys = checked_words(table)
-    trial_of_row = reading_numbers(table)
+    trial_of_row = trial_numbers(table)
     table = table.assign(reader=table.ids("reader"))
 
     cause = "a second row for reader {reader}, text {text}, position {position}"
@@ -151,7 +151,7 @@ def _refuse_sums_as_readers(table: Table, word_keys: np.ndarray) -> None:
     is_half_of_all = 2 * total == totals_by_word.transform("sum")
     is_sum = is_half_of_all & (totals_by_word.transform("size") > 2)
     reader_is_sum = is_sum.groupby(table.id_numbers("reader")).transform("all")
-    table.refuse_value("reader", reader_is_sum, SUMS_UP)
+    table.refuse_value("reader", reader_is_sum, SUM_ROWS_CAUSE)
 
 
 def _refuse_lost_skips(table: Table, trial_of_row: np.ndarray) -> None:
@@ -205,12 +205,12 @@ def _count_gaps(words: Table, gaps_allowed: bool) -> int:
 
 def _first_trials(table: Table, left_out: Counter[str]) -> pd.DataFrame:
     """Return the rows of each reader's first trial on each text, if that has a fixation."""
-    trial_of_row = reading_numbers(table)
+    trial_of_row = trial_numbers(table)
     trials = table.where(first_rows(trial_of_row))
     keys = pd.DataFrame({column: trials.values(column).array for column in ("reader", "text")})
     if "trial" in trials:  # the order is that of the trials' numbers, or else that of the table
-        trial_numbers = pd.to_numeric(trials.values("trial"), errors="coerce")
-        keys = keys.iloc[np.argsort(trial_numbers.to_numpy(), kind="stable")]
+        order_of_trials = pd.to_numeric(trials.values("trial"), errors="coerce")
+        keys = keys.iloc[np.argsort(order_of_trials.to_numpy(), kind="stable")]
     is_repeat = keys.duplicated().sort_index().to_numpy()
     has_fixation = np.bincount(trial_of_row, table["total"] > 0) > 0
     left_out["repeated readings"] += int(is_repeat.sum())

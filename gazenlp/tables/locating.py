@@ -14,7 +14,7 @@ from gazenlp.tables.columns import Layout
 from gazenlp.tables.recording import OFF_TEXT
 from gazenlp.tables.table import Table, changes, constant_within
 from gazenlp.tables.values import factorize_values
-from gazenlp.tables.words import LIMITS, WordTable, which_text
+from gazenlp.tables.words import LIMITS, WordTable, advice_on_versions
 
 _LARGEST_POSITION = 2**31
 
@@ -98,14 +98,14 @@ def _with_trials_as_texts(fixations: Table) -> Table:
     `locate` then refuses the table if two readers saw different words in the same trial.
     """
     if not all(column in fixations for column in ("trial", "word", "position")):
-        raise InputError.at(fixations.file, None, f"no column text{which_text(fixations)}")
+        raise InputError.at(fixations.file, None, f"no column text{advice_on_versions(fixations)}")
 
     labels_at_position = fixations.cells.groupby("position")["word"].nunique()
     several_trials = fixations["trial"].nunique() > 1
     several_readers = fixations["reader"].nunique() > 1
     if labels_at_position.max() == 1 and several_trials and several_readers:
         cause = "all trials have the same labels, so readers may have seen different texts in one"
-        raise InputError.at(fixations.file, None, cause + which_text(fixations))
+        raise InputError.at(fixations.file, None, cause + advice_on_versions(fixations))
     return fixations.assign(text=fixations["trial"])
 
 
@@ -176,7 +176,7 @@ def _check_labels(table: Table, words: Table, word_of_row: np.ndarray, source: s
     actual = letter_codes[word_count:][label_codes]
 
     can_compare = (word_of_row != OFF_TEXT) & (letters != "")[actual]
-    cause = f"but {source} has another word at that text and position{which_text(table)}"
+    cause = f"but {source} has another word at that text and position{advice_on_versions(table)}"
     table.refuse_value("word", can_compare & (actual != expected), cause)
 
 

@@ -14,7 +14,7 @@ from gazenlp.errors import InputError
 from gazenlp.tables.lists import has_printed_lists, items_of
 from gazenlp.tables.values import BLANK, distinct_cells, factorize_values, spelling_of, value_of
 
-READ = "as read"  # the name of a file's categories, which tells them from a user's own
+FILE_CATEGORIES = "as read"  # the name of a file's categories, which tells them from a user's own
 MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})  # as numbers, never as words
 LARGEST_EXACT_FLOAT = 2**53
 _FORMULA_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
@@ -56,7 +56,7 @@ class Table:
         string_types = {
             name: str
             for name, column in self.cells.items()
-            if column.dtype == "category" and column.cat.categories.name == READ
+            if column.dtype == "category" and column.cat.categories.name == FILE_CATEGORIES
         }
         if not string_types:
             return replace(self, cells=self.cells.copy(deep=False))

@@ -17,7 +17,7 @@ from gazenlp.tables.cells import is_frame
 from gazenlp.tables.columns import Layout, header_key
 from gazenlp.tables.records import from_polars
 from gazenlp.tables.values import factorize_values
-from gazenlp.tables.words import WORDS, layout_of, read_words
+from gazenlp.tables.words import WORDS, kind_of_file, read_words
 from gazenlp.text.english import warn_unless_english
 from gazenlp.text.features import check_language, positions
 from gazenlp.text.sentences import (
@@ -110,7 +110,7 @@ def read_text(
         name = name_of(source)
         numbered_lines = read_lines(source, layout.encoding)
         if not kind and not layout.columns:
-            kind, numbered_lines = layout_of(source, numbered_lines, lines)
+            kind, numbered_lines = kind_of_file(source, numbered_lines, lines)
         if kind != "text":
             words = _words_of_table(source, layout, numbered_lines)
             return _text_from_words(words, name, language)

@@ -11,7 +11,7 @@ from gazenlp.arguments import argument, in_command
 from gazenlp.errors import InputError
 from gazenlp.lines import File, Lines, name_of
 from gazenlp.tables.cells import is_never_prose, is_table_file, read_columns
-from gazenlp.tables.columns import Layout, TableSource, check_given, header_key
+from gazenlp.tables.columns import Layout, TableSource, check_user_columns, header_key
 from gazenlp.tables.headers import DELIMITERS, HEADER_WITHIN
 from gazenlp.tables.table import Table, changes, constant_within, first_rows
 from gazenlp.tables.trial_columns import trial_columns
@@ -35,7 +35,7 @@ WORDS = {  # of each column's headers, the first that a table has is taken
     **{column: [column] for column in ("region", *LIMITS)},
     **{edge: [f"IA_{edge.upper()}", edge] for edge in ("left", "right", "top", "bottom")},
 }
-SUMS_UP = "whose rows sum up others; delete them"
+SUM_ROWS_CAUSE = "whose rows sum up others; delete them"
 _NAME_OF_SUM = "(?i)(grand )?(totals?|sum|mean|average)"
 _NAME_OF_VERSION = re.compile(r"(^|_)(cond|condition|version|variant|list)(_|$)")
 _NUMBER = re.compile(r'[" ]*\d+(?:\.\d+)?[" ]*')
@@ -78,7 +78,7 @@ def read_words(
         source, "the word table", names, ["word"], layout, others=True, lines=lines
     )
     if alone:
-        check_given(layout, names, table, None)
+        check_user_columns(layout, names, table, None)
         table = _with_default_ids(table)
     table.need("text", "position", advice=name_its_header())
     table, word_keys = checked_words(table)
@@ -88,7 +88,7 @@ def read_words(
         table, trials = _split_report(table, word_keys)
     else:
         cause = "a second row for text {text}, position {position}"
-        table.refuse(pd.Index(word_keys).duplicated(), cause, which_text(table))
+        table.refuse(pd.Index(word_keys).duplicated(), cause, advice_on_versions(table))
     _, row_of_each_word = np.unique(word_keys, return_index=True)
     cells = table.cells.iloc[row_of_each_word]
     return WordTable(table.file, cells, table.headers, table.unused, trials)
@@ -119,7 +119,7 @@ def _refuse_versions(table: Table, texts: np.ndarray) -> None:
     if not has_version_in_id:
         comes_back = np.diff(texts, prepend=0) < 0
         cause = "text {text} comes back after another text, and there is no column position"
-        table.refuse(comes_back, cause, which_text(table))
+        table.refuse(comes_back, cause, advice_on_versions(table))
 
 
 def _marks_versions(column: str, codes: np.ndarray, texts: np.ndarray, words: np.ndarray) -> bool:
@@ -150,7 +150,7 @@ def _marks_versions(column: str, codes: np.ndarray, texts: np.ndarray, words: np
 def _split_report(table: Table, word_keys: np.ndarray) -> tuple[Table, Table]:
     """Divide a table with a row for each reader and word into columns of words and of trials."""
     cells = table.cells.drop(columns=table.cells.filter(regex="^IA_").columns)
-    trial_of_row = reading_numbers(table)
+    trial_of_row = trial_numbers(table)
     candidates = replace(table, cells=cells.drop(columns=["position", "word"]))
     first_lines = cells.index[first_rows(trial_of_row)]
     trial_cells = trial_columns(candidates, trial_of_row).set_axis(first_lines)
@@ -181,11 +181,11 @@ def checked_words(table: Table) -> tuple[Table, np.ndarray]:
     is_too_long = (spellings.str.len() > MAX_WORD).to_numpy()
     table.refuse(is_too_long[spelling_codes], f"a word has over {MAX_WORD} characters")
     cause = "text {text}, position {position} is {word!r} here but not in an earlier row"
-    table.refuse(changes(spelling_codes, word_keys), cause, which_text(table))
+    table.refuse(changes(spelling_codes, word_keys), cause, advice_on_versions(table))
     return table, word_keys
 
 
-def reading_numbers(table: Table) -> np.ndarray:
+def trial_numbers(table: Table) -> np.ndarray:
     """Number the trials from 0 in the order of their first rows, and return each row's number.
 
     A trial is one `reader` on one `text`, and one `trial` if the table has that column.
@@ -193,7 +193,9 @@ def reading_numbers(table: Table) -> np.ndarray:
     numbers = table.id_numbers("reader")
     readers = table.where(first_rows(numbers))
     if len(readers.cells) > 1:
-        readers.refuse_value("reader", readers.text("reader").str.fullmatch(_NAME_OF_SUM), SUMS_UP)
+        readers.refuse_value(
+            "reader", readers.text("reader").str.fullmatch(_NAME_OF_SUM), SUM_ROWS_CAUSE
+        )
     for column in ("text", "trial"):
         if column in table:
             numbers, _ = pd.factorize(numbers * _PAIR_BASE + table.id_numbers(column))
@@ -205,7 +207,7 @@ def name_its_header() -> str:
     return f"name its header with {argument('columns')}"
 
 
-def which_text(table: Table) -> str:
+def advice_on_versions(table: Table) -> str:
     """Return the advice for a table in which one text has two wordings."""
     if "text" in table.headers:
         example = argument("columns", {"text": f"{table.headers['text']}+version"})
@@ -214,7 +216,7 @@ def which_text(table: Table) -> str:
     return f"; name the column that says which text was read, as in {example}"
 
 
-def layout_of(file: File, lines: Lines, one_a_line: bool = False) -> tuple[str, Lines]:
+def kind_of_file(file: File, lines: Lines, one_a_line: bool = False) -> tuple[str, Lines]:
     """Tell whether a file is a word `table` or running `text`, and return all its lines too.
 
     A table has a header with the words' column and, below it, as many cells with a number among

@@ -9,7 +9,7 @@ from itertools import islice
 
 from gazenlp.arguments import argument
 
-JUDGED = 100_000  # words from the start of a text, by which its language is judged
+WORDS_JUDGED = 100_000  # words from the start of a text, by which its language is judged
 _FEWEST_LETTERS = 12  # a shorter text is taken for English
 _VERY_COMMON = 3e-4  # the probability of a word such as "great" or "world"
 _VERY_COMMON_SHARE = 0.4  # a text with more than this share of such words is English
@@ -75,7 +75,7 @@ def warn_unless_english(words: Iterable[str], file: object, language: str = "en"
     """Warn, naming `file`, if the words are read as English but seem to be of another language."""
     if language != "en":
         return
-    first_words = list(islice(words, JUDGED))
+    first_words = list(islice(words, WORDS_JUDGED))
     if mostly_english(first_words):
         return
     if _in_supported_script(first_words):

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from gazenlp.errors import InputError
-from gazenlp.text.english import JUDGED, warn_unless_english
+from gazenlp.text.english import WORDS_JUDGED, warn_unless_english
 
 T = TypeVar("T")
 
@@ -142,7 +142,7 @@ def read_sentences(
     first_words: list[str] = []
     for number, line in lines:
         words = split_words(line)
-        if len(first_words) < JUDGED:
+        if len(first_words) < WORDS_JUDGED:
             first_words += words
 
         sentences = [words] if one_a_line else split_sentences(unfinished + words)

@@ -76,7 +76,7 @@ def load_arrays(path: Path, *kinds: str) -> tuple[dict[str, np.ndarray], dict[st
         return weights, header["settings"]
 
 
-def under(prefix: str, weights: Mapping[str, T]) -> dict[str, T]:
+def weights_under(prefix: str, weights: Mapping[str, T]) -> dict[str, T]:
     """Return the weights whose names start with `prefix`, with the prefix taken off."""
     return {
         name.removeprefix(prefix): value

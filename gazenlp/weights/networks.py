@@ -11,7 +11,7 @@ from gazenlp.models.compressor import Compressor
 from gazenlp.models.paraphraser import FORMS, AnyParaphraser
 from gazenlp.models.tsm import Guide, TextSaliencyModel
 from gazenlp.text.hub import load_pretrained
-from gazenlp.weights.checkpoint import load_checkpoint, under
+from gazenlp.weights.checkpoint import load_checkpoint, weights_under
 from gazenlp.weights.migrations import migrated
 from gazenlp.weights.pretrained import PretrainedCompressor, PretrainedParaphraser
 
@@ -32,7 +32,7 @@ def load_tsm(path: Path) -> tuple[TextSaliencyModel, dict[str, Any]]:
 def read_tsm(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """Return a TSM's weights, from its own checkpoint or from that of a task model that has one."""
     weights, settings = load_checkpoint(path, "tsm", "compressor", "paraphraser")
-    return under("guide.tsm.", weights) or weights, settings
+    return weights_under("guide.tsm.", weights) or weights, settings
 
 
 def load_compressor(path: Path) -> tuple[Compressor, dict[str, Any]]:
@@ -117,7 +117,7 @@ def _add_adapter(backbone: Any, rank: int) -> None:
     inject_adapter_in_model(adapter, backbone)
 
 
-def own_weights(model: nn.Module) -> dict[str, Tensor]:
+def trained_weights(model: nn.Module) -> dict[str, Tensor]:
     """Return the weights that a checkpoint must store: all but the backbone's frozen ones."""
     return {
         name: weight
@@ -136,7 +136,7 @@ def load_adapted(path: Path, task: str, backbone: str | None = None) -> tuple[An
         settings["model"]["backbone"] = backbone
     model = build_adapted(settings)
 
-    expected_shapes = {name: weight.shape for name, weight in own_weights(model).items()}
+    expected_shapes = {name: weight.shape for name, weight in trained_weights(model).items()}
     stored_shapes = {name: weight.shape for name, weight in weights.items()}
     if stored_shapes != expected_shapes:
         cause = f"it does not fit the backbone {settings['model']['backbone']}"

@@ -144,14 +144,14 @@ class PretrainedParaphraser(nn.Module):
         target_pieces = _tokenize(self.tokenizer, targets).to(words.mask.device)
         labels = target_pieces.input_ids.masked_fill(target_pieces.attention_mask == 0, IGNORED)
         previous = self.backbone.prepare_decoder_input_ids_from_labels(labels)
-        with self._reading(words, sources) as inputs:
+        with self._guided_inputs(words, sources) as inputs:
             logits = self.backbone(**inputs, decoder_input_ids=previous, use_cache=False).logits
         losses = nn.functional.cross_entropy(logits.flatten(0, 1), labels.ravel(), reduction="none")
         return losses.view_as(labels)
 
     def write(self, words: Words, sources: Sequence[str], beam: int) -> list[list[str]]:
         """Paraphrase each source by beam search, and return its `beam` texts, best first."""
-        with self._reading(words, sources) as inputs:
+        with self._guided_inputs(words, sources) as inputs:
             pieces = self.backbone.generate(
                 **inputs,
                 num_beams=beam,
@@ -164,7 +164,7 @@ class PretrainedParaphraser(nn.Module):
         return [texts[start : start + beam] for start in range(0, len(texts), beam)]
 
     @contextmanager
-    def _reading(self, words: Words, sources: Sequence[str]) -> Iterator[dict[str, Tensor]]:
+    def _guided_inputs(self, words: Words, sources: Sequence[str]) -> Iterator[dict[str, Tensor]]:
         """Yield the backbone's inputs. Inside the block, its decoder multiplies each key by u."""
         pieces = _tokenize(self.tokenizer, sources)
         u = self._piece_saliency(words, sources, pieces)[..., None]  # (batch, pieces, 1)

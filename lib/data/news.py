@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gazenlp.corpora.origins import tar_members
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.errors import InputError
 from gazenlp.lines import blocks
 from gazenlp.tables.cells import read_table
@@ -16,12 +16,12 @@ _DATELINE = re.compile(r"^.{0,80}?\(CNN\)\s*(?:--)?")  # "PARIS (CNN) --"
 _ADDED_FULL_STOP = re.compile(r"(?<!\.) \.(?: (?!\.)|$)")  # a lone " .", but none of ". . ."
 
 
-def read_articles(found: Found) -> Iterator[Article]:
+def read_articles(corpus_files: CorpusFiles) -> Iterator[Article]:
     """Yield the paragraphs of each article in the files, without a CNN dateline."""
-    if found.format not in _READERS:
-        raise InputError(f"news has format {found.format}, not one of {', '.join(_READERS)}")
-    for file in found.files:
-        for paragraphs in _READERS[found.format](file, found.encoding):
+    if corpus_files.format not in _READERS:
+        raise InputError(f"news has format {corpus_files.format}, not one of {', '.join(_READERS)}")
+    for file in corpus_files.files:
+        for paragraphs in _READERS[corpus_files.format](file, corpus_files.encoding):
             if paragraphs:
                 paragraphs[0] = _DATELINE.sub("", paragraphs[0])
             yield paragraphs

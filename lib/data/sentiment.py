@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.corpora.gaze import timed_tokens
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_table
 from gazenlp.text.sentences import check_limits, split_words
@@ -19,13 +19,13 @@ FIRST_WORD_IDS = range(1, 9)
 OFF_TEXT = "fixations on the heading, or on no word of the text"
 
 
-def sentiment_rows(found: Found, left_out: Counter[str]) -> Iterator[Row]:
+def sentiment_rows(corpus_files: CorpusFiles, left_out: Counter[str]) -> Iterator[Row]:
     """Yield each text with its label, `positive`, and the readers' mean time on each token."""
-    if len(found.files) != 2:
+    if len(corpus_files.files) != 2:
         raise InputError("it takes two files: the texts, then the fixations")
-    text_file, fixation_file = found.files
-    texts = _read_texts(text_file, found.encoding)
-    all_fixations = _read_fixations(fixation_file, found.encoding)
+    text_file, fixation_file = corpus_files.files
+    texts = _read_texts(text_file, corpus_files.encoding)
+    all_fixations = _read_fixations(fixation_file, corpus_files.encoding)
     fixations_by_text = dict(iter(all_fixations.groupby("text_id")))
 
     for line, text_id, text, is_positive in texts.itertuples():

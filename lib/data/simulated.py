@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gazenlp.corpora.gaze import timed_tokens
 from gazenlp.corpora.origins import Library
-from gazenlp.reading.api import predicted
+from gazenlp.reading.api import with_predictability
 from gazenlp.reading.inputs import text_passages
 from gazenlp.reading.simulator import Simulator
 from gazenlp.text.sentences import MAX_WORD, split_sentences, split_words
@@ -56,7 +56,7 @@ def _sentences(
 def _reading_times(sentences: Iterable[list[str]], settings: Simulation) -> Iterator[list[float]]:
     """Yield each sentence's mean total times. A skip counts as 0, and `max_ms` caps a mean."""
     simulator = Simulator(settings.readers, settings.seed, settings.parameters)
-    for passage in predicted(text_passages(sentences), settings.language_model):
+    for passage in with_predictability(text_passages(sentences), settings.language_model):
         mean_times = simulator.sums(passage)["tt"] / settings.readers
         capped_times = mean_times.clip(max=settings.max_ms).tolist()
         for start, end in pairwise(passage.bounds.tolist()):

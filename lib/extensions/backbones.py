@@ -21,7 +21,7 @@ from gazenlp.rewrite.decoding import write
 from gazenlp.settings import Settings
 from gazenlp.text.vectors import Row, Vectors
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
-from gazenlp.weights.networks import KINDS, build_adapted, own_weights
+from gazenlp.weights.networks import KINDS, build_adapted, trained_weights
 from gazenlp.weights.pretrained import PretrainedParaphraser
 from lib.data.datasets import Dataset
 from lib.data.settings import Corpora
@@ -108,7 +108,7 @@ def paraphrase_task(
         plan=lambda random: [],
         loss=lambda batch: losses(batch).mean(),
         validate=validate,
-        own_rate=(model.guide, tsm_learning_rate) if tsm_learning_rate else None,
+        part_learning_rate=(model.guide, tsm_learning_rate) if tsm_learning_rate else None,
     )
 
 
@@ -129,7 +129,7 @@ def draw_epoch(
         rows = draw_rows(corpus["train"], phase.pairs[corpus.name], random)
         target_lengths = np.array([len(row.get("target", ())) for row in rows])
         examples = make_examples(rows, corpus.vectors())
-        parts.append(replace(examples, ties=target_lengths))  # so that batches pad less
+        parts.append(replace(examples, tie_breakers=target_lengths))  # so that batches pad less
     return one_pass(parts, phase.training, random)
 
 
@@ -187,7 +187,7 @@ def train_adapter(
     draw_seed = seed + 1 if trunk else seed  # so that a last pass draws other pairs than its trunk
     history = fit(task, phase.training, draw_seed, workspace)
 
-    weights = own_weights(model)
+    weights = trained_weights(model)
     save_checkpoint(workspace.checkpoint, kind, weights, settings)
     result = {"history": history, "parameters": sum(weight.numel() for weight in weights.values())}
     if is_compressor:

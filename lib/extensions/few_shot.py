@@ -93,7 +93,7 @@ def train_few_shot(
         plan=partial(one_pass, [train], budget.training),
         loss=lambda batch: tagging_loss(model(batch.words), batch, "keep"),
         validate=lambda: {"score": micro_f1(validation.rows, predict_labels(validation))},
-        own_rate=(model.head, budget.head_learning_rate),
+        part_learning_rate=(model.head, budget.head_learning_rate),
     )
     history = fit(task, budget.training, seed, workspace)
     test = with_saliency(data["test"][:])

@@ -183,7 +183,8 @@ def _variant_pipeline(pipeline: Pipeline, follow_up: FollowUp) -> Pipeline:
     }
     if follow_up.training:
         task_changes |= {"training": follow_up.training, "training_by_corpus": {}}
-    sections = {follow_up.task: getattr(params, follow_up.task).model_copy(update=task_changes)}
+    task_settings = getattr(params, follow_up.task)
+    sections: dict[str, Settings] = {follow_up.task: task_settings.model_copy(update=task_changes)}
 
     corpus = getattr(params.corpora, follow_up.corpus_kind)[follow_up.corpus]
     only_corpus = {follow_up.corpus: corpus.model_copy(update={"experiments": [follow_up.task]})}
@@ -265,7 +266,7 @@ def _earlier_owners(pipeline: Pipeline, name: str) -> dict[str, str]:
     """Return, by a run's key, the first experiment before this follow-up that has that run."""
     follow_ups = settings_by_name(pipeline)
     follow_up = follow_ups[name]
-    jobs_by_owner = {follow_up.task: TASKS[follow_up.task].jobs(pipeline)}
+    jobs_by_owner: dict[str, list[Job]] = {follow_up.task: TASKS[follow_up.task].jobs(pipeline)}
     for earlier_name, earlier in follow_ups.items():
         if earlier_name == name:
             break

@@ -122,7 +122,7 @@ class Findings:
         rows = rows.set_index([*places, "condition", "against"])
         return tidy(rows[list(headings)].rename(columns=headings))
 
-    def said(self, first: str, second: str, metric: str | None = None) -> list[str]:
+    def in_words(self, first: str, second: str, metric: str | None = None) -> list[str]:
         """Return the comparison of two conditions in words, once for each corpus and variant."""
         is_planned = (first, second) in self.experiment.pairs
         texts = []

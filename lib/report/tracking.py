@@ -90,7 +90,7 @@ def learning_curves(store: Store, jobs: Iterable[Job]) -> pd.DataFrame:
     """
     rows = []
     for job in _with_earlier_steps(jobs):
-        records = store.found(job)
+        records = store.finished_records(job)
         if not records:
             continue
         labels = dict(job.labels)

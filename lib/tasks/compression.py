@@ -12,7 +12,7 @@ from torch import Tensor
 from gazenlp.corpora.settings import SPLITS
 from gazenlp.files import version
 from gazenlp.models.compressor import Compressor
-from gazenlp.predict.batches import Batch, Examples, look_inside
+from gazenlp.predict.batches import Batch, Examples, p_keep_and_attention
 from gazenlp.predict.rules import Rule, guided
 from gazenlp.settings import Settings
 from gazenlp.weights.checkpoint import save_checkpoint
@@ -74,7 +74,7 @@ def compression_task(
         plan=partial(one_pass, [train], training),
         loss=loss,
         validate=validate,
-        own_rate=joint.tsm_with_learning_rate(model.guide, tsm_learning_rate),
+        part_learning_rate=joint.tsm_with_learning_rate(model.guide, tsm_learning_rate),
     )
 
 
@@ -134,7 +134,7 @@ def _fit_and_test(
     history = fit(task, training, settings["seed"], workspace)
     save_checkpoint(workspace.checkpoint, "compressor", model.state_dict(), settings)
 
-    keep_probabilities, attention = zip(*look_inside(model, test), strict=True)
+    keep_probabilities, attention = zip(*p_keep_and_attention(model, test), strict=True)
     result = scored(test.rows, [_decisions(p_keep) for p_keep in keep_probabilities])
     has_saliency = settings["tsm"] or settings["rule"]
     if not has_saliency:  # notebook 14 asks what gaze would add to this model's probabilities
@@ -153,7 +153,7 @@ def _decisions(p_keep: np.ndarray) -> list[int]:
 def _example(model: Compressor, validation: Examples) -> dict[str, Any]:
     """Return the model's labels and attention on the sentence that the figures show."""
     number = joint.example_number(validation)
-    p_keep, attention = look_inside(model, validation)[number]
+    p_keep, attention = p_keep_and_attention(model, validation)[number]
     return {"number": number, "keep": _decisions(p_keep), "attention": joint.rounded(attention)}
 
 

@@ -107,13 +107,13 @@ def paraphrase_task(
         return {"score": -np.mean(losses), **joint.trace(model.guide, validation)}
 
     # Among sources of one length, batch those whose targets are about equally long.
-    train_by_target_length = replace(train, ties=target_lengths)
+    train_by_target_length = replace(train, tie_breakers=target_lengths)
     return Task(
         model,
         plan=partial(one_pass, [train_by_target_length], training),
         loss=lambda batch: target_losses(batch).mean(),
         validate=validate,
-        own_rate=joint.tsm_with_learning_rate(model.guide, tsm_learning_rate),
+        part_learning_rate=joint.tsm_with_learning_rate(model.guide, tsm_learning_rate),
     )
 
 

@@ -15,7 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from gazenlp.files import DamagedFileError
 from gazenlp.predict.batches import Batch, Examples, Step
 from gazenlp.progress import say
-from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, under
+from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, weights_under
 from lib.training.settings import Precision, Training
 
 REPORT_EVERY = 100  # steps; only then does the loop wait for a GPU
@@ -52,7 +52,9 @@ class Task:
     plan: Callable[[np.random.Generator], Sequence[Step]]  # returns the batches of one epoch
     loss: Callable[[Batch], Tensor]
     validate: Callable[[], dict[str, Any]]  # returns a `score`, higher is better, and anything else
-    own_rate: tuple[nn.Module, float] | None = None  # a part of the model, and its learning rate
+    part_learning_rate: tuple[nn.Module, float] | None = (
+        None  # a part of the model, and its learning rate
+    )
 
 
 class Optimiser:
@@ -71,7 +73,7 @@ class Optimiser:
 
     def _parameter_groups(self) -> list[dict[str, Any]]:
         """Set the part of the model that has a learning rate of its own apart from the rest."""
-        part, part_learning_rate = self.task.own_rate or (nn.Identity(), 0.0)
+        part, part_learning_rate = self.task.part_learning_rate or (nn.Identity(), 0.0)
         part_weights = set(part.parameters())
         return [
             {
@@ -124,7 +126,7 @@ class Optimiser:
 
     def moments(self) -> Weights:
         """Return Adam's running averages, under names such as `0.exp_avg`."""
-        moments = {}
+        moments: Weights = {}
         for number, state in self.adam.state_dict()["state"].items():
             moments |= _with_prefix(f"{number}.", state)
         return moments
@@ -133,7 +135,7 @@ class Optimiser:
         """Continue from the `moments` and the scaler's state of a stopped run."""
         state_by_weight = {}
         for number in range(len(self.weights)):
-            state = under(f"{number}.", moments)
+            state = weights_under(f"{number}.", moments)
             if state:
                 state_by_weight[number] = state
         self.adam.load_state_dict(self.adam.state_dict() | {"state": state_by_weight})
@@ -150,7 +152,7 @@ def one_pass(
     """
     steps = []
     for examples in corpora:
-        tie_breakers = examples.ties + random.random(len(examples.rows))
+        tie_breakers = examples.tie_breakers + random.random(len(examples.rows))
         corpus_steps = examples.steps(training.batch_size, training.batch_tokens, tie_breakers)
         steps += _shuffled(corpus_steps, random)
     return _shuffled(steps, random)
@@ -233,9 +235,9 @@ def _load_state(path: Path, optimiser: Optimiser) -> tuple[History, Weights]:
     except DamagedFileError:
         say(f"The saved state of {path.parent.name} is damaged, so that run starts again.")
         return [], {}
-    optimiser.task.model.load_state_dict(under("model.", tensors))
-    optimiser.restore(under("adam.", tensors), details["scaler"])
-    return details["history"], under("best.", tensors)
+    optimiser.task.model.load_state_dict(weights_under("model.", tensors))
+    optimiser.restore(weights_under("adam.", tensors), details["scaler"])
+    return details["history"], weights_under("best.", tensors)
 
 
 def _with_prefix(prefix: str, tensors: Weights) -> Weights:

@@ -100,7 +100,7 @@ class Store:
         if works:
             self._train(works, plan)
             self._publish(jobs)  # two names may share one key, and so one training
-        return [Run(self.found(job)[0].path, job, self) for job in jobs]
+        return [Run(self.finished_records(job)[0].path, job, self) for job in jobs]
 
     def checkpoints(self, jobs: Iterable[Job]) -> list[Path]:
         """Return the path of each job's checkpoint, after training any that is missing."""
@@ -116,7 +116,7 @@ class Store:
         possible_jobs = []
         for job in jobs:
             lacks_optional_corpus = any(data.optional for data in missing_data(job))
-            if not lacks_optional_corpus or self.found(job):
+            if not lacks_optional_corpus or self.finished_records(job):
                 possible_jobs.append(job)
         return possible_jobs
 
@@ -129,7 +129,9 @@ class Store:
         plan: Plan = {}
 
         def add(job: Job, needs_checkpoint: bool) -> None:
-            is_finished = self.at_hand(job) if needs_checkpoint else self.found(job)
+            is_finished = (
+                self.stored_checkpoint(job) if needs_checkpoint else self.finished_records(job)
+            )
             if is_finished or self.folder(job) in plan:
                 return
             for parent in job.parents:
@@ -158,7 +160,7 @@ class Store:
             return Record(self.committed / f"{job.name}.json")
         return None
 
-    def found(self, job: Job) -> list[Record]:
+    def finished_records(self, job: Job) -> list[Record]:
         """Return the undamaged records that have the job's key, with the committed one first."""
         return [
             record
@@ -166,9 +168,9 @@ class Store:
             if record.is_whole() and record.record["key"] == self.key(job)
         ]
 
-    def at_hand(self, job: Job) -> Path | None:
+    def stored_checkpoint(self, job: Job) -> Path | None:
         """Return the job's checkpoint, or None if the job would have to be trained to get it."""
-        for record in self.found(job):
+        for record in self.finished_records(job):
             if record.has(CHECKPOINT):
                 return record.file(CHECKPOINT)
         return None
@@ -185,13 +187,15 @@ class Store:
 
     def _checkpoint_path(self, job: Job) -> Path:
         """Return where the job's checkpoint is, or where it will be once the job is trained."""
-        return self.at_hand(job) or self._local_record(job).file(CHECKPOINT)
+        return self.stored_checkpoint(job) or self._local_record(job).file(CHECKPOINT)
 
     # Announcing what will train
 
     def summary(self, jobs: list[Job], plan: Plan) -> str:
         """Say how many runs are finished, which will train and why, and for about how long."""
-        finished = [Run(record.path, job, self) for job in jobs for record in self.found(job)[:1]]
+        finished = [
+            Run(record.path, job, self) for job in jobs for record in self.finished_records(job)[:1]
+        ]
         if plan:
             pending = list(plan.values())
             duration = expected_duration(pending, self._all_records(), worker_count(self.compute))
@@ -205,7 +209,7 @@ class Store:
         return "\n".join(lines + self._edition_lines(finished))
 
     def _reason_to_train(self, job: Job) -> str:
-        if self.found(job):
+        if self.finished_records(job):
             return "whose checkpoint is needed and is missing or damaged"
         if uses_unversioned_function(self.identity(job)):
             return "whose function or rule has no @version, so that no earlier run is reused"
@@ -273,7 +277,7 @@ class Store:
             return
         for job in jobs:
             committed = self.committed_record(job)
-            records = self.found(job)
+            records = self.finished_records(job)
             if not committed or not records:
                 continue
             for data in _datasets(job):

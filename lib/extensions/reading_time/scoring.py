@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gazenlp.files import version
-from gazenlp.predict.ensemble import MEASURES, Ensemble, Seen
+from gazenlp.predict.ensemble import MEASURES, Ensemble, ModelInputs
 from gazenlp.predict.word_measures import ceiling
 from gazenlp.text.vectors import Row
 from gazenlp.weights.checkpoint import load_checkpoint
@@ -68,9 +68,9 @@ def _load_ensemble(checkpoint: Path) -> Ensemble:
     return Ensemble(arrays, settings["corpora"])
 
 
-def _model_inputs(rows: list[Row], data: Dataset) -> Seen:
+def _model_inputs(rows: list[Row], data: Dataset) -> ModelInputs:
     tokens = [token for row in rows for token in row["tokens"]]
-    return Seen(
+    return ModelInputs(
         features=np.vstack([row["features"] for row in rows]),
         vectors=data.vectors()[tokens],
         lengths=np.array([len(row["words"]) for row in rows]),

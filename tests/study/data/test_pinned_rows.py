@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.sources import LOCAL, SOURCES, Found
+from gazenlp.corpora.sources import LOCAL, SOURCES, CorpusFiles
 from gazenlp.corpora.splits import content
 from gazenlp.text.sentences import split_sentences, split_words
 from lib.data.news import read_articles
@@ -60,7 +60,9 @@ def test_the_rows_are_as_pinned_and_none_is_in_two_splits(
 
 
 def test_the_news_sentences_are_as_pinned(real):
-    found = Found([real("news/cnn_dailymail/validation_first1000.csv.gz")], "articles", "utf-8")
+    found = CorpusFiles(
+        [real("news/cnn_dailymail/validation_first1000.csv.gz")], "articles", "utf-8"
+    )
     sentences = []
     for article in read_articles(found):
         for paragraph in article:

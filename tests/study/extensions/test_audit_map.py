@@ -23,7 +23,11 @@ def test_new_shipped_weights_outdate_the_records_that_use_them(write, monkeypatc
     pipeline = Pipeline()
 
     def recorded_ways():
-        return {job.labels["way"] for job in audit.jobs(pipeline) if pipeline.store.found(job)}
+        return {
+            job.labels["way"]
+            for job in audit.jobs(pipeline)
+            if pipeline.store.finished_records(job)
+        }
 
     assert recorded_ways() == {"attention", "feature", "order"}
     shipped = audit.shipped

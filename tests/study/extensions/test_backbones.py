@@ -84,7 +84,7 @@ def test_each_piece_has_the_u_of_its_token(trained, toy):
     words = one_batch(examples).words
     keys = model.backbone.decoder.block[0].layer[1].EncDecAttention.k
     states = torch.ones(4, 6, 32)
-    with model._reading(words, ["a giraffe, cat", "dog"]):
+    with model._guided_inputs(words, ["a giraffe, cat", "dog"]):
         scaled = keys(states)
     u = (scaled / keys(states))[..., 0]  # with two beams for each row
     assert u[1].tolist() == pytest.approx([0.4, 0.8, 0.8, 1.2, 1.6, 1])

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from gazenlp import InputError
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from lib.data.sentiment import sentiment_rows
 from lib.extensions.sentiment import text_counts
 
@@ -25,7 +25,7 @@ P1,9,2,Lost,300
 def read_files(paths):
     """Return the corpus's rows, and the counts of what was left out."""
     left_out = Counter()
-    rows = list(sentiment_rows(Found(paths, "", "utf-8"), left_out))
+    rows = list(sentiment_rows(CorpusFiles(paths, "", "utf-8"), left_out))
     return rows, left_out
 
 

@@ -89,7 +89,7 @@ def test_the_published_gain_is_that_of_gaze_over_no_gaze(findings):
 
 def test_a_sentence_and_a_table_print_one_comparison_with_one_value(findings):
     compression = findings["compression"]
-    (sentence,) = compression.said("ours", "no_fixation")
+    (sentence,) = compression.in_words("ours", "no_fixation")
     in_table = compression.table().loc[("adapted gaze", "no gaze"), "difference"]
     assert f"a difference of {float(in_table):+.2f}." in sentence
     assert "`" not in sentence
@@ -104,7 +104,7 @@ def test_the_tsm_with_the_lower_divergence_is_the_better(findings):
 def test_an_unplanned_pair_is_corrected_for_the_whole_planned_family(findings):
     between_baselines = findings["saliency"].compared(pairs=[("length", "uniform")]).iloc[0]
     assert family_size(between_baselines) == pytest.approx(4 * 4)  # pairs times corpora
-    assert findings["saliency"].said("length", "uniform")[0].endswith("was not planned.")
+    assert findings["saliency"].in_words("length", "uniform")[0].endswith("was not planned.")
 
 
 @pytest.mark.parametrize(("per_corpus", "corpora"), [(False, 4), (True, 1)])

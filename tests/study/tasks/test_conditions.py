@@ -9,9 +9,9 @@ from gazenlp import InputError
 from gazenlp.models.compressor import Compressor
 from gazenlp.models.tagger import MultitaskTagger
 from gazenlp.models.tsm import Guide, TextSaliencyModel
-from gazenlp.predict.batches import Examples, look_inside, token_saliency
+from gazenlp.predict.batches import Examples, p_keep_and_attention, token_saliency
 from gazenlp.predict.rules import guided
-from gazenlp.weights.checkpoint import load_checkpoint, under
+from gazenlp.weights.checkpoint import load_checkpoint, weights_under
 from gazenlp.weights.networks import build_guide, load_tsm, read_tsm
 from lib.tasks import compression, joint, multitask, paraphrase
 from lib.tasks.guidance import CONDITIONS, Condition
@@ -73,8 +73,8 @@ def test_what_starts_where_and_what_moves(
     (other,) = set(TASKS) - {task}
     path = starts.get(other if start == "other" else start)
     before, after = before_and_after(task, condition, path)
-    tsm = under("guide.tsm.", before)
-    assert bool(under("attention.", before)) == attends
+    tsm = weights_under("guide.tsm.", before)
+    assert bool(weights_under("attention.", before)) == attends
     assert bool(tsm) == (tsm_moves is not None)
     matches = {name for name, file in starts.items() if same(tsm, read_tsm(file)[0])}
     assert matches == {name for name, file in starts.items() if file == path}
@@ -237,5 +237,5 @@ def test_without_the_bypass_only_attention_tells_words_apart(toy, bypass):
     model = Compressor(16, 8, 1, 8, 0.0, Guide(None, mean_one=False), bypass)
     examples = Examples(toy["test"][:1], toy.vectors())
     examples.saliency = [np.zeros(examples.lengths[0])]
-    ((chances, _),) = look_inside(model, examples)
+    ((chances, _),) = p_keep_and_attention(model, examples)
     assert (np.ptp(chances) > 1e-4) == bypass

@@ -88,7 +88,7 @@ def test_a_loss_that_is_not_finite_stops_only_its_own_run(toy, tmp_path):
     jobs = [task_job("compression", toy, learning_rate=1e30, clip=1e30), tsm_job(toy)]
     with pytest.raises(InputError, match=r"toy/random_init-0 stopped: the loss is not finite"):
         run_jobs(jobs, tmp_path, ALONE)
-    assert [bool(Store(tmp_path).found(job)) for job in jobs] == [False, True]
+    assert [bool(Store(tmp_path).finished_records(job)) for job in jobs] == [False, True]
 
 
 def test_a_failed_write_leaves_the_old_file(write):

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.corpora.splits import READERS
 
 
@@ -18,7 +18,7 @@ def read_rows():
     def read_rows(kind, layout, *files, left_out=None, **options):
         if left_out is None:
             left_out = Counter()
-        found = Found(list(files), layout, "utf-8")
+        found = CorpusFiles(list(files), layout, "utf-8")
         return list(READERS[kind](found, Origin(**options), left_out))
 
     return read_rows

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gazenlp.corpora.gaze import timed_tokens, word_sums
 from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 
 # In each made-up file the eye goes: "One" 100 ms, "One" 50 ms, "three." 80 ms, "One" 30 ms.
 # That gives these words, first-pass times and total times.
@@ -18,7 +18,7 @@ EXPECTED_TIMES = [["One", 150, 180], ["two", 0, 0], ["three.", 80, 80]]
 
 
 def read_gaze(layout, *files, encoding="utf-8", **options):
-    return corpus_gaze(Found(list(files), layout, encoding), Origin(**options), Counter())
+    return corpus_gaze(CorpusFiles(list(files), layout, encoding), Origin(**options), Counter())
 
 
 def times(table):

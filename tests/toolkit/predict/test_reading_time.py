@@ -17,7 +17,7 @@ import gazenlp
 from gazenlp.cli import main
 from gazenlp.corpora.origins import Library
 from gazenlp.predict import gaze_models
-from gazenlp.predict.ensemble import MEASURES, Seen
+from gazenlp.predict.ensemble import MEASURES, ModelInputs
 from gazenlp.predict.word_measures import corpus_measures, measured_sentences
 from gazenlp.text.features import text_features
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
@@ -166,5 +166,5 @@ def test_the_card_has_the_shipped_models_scores(corpora):
     ensemble = gaze_models.load_model(language="de").ensembles["plain"]
     no_vectors = np.zeros((len(features), model.lexicon.dimensions))
     lengths = np.array([len(words) for words in sentences])
-    ms = ensemble(Seen(features, no_vectors, lengths), ["ms"])["ms"]
+    ms = ensemble(ModelInputs(features, no_vectors, lengths), ["ms"])["ms"]
     assert f"that part has a ρ of {rho('ms', ms):.3f}" in " ".join(card.split())

@@ -12,7 +12,7 @@ from gazenlp.cli import main
 from gazenlp.corpora.gaze_files import corpus_gaze, corpus_recording
 from gazenlp.corpora.origins import Library
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from lib.data.prepare import read_corpus
 from lib.data.settings import Corpus
 
@@ -76,7 +76,7 @@ def test_a_report_of_the_words_says_what_each_trial_showed(write):
     )
     files = [write("areas.csv", areas), write("fixations.txt", VIEWER_REPORT)]
     left_out = Counter()
-    gaze = corpus_gaze(Found(files, "", "utf-8"), Origin(), left_out)
+    gaze = corpus_gaze(CorpusFiles(files, "", "utf-8"), Origin(), left_out)
     assert rows_of(gaze, ["reader", "text", "word", "total"])[2:] == [
         ["ann", "9", "Go", 150],
         ["bob", "8", "None", 0],
@@ -106,7 +106,9 @@ def test_the_pipeline_reads_fixations_as_a_gaze_corpus(write, tmp_path):
 def test_provos_corrections_are_applied_only_to_provo(write, layout, source, word):
     fixations = write("f.csv", "reader,text,position,duration\nr,36,23,200\n")
     words = write("w.csv", "text,position,word\n36,23,Why\n36,24,?\n")
-    gaze = corpus_gaze(Found([fixations, words], layout, "utf-8"), Origin(source=source), Counter())
+    gaze = corpus_gaze(
+        CorpusFiles([fixations, words], layout, "utf-8"), Origin(source=source), Counter()
+    )
     assert gaze["word"].tolist() == ["Why", word]
 
 
@@ -272,7 +274,7 @@ def test_a_column_about_the_event_before_a_fixation_leaves_out_nothing():
 
 def test_a_corpus_is_checked_for_saccades_and_both_eyes_too(save):
     def read(fixations):
-        files = Found([save(fixations)], "fixations", "utf-8")
+        files = CorpusFiles([save(fixations)], "fixations", "utf-8")
         return corpus_recording(files, Origin(), Counter())
 
     assert read(with_saccades()).durations.tolist() == [210, 190, 240, 220]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from gazenlp import InputError
 from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 from gazenlp.tables.cells import read_table
 
 CLEAN = """reader,text,position,word,first_pass,total
@@ -24,7 +24,7 @@ a,1,4,café,90,90
 
 
 def read_gaze_file(path, encoding="utf-8"):
-    return corpus_gaze(Found([path], "table", encoding), Origin(), Counter())
+    return corpus_gaze(CorpusFiles([path], "table", encoding), Origin(), Counter())
 
 
 def workbook():

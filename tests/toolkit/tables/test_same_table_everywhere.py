@@ -14,7 +14,7 @@ from gazenlp import InputError, fit, measures, scan_paths, score_gaze, simulate,
 from gazenlp.cli import main
 from gazenlp.corpora.gaze_files import corpus_gaze
 from gazenlp.corpora.settings import Origin
-from gazenlp.corpora.sources import Found
+from gazenlp.corpora.sources import CorpusFiles
 
 KEY = ["reader", "text", "position"]
 TEXTS = ["The old keeper, they say, left.", 'None came "home at" =night.']
@@ -109,7 +109,7 @@ def outcomes_everywhere(write, monkeypatch):
             outcomes.append(outcome(fit, table))
             outcomes.append(outcome(score_gaze, len, table))
             if isinstance(table, Path):  # `check` and the pipeline take only files
-                files = Found([table], "table", "utf-8")
+                files = CorpusFiles([table], "table", "utf-8")
                 outcomes.append(outcome(corpus_gaze, files, Origin(), Counter()))
         return outcomes
 
