@@ -134,6 +134,8 @@ METRICS = {
     "ibleu": "iBLEU",
     "self_bleu": "self-BLEU",
     "bleu_unseen": "BLEU on unseen questions",
+    "ibleu_unseen": "iBLEU on unseen questions",
+    "type_token_ratio": "type-token ratio",
     "validation_f1": "validation F1",
     "validation_bleu": "validation BLEU",
     "validation_ibleu": "validation iBLEU",

@@ -1,10 +1,11 @@
-"""Every notebook, with its exercises, as a student runs it: a fresh clone and no network."""
+"""Every notebook, with its exercises, as a student runs it: in a fresh clone, with no network."""
 
 import ast
 import json
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 
 import nbformat
 import numpy as np
@@ -16,21 +17,50 @@ from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from gazenlp.predict.rules import oracle, uniform
-from lib.lesson import sample_pipeline, try_rules
 from lib.report.wording import example_lines, tidy
-from lib.tasks import compression
 
 NAMES = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 TOUR = "00_tour.ipynb"
-IMPORTS_IN_A_CELL, IMPORTS_IN_ALL = 8, 12
+IMPORTS_IN_A_CELL = 8
+IMPORTS_IN_ALL = 12
+WIDGET = "application/vnd.jupyter.widget-view+json"
+GROWING_METHODS = {"append", "extend", "insert"}
+
 START = """
 %reset -f
-import socket, lib
+import socket, lib, torch as _torch
 socket.socket.connect = socket.getaddrinfo = None
 assert lib.__file__.startswith({clone!r})
 """
-TYPED = {  # into the tour's text box: what the answer has, and whether that is a note
+# Both runs of a cell get the same random numbers from torch, so a new model is the same model.
+SAVE_GENERATOR = "_generator_state = _torch.get_rng_state()\n"
+RESTORE_GENERATOR = "_torch.set_rng_state(_generator_state)\n"
+
+# The edits that a notebook invites. Each has the replacements to make in one cell, and a pattern
+# that the text of the cell's new output must match.
+EDITS = {
+    "04_compression.ipynb": [
+        ({"scores = [3.0, 0.0]": "scores = [-3.0, 0.0]"}, r"0\.35.*\n.*0\.08"),
+        ({"return u  #": "return [3 * share for share in u]  #"}, r"rescaled +0\.11 +0\.84"),
+        (
+            {  # a rule with the name of a control
+                "my_rule": "length",
+                "[1 for": "[3 if token.isdigit() and int(token) >= 50_000 else 1 for",
+            },
+            r"(?s)your rule[ .\d]+yes.*word length[ .\d]+no.*keeping every word[ .\d]+no",
+        ),
+    ],
+    "05_paraphrase.ipynb": [
+        ({"return question  #": "return ''  #"}, r"your paraphraser +0\.0 +0\.0"),
+    ],
+    "06_multitask.ipynb": [
+        ({"100 * k  #": "200 * k / (1 + k)  #"}, r"Broadcast 1 +\S+ +(\S+) +\1"),
+        ({'label_shares("first_pass")': 'label_shares("regression")'}, r"^0 +0\.9"),
+    ],
+}
+
+# What is typed into the tour's text box, what the answer then has, and whether that is a note.
+TYPED = {
     "?": ("need some English words", True),
     "a" * 520: ("more than 500 characters", True),
     "Der Hund jagte die Katze durch den ganzen Garten.": ("not English", True),
@@ -38,12 +68,6 @@ TYPED = {  # into the tour's text box: what the answer has, and whether that is 
     "How can I learn to cook?": ("Reworded", False),
     "It is <b>bold</b> here.": ("&lt;b&gt;bold", False),
 }
-
-
-def files(folder):
-    found = (path for path in folder.rglob("*") if path.is_file())
-    kept = (path for path in found if not {"__pycache__", "executed"} & set(path.parts))
-    return {path: path.stat().st_mtime_ns for path in kept}
 
 
 @pytest.fixture(scope="module")
@@ -59,16 +83,21 @@ def clone(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(clone):
-    """In one kernel for all, so that torch is imported once. Each run starts without variables."""
-    variables = {k: v for k, v in environment().items() if not k.startswith("GAZENLP")}
+    """Return a function that runs cells, and leaves their outputs in them.
+
+    All calls share one kernel, so that torch is imported once. Each starts without variables.
+    """
+    variables = {
+        name: value for name, value in environment().items() if not name.startswith("GAZENLP")
+    }
     manager = AsyncKernelManager()
-    start = run_sync(manager.start_kernel)
-    start(cwd=clone / "notebooks", env=variables | {"PYTHONPATH": str(clone)})
+    start_kernel = run_sync(manager.start_kernel)
+    start_kernel(cwd=clone / "notebooks", env=variables | {"PYTHONPATH": str(clone)})
 
     def run(cells):
         notebook = nbformat.v4.new_notebook()
         notebook.cells = [new_code_cell(START.format(clone=str(clone))), *cells]
-        client = NotebookClient(notebook, manager)
+        client = NotebookClient(notebook, manager, coalesce_streams=True)
         try:
             client.execute()
         finally:
@@ -78,76 +107,184 @@ def run(clone):
     run_sync(manager.shutdown_kernel)(now=True)
 
 
+def modification_times(folder):
+    """Return the time of each file in a folder, but for scratch files."""
+    times = {}
+    for path in folder.rglob("*"):
+        is_scratch = "__pycache__" in path.parts or "executed" in path.parts
+        if path.is_file() and not is_scratch:
+            times[path] = path.stat().st_mtime_ns
+    return times
+
+
 def cells_of(name):
     return nbformat.read(ROOT / "notebooks" / name, 4).cells
+
+
+def code_cells(cells):
+    return [cell for cell in cells if cell.cell_type == "code"]
 
 
 def is_starter(cell):
     return "starter" in cell.metadata.get("tags", [])
 
 
-def solution(cell):
-    """The code of a folded solution, or else nothing."""
-    folded = cell.cell_type == "markdown" and "<summary>Solution" in cell.source
-    return "".join(re.findall(r"```python\n(.*?)```", cell.source, re.DOTALL)) if folded else ""
+def solution_code(cell):
+    """Return the code of a folded solution, or an empty string for any other cell."""
+    if cell.cell_type != "markdown" or "<summary>Solution" not in cell.source:
+        return ""
+    return "".join(re.findall(r"```python\n(.*?)```", cell.source, re.DOTALL))
 
 
-def count(code, *kinds):
+def count_statements(code, *kinds):
     return sum(isinstance(node, kinds) for node in ast.walk(ast.parse(code)))
 
 
-def shows(cell, kind):
-    return any(kind in output.get("data", {}) for output in cell.get("outputs", []))
+def shows(cell, media_type):
+    return any(media_type in output.get("data", {}) for output in cell.get("outputs", []))
 
 
-def answer(cells):
-    """The cell that words what was found."""
+def answer_cell(cells):
+    """Return the cell that puts into words what was found."""
     heading = re.compile("# (What we found|The answer)")
-    return next(cells[n + 1] for n, cell in enumerate(cells) if heading.search(cell.source))
+    return next(following for cell, following in pairwise(cells) if heading.search(cell.source))
+
+
+def visible_outputs(cell):
+    """Return each output of a cell as text, without widgets and the addresses of objects."""
+    texts = []
+    for output in cell.outputs:
+        data = output.get("data", {})
+        if WIDGET not in data:
+            text = data.get("image/png") or data.get("text/markdown") or data.get("text/plain")
+            texts.append(re.sub(r" at 0x\w+", "", text or output.get("text", "")))
+    return texts
+
+
+def edited_cell(cells, replacements):
+    """Return a copy of the one code cell that has all these texts, with each of them replaced."""
+    sources = [cell.source for cell in code_cells(cells)]
+    (source,) = [source for source in sources if all(old in source for old in replacements)]
+    for old, new in replacements.items():
+        source = source.replace(old, new)
+    return new_code_cell(source)
+
+
+def assert_outputs_are_clean(cells):
+    """There is no warning, and no table or sentence has a NaN, a -0.00 or a 45000000.0."""
+    outputs = [output for cell in cells for output in cell.outputs]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    texts = []
+    for output in outputs:
+        data = output.get("data", {})
+        texts += [data.get("text/html"), data.get("text/markdown")]
+    without_code = re.sub(r"```python.*?```", "", json.dumps(texts))  # code may speak of NaN
+    assert re.findall(r"\b(?:NaN|nan|<NA>)\b|-0\.0+\b|\d{7}\.0\b", without_code) == []
+
+
+def assert_figures_are_explained(cells):
+    for cell, following in pairwise([*cells, new_code_cell()]):
+        if shows(cell, "image/png") and not is_starter(cell):
+            is_explained = following.cell_type == "markdown" and following.source[0] != "#"
+            assert is_explained, f"no sentence says what to see in the figure of:\n{cell.source}"
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_notebook_and_its_solutions_run_on_a_fresh_clone(clone, run, name):
-    cells, before = cells_of(name), files(clone)
-    solved = [new_code_cell(solution(cell)) if solution(cell) else cell for cell in cells]
-    run(solved)
+def test_each_cell_runs_twice_alike_and_the_solutions_and_edits_work(clone, run, name):
+    """All this is one test, since running the notebook is what takes the time."""
+    cells = cells_of(name)
+    edits = [(edited_cell(cells, changes), pattern) for changes, pattern in EDITS.get(name, [])]
+    session = []
+    repeats = []
+    solutions = []
+    for cell in cells:
+        if cell.cell_type == "code":
+            repeat = new_code_cell(RESTORE_GENERATOR + cell.source)
+            cell.source = SAVE_GENERATOR + cell.source
+            session += [cell, repeat]
+            repeats.append((cell, repeat))
+        elif solution_code(cell):
+            solutions.append(new_code_cell(solution_code(cell)))
+            session.append(solutions[-1])
+    session += [cell for cell, _ in edits]
 
-    outputs = [output for cell in solved for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    texts = [
-        o.get("data", {}).get(f"text/{kind}") for o in outputs for kind in ("html", "markdown")
+    files_before = modification_times(clone)
+    run(session)
+
+    assert modification_times(clone) == files_before
+    assert_outputs_are_clean(session)
+    assert_figures_are_explained(cells)
+    assert "text/markdown" in answer_cell(cells).outputs[-1].data
+    assert all(solution.outputs for solution in solutions)
+    changed = [
+        cell.source for cell, repeat in repeats if visible_outputs(cell) != visible_outputs(repeat)
     ]
-    shown = re.sub(r"```python.*?```", "", json.dumps(texts))  # code may speak of NaN
-    assert re.findall(r"\b(?:NaN|nan|<NA>)\b|-0\.0+\b|\d{7}\.0\b", shown) == []
-    assert all(own.outputs for own, cell in zip(solved, cells, strict=True) if solution(cell))
-    assert "text/markdown" in answer(cells).outputs[-1].data and files(clone) == before
+    assert not changed, "a second run shows something else:\n" + "\n\n".join(changed)
+    for cell, pattern in edits:
+        assert re.search(pattern, "".join(visible_outputs(cell)))
 
-    for cell, following in zip(cells, [*cells[1:], None], strict=True):
-        if shows(cell, "image/png") and not is_starter(cell):
-            says = following and following.cell_type == "markdown" and following.source[0] != "#"
-            assert says, f"no sentence says what to see in the figure of:\n{cell.source}"
+
+def grown_variables(code):
+    """Return the variables that the code adds to, as by `append` or `+=`, but does not make."""
+    grown = set()
+    made = set()
+    augmented_targets = []
+    for node in ast.walk(ast.parse(code)):  # it reaches a statement before the names in it
+        match node:
+            case ast.AugAssign(target=ast.Name(id=variable), op=operator):
+                augmented_targets.append(node.target)
+                if not isinstance(operator, ast.BitOr):  # a second union changes nothing
+                    grown.add(variable)
+            case ast.Attribute(value=ast.Name(id=variable), attr=method):
+                if method in GROWING_METHODS:
+                    grown.add(variable)
+            case ast.Name(id=variable, ctx=ast.Store()) if node not in augmented_targets:
+                made.add(variable)
+            case ast.arg(arg=variable):
+                made.add(variable)
+    return grown - made - {"np"}  # NumPy's functions of these names return a copy
+
+
+def test_a_variable_that_grows_is_recognised():
+    code = "total += 1\nlines.append(1)\nwords = []\nwords.append(1)\nnp.append(words, 1)"
+    assert grown_variables(code) == {"total", "lines"}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_cell_adds_to_a_variable_of_an_earlier_cell(name):
+    """A second run of such a cell would show no change itself, and spoil a later cell."""
+    for cell in code_cells(cells_of(name)):
+        assert grown_variables(cell.source) == set(), cell.source
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_notebook_asks_a_question_and_has_few_imports_and_at_most_one_guard(name):
     cells = cells_of(name)
     assert re.match(rf"# {int(name[:2])}\. .*\n\n\*\*.*\?\*\*\n", cells[0].source)
-    code = [cell.source for cell in cells if cell.cell_type == "code"]
-    imports = [count(source, ast.Import, ast.ImportFrom) for source in code]
-    assert max(imports) <= IMPORTS_IN_A_CELL and sum(imports) <= IMPORTS_IN_ALL
-    assert "".join(code).count(".has_text(") <= 1
-    assert shows(answer(cells), "text/markdown"), "it is saved without its outputs"
+    sources = [cell.source for cell in code_cells(cells)]
+    import_counts = [count_statements(source, ast.Import, ast.ImportFrom) for source in sources]
+    assert max(import_counts) <= IMPORTS_IN_A_CELL
+    assert sum(import_counts) <= IMPORTS_IN_ALL
+    assert "".join(sources).count(".has_text(") <= 1
+    assert shows(answer_cell(cells), "text/markdown"), "it is saved without its outputs"
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != TOUR])
 def test_each_exercise_has_a_starter_and_a_solution_that_checks_itself(name):
     cells = cells_of(name)
-    start = next(n for n, cell in enumerate(cells) if "## Exercise" in cell.source)
-    asks = [n for n in range(start, len(cells)) if re.search(r"(?m)^\*\*\d+\.", cells[n].source)]
-    assert asks and [n + 1 for n in asks] == [n for n, c in enumerate(cells) if is_starter(c)]
-    for number in asks:
-        code = solution(cells[number + 2])
-        assert count(code, ast.Assert) and not count(code, ast.Import, ast.ImportFrom)
+    heading = next(number for number, cell in enumerate(cells) if "## Exercise" in cell.source)
+    questions = [
+        number
+        for number in range(heading, len(cells))
+        if re.search(r"(?m)^\*\*\d+\.", cells[number].source)
+    ]
+    starters = [number for number, cell in enumerate(cells) if is_starter(cell)]
+    assert questions
+    assert starters == [number + 1 for number in questions]
+    for number in questions:
+        code = solution_code(cells[number + 2])
+        assert count_statements(code, ast.Assert)
+        assert not count_statements(code, ast.Import, ast.ImportFrom)
 
 
 def test_the_table_of_notebooks_lists_each_once_in_order():
@@ -157,26 +294,16 @@ def test_the_table_of_notebooks_lists_each_once_in_order():
 
 def test_the_tour_answers_for_the_readers_own_sentences(run):
     cells = cells_of(TOUR)
-    first = next(cell for cell in cells if cell.cell_type == "code")
-    first.source += "\nsentence = 'The dog chased the cat.'"
+    code_cells(cells)[0].source += "\nsentence = 'The dog chased the cat.'"
     typing = [new_code_cell(f"box.value = {text!r}\nprint(answer.value)") for text in TYPED]
     run(cells + typing)
 
-    assert "nothing to delete" in answer(cells).outputs[-1].data["text/markdown"]
+    assert "nothing to delete" in answer_cell(cells).outputs[-1].data["text/markdown"]
     for cell, (expected, is_note) in zip(typing, TYPED.values(), strict=True):
         page = "".join(output.text for output in cell.outputs)
-        assert expected in page and ("Note:" in page) == is_note
+        assert expected in page
+        assert ("Note:" in page) == is_note
         assert is_note or "<img" in page
-
-
-def test_on_the_sample_a_rule_that_knows_something_gains_and_none_is_perfect():
-    def high_price(row, random):
-        return [10 if token.isdigit() and int(token) >= 50_000 else 1 for token in row["tokens"]]
-
-    sample = sample_pipeline("compression")
-    f1 = try_rules(sample, compression.training_jobs, uniform, high_price, oracle)["f1"]
-    assert f1["uniform"].mean() + 4 < f1["high_price"].mean() < f1["oracle"].mean()
-    assert f1["uniform"].max() + 8 < f1["oracle"].min() and f1["oracle"].max() < 99
 
 
 def test_tables_are_shown_without_nan_a_signed_zero_or_seven_zeros():
