@@ -85,8 +85,8 @@ class WordVectors:
             self._row_of_word = lambda word: rows.get(get_string_id(word))
             self._pca_rows = list(islice(rows.values(), PCA_WORDS))
         else:
-            with library.open("of word vectors", origin, "glove") as found:
-                row_of_word, self._matrix = read_vectors(found, Counter())
+            with library.open("of word vectors", origin, "glove") as corpus_files:
+                row_of_word, self._matrix = read_vectors(corpus_files, Counter())
             self._row_of_word = row_of_word.get
             self._pca_rows = list(islice(row_of_word.values(), PCA_WORDS))
         self.checksums = library.checksums

@@ -60,12 +60,12 @@ def read_corpus(
     natural_rows: list[Row] = []  # every row that is not normalised, whether in a split or not
     is_normalised = False
     for origin, ranges in corpus.origins_with_ranges:
-        with library.open(name, origin, default_format) as found:
-            rows = all_rows(READERS[kind](found, origin, left_out), found)
+        with library.open(name, origin, default_format) as corpus_files:
+            rows = all_rows(READERS[kind](corpus_files, origin, left_out), corpus_files)
             new_splits = split_rows(rows, ranges)
         splits |= new_splits
         left_out["rows in no split"] += len(rows) - sum(map(len, new_splits.values()))
-        if found.format == "normalised":
+        if corpus_files.format == "normalised":
             is_normalised = True
         else:
             natural_rows += rows

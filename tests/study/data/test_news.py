@@ -15,7 +15,9 @@ def test_stories_lose_their_dateline_and_highlights(write, tmp_path):
 
 
 def test_real_stories(real):
-    found = CorpusFiles([real("news/cnn_dailymail/stories_sample.tar.gz")], "stories", "utf-8")
-    articles = list(read_articles(found))
+    corpus_files = CorpusFiles(
+        [real("news/cnn_dailymail/stories_sample.tar.gz")], "stories", "utf-8"
+    )
+    articles = list(read_articles(corpus_files))
     assert len(articles) > 10
     assert not any("@highlight" in article for article in articles)

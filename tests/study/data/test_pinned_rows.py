@@ -60,11 +60,11 @@ def test_the_rows_are_as_pinned_and_none_is_in_two_splits(
 
 
 def test_the_news_sentences_are_as_pinned(real):
-    found = CorpusFiles(
+    corpus_files = CorpusFiles(
         [real("news/cnn_dailymail/validation_first1000.csv.gz")], "articles", "utf-8"
     )
     sentences = []
-    for article in read_articles(found):
+    for article in read_articles(corpus_files):
         for paragraph in article:
             sentences += split_sentences(split_words(paragraph))
     assert digest(sentences) == "fb527b205c80"

@@ -18,8 +18,8 @@ def read_rows():
     def read_rows(kind, layout, *files, left_out=None, **options):
         if left_out is None:
             left_out = Counter()
-        found = CorpusFiles(list(files), layout, "utf-8")
-        return list(READERS[kind](found, Origin(**options), left_out))
+        corpus_files = CorpusFiles(list(files), layout, "utf-8")
+        return list(READERS[kind](corpus_files, Origin(**options), left_out))
 
     return read_rows
 
