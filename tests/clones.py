@@ -32,7 +32,7 @@ def make_clone(folder):
 
 
 def add_sample(folder, changes):
-    """Give a pipeline the demo's data, and its settings with changes such as {"compute.jobs": 1}."""
+    """Give a pipeline the demo's data and settings, with changes such as {"compute.jobs": 1}."""
     shutil.copytree(DEMO / "data" / "own", folder / "data" / "own", dirs_exist_ok=True)
     yaml = YAML()
     params = yaml.load(DEMO / "params.yaml")
@@ -51,7 +51,7 @@ def write_notebook(clone, name, code):
 
 
 def shell(folder, command, status=0):
-    """Run shell commands up to the first that fails, check the exit status, and return the output."""
+    """Run shell commands until one fails, check the exit status, and return the output."""
     process = subprocess.run(
         ["bash", "-ec", command], cwd=folder, env=environment(), capture_output=True, text=True
     )

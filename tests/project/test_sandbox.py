@@ -32,7 +32,6 @@ SHORT_TRAINING = {
     "saliency.pretraining.epochs": 1,
     "saliency.finetuning.epochs": 1,
     "compression.seeds": [0],
-    "compression.training.epochs": 2,
 }
 
 
@@ -86,7 +85,7 @@ def test_the_commands_of_the_manual_compare_a_setting_and_a_new_condition(clone)
     shell(sandbox, go_back)
     assert scores() == first_scores
 
-    with open(sandbox / "lib" / "tasks" / "guidance.py", "a") as guidance:
+    with (sandbox / "lib" / "tasks" / "guidance.py").open("a") as guidance:
         guidance.write(new_condition)
     output = shell(sandbox, try_condition)
     assert "1 new: compression/sample/capitals-0" in output
