@@ -155,7 +155,7 @@ stages:
       - results/curves/backbones.csv: *curves
 
   audit:
-    cmd: python -m lib.stage 17_audit
+    cmd: python -m lib.stage 17_audit --needs audit
     deps: [notebooks/17_audit.ipynb, lib, gazenlp]
     params: [sample, saliency.pretraining.precision, audit]
     outs:

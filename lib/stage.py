@@ -20,7 +20,7 @@ import papermill
 import psutil
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, YAMLError
 
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE, leave_with_parent
@@ -60,9 +60,7 @@ def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
     """
     source = PROJECT / "notebooks" / f"{name}.ipynb"
     working_copy = folder / "executed" / source.name
-    outputs = folder / "executed" / name
-    shutil.rmtree(outputs, ignore_errors=True)
-    outputs.mkdir(parents=True)
+    outputs = _fresh_outputs(name, folder)
 
     notebook = _run_notebook(source, working_copy, folder, stage=name if as_stage else "")
     _remove_clutter(notebook)
@@ -76,6 +74,35 @@ def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
     if target != working_copy:
         working_copy.unlink()
     return target
+
+
+def skip(name: str, folder: Path) -> None:
+    """Leave a stage's outputs empty, without running its notebook. Its finished runs stay."""
+    outputs = _fresh_outputs(name, folder)
+    declaration = _declaration(name, folder)
+    for path in _declared_paths(declaration, "outs"):
+        is_replaced = path.parent.name == "results"
+        output = outputs / path.name if is_replaced else folder / path
+        output.mkdir(parents=True, exist_ok=True)
+    _fill_empty_outputs(declaration, folder, outputs)
+    _move_into_results(outputs, folder / "results")
+
+
+def _lacks_section(folder: Path, section: str) -> bool:
+    """Tell whether params.yaml leaves a section out. The notebook reports a broken file."""
+    try:
+        params = YAML(typ="safe").load(folder / "params.yaml")
+    except YAMLError:
+        return False
+    return isinstance(params, dict) and params.get(section) is None
+
+
+def _fresh_outputs(name: str, folder: Path) -> Path:
+    """Return an empty folder for what a notebook writes."""
+    outputs = folder / "executed" / name
+    shutil.rmtree(outputs, ignore_errors=True)
+    outputs.mkdir(parents=True)
+    return outputs
 
 
 def _run_notebook(source: Path, target: Path, folder: Path, stage: str) -> nbformat.NotebookNode:
@@ -117,7 +144,7 @@ def _declaration(name: str, folder: Path) -> dict[str, Any]:
         return {}
     stages = YAML(typ="safe").load(folder / "dvc.yaml")["stages"]
     for stage in stages.values():
-        if stage.get("cmd") == f"python -m lib.stage {name}":
+        if name in str(stage.get("cmd")).split():
             return dict(stage)
     return {}
 
@@ -186,14 +213,21 @@ def _leave_with_dvc() -> None:
         leave_with_parent()
 
 
-def main(name: str, as_stage: bool = True) -> str | None:
-    """Run the notebook, and return an error message, or None if it succeeded."""
+def main(name: str, as_stage: bool = True, needs: str | None = None) -> str | None:
+    """Run the notebook, and return an error message, or None if it succeeded.
+
+    A stage is skipped if params.yaml lacks the section that it `needs`.
+    """
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if "DVC_STAGE" in os.environ:  # DVC does not hand a SIGTERM on
         _leave_with_dvc()
     try:
         if as_stage:
             retry_missing_corpora(Path.cwd())
+        if as_stage and needs and _lacks_section(Path.cwd(), needs):
+            skip(name, Path.cwd())
+            print(f"params.yaml has no {needs}, so this stage has nothing to do.")
+            return None
         executed = execute(name, Path.cwd().resolve(), as_stage)
         print(f"Wrote {os.path.relpath(executed)}")
     except (DeadKernelError, KeyboardInterrupt):
@@ -212,5 +246,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m lib.stage", description=__doc__)
     parser.add_argument("notebook", help="such as 03_saliency")
     parser.add_argument("--read-back", action="store_true", help="leave results/ as it is")
+    parser.add_argument("--needs", metavar="SECTION", help="do nothing if params.yaml lacks it")
     options = parser.parse_args()
-    sys.exit(main(options.notebook, not options.read_back))
+    sys.exit(main(options.notebook, not options.read_back, options.needs))

@@ -108,5 +108,5 @@ def test_a_class_has_the_first_seed_of_two_of_the_studys_compressors(tmp_path):
     jobs = study_jobs(pipeline, ["compression/*-*"])
     names = [job.name for job in jobs]
     assert names == ["compression/google/no_fixation-0", "compression/google/ours-0"]
-    assert all(pipeline.store.found(job) for job in jobs)
+    assert all(pipeline.store.finished_records(job) for job in jobs)
     assert "google_200k" not in pipeline.params.corpora.used("compression")

@@ -114,6 +114,23 @@ def test_a_stage_with_nothing_to_do_gives_no_warning_and_keeps_the_scores_of_oth
     assert (scores / "left_out.json").read_text() == "{}\n"
 
 
+def test_a_stage_without_its_settings_is_skipped_and_keeps_its_finished_runs(clone):
+    add_sample(clone, {"audit": None})
+    write_notebook(clone, "17_audit", "raise AssertionError")
+    record = clone / "results" / "runs" / "audit" / "record.json"
+    table = clone / "results" / "audit" / "metrics.csv"
+    for path in (record, table):
+        path.parent.mkdir(parents=True)
+        path.write_text("from earlier settings")
+
+    output = shell(clone, "dvc repro audit")
+
+    assert "params.yaml has no audit" in output
+    assert "WARNING" not in output
+    assert record.exists()
+    assert not table.exists()
+
+
 def test_a_full_disk_gives_one_line(clone):
     fill_disk = "import errno, os\nraise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))"
     write_notebook(clone, "01_corpora", fill_disk)
