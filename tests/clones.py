@@ -37,8 +37,11 @@ def add_sample(folder, changes):
     yaml = YAML()
     params = yaml.load(DEMO / "params.yaml")
     for key, value in changes.items():
-        *sections, name = key.split(".")
-        params.mlget(sections)[name] = value
+        *section_names, name = key.split(".")
+        section = params
+        for section_name in section_names:
+            section = section[section_name]
+        section[name] = value
     yaml.dump(params, folder / "params.yaml")
 
 
