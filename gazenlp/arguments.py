@@ -1,6 +1,7 @@
 """How a message names an argument: as a flag in the command, and as a keyword in Python."""
 
 import json
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -49,5 +50,6 @@ def _as_flag(name: str, value: object) -> str:
     if value is None or value is True:
         return flag
     if isinstance(value, Mapping):
-        return " ".join(f"{flag} {key}={item}" for key, item in value.items())
+        pairs = [shlex.quote(f"{key}={item}") for key, item in value.items()]
+        return " ".join(f"{flag} {pair}" for pair in pairs)
     return f"{flag} {value}"

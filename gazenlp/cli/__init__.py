@@ -55,7 +55,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _collect_garbage_rarely() -> None:
-    """Spare a short process of our own the collections that would be a fifth of its start."""
+    """Run Python's garbage collector rarely, since it would take a fifth of the start-up time.
+
+    This is only for the command's own process, and not for a program that calls `main`.
+    """
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 

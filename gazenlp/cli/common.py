@@ -27,7 +27,7 @@ def command(commands: Any, run: Action, summary: str) -> AddOption:
         run.__name__, help=summary, description=summary, conflict_handler="resolve"
     )
     parser.set_defaults(run=run)
-    parser.add_argument("--encoding", default="utf-8", help="of FILE (default: utf-8)")
+    parser.add_argument("--encoding", default="utf-8", help="the encoding of FILE (default: utf-8)")
     return parser.add_argument
 
 
@@ -46,7 +46,12 @@ def text_command(commands: Any, run: Action, summary: str) -> AddOption:
 
 def language_option(option: AddOption) -> None:
     """Add `--language` to a command."""
-    option("--language", default="en", metavar="CODE", help="of the text, as de (default: en)")
+    option(
+        "--language",
+        default="en",
+        metavar="CODE",
+        help="the text's language, such as de (default: en)",
+    )
 
 
 def table_options(option: AddOption) -> None:

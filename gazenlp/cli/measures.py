@@ -55,8 +55,20 @@ def add_commands(commands: Any) -> None:
 
 def _add_cleaning_options(option: common.AddOption) -> None:
     option("--clean", action="store_true", help="merge or remove short fixations, remove long ones")
-    option("--shortest", type=float, default=80, metavar="MS", help="default: 80")
-    option("--longest", type=float, default=800, metavar="MS", help="default: 800")
+    option(
+        "--shortest",
+        type=float,
+        default=80,
+        metavar="MS",
+        help="the shortest fixation that cleaning keeps (default: 80)",
+    )
+    option(
+        "--longest",
+        type=float,
+        default=800,
+        metavar="MS",
+        help="the longest fixation that cleaning keeps (default: 800)",
+    )
     option(
         "--exclude",
         type=common.pair,

@@ -32,8 +32,11 @@ class Cleaning:
     most_lost: float  # the share of a trial's fixation time that may be removed or off the text
 
     def __post_init__(self) -> None:
-        if not (0 <= self.shortest < self.longest and 0 <= self.most_lost <= 1):
-            raise InputError("shortest must be from 0 and below longest, and most_lost from 0 to 1")
+        if not 0 <= self.shortest < self.longest:
+            limits = f"at least 0 and below {argument('longest', self.longest)}"
+            raise InputError(f"{argument('shortest', self.shortest)} must be {limits}")
+        if not 0 <= self.most_lost <= 1:
+            raise InputError(f"{argument('most_lost', self.most_lost)} must be a share from 0 to 1")
         if not self.clean and (self.exclude or self.most_lost < 1):
             raise InputError(f"trials are excluded only in cleaning; add {argument('clean', True)}")
 
@@ -156,7 +159,7 @@ def _trial_table(recording: Recording) -> pd.DataFrame:
 
 
 def _trials_with(trials: pd.DataFrame, column: str, value: object) -> np.ndarray:
-    """Tell for each trial whether its `column` has this value, in capitals or not."""
+    """Tell for each trial whether its `column` has this value, ignoring case."""
     if column not in trials:
         names = ", ".join(map(str, trials.columns))
         raise InputError(f"exclude: {column} is no column of a trial; those are {names}")
@@ -183,7 +186,8 @@ def _merge_short_fixations(recording: Recording, shortest: float) -> Recording:
     changes_word = np.diff(words, prepend=OFF_TEXT) != 0
     opens_run = changes_word | (words == OFF_TEXT) | recording.opens_trial()
 
-    # A group is merged into one fixation, and has at most one that is long enough by itself.
+    # Each group becomes one fixation. A run opens a group, and so does each long enough fixation
+    # but the run's first, which instead takes in the short ones before it.
     is_long_enough = pd.Series(recording.durations >= shortest)
     long_enough_so_far = is_long_enough.groupby(opens_run.cumsum()).cumsum()
     opens_group = opens_run | (is_long_enough & (long_enough_so_far > 1)).to_numpy()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.predict.predictors import predictors as word_predictors
 from gazenlp.reading.cleaning import Cleaning, read_cleaned
@@ -94,7 +95,8 @@ def with_predictors(
     They depend on each word's neighbours, so they are refused unless it `has_all_words`.
     """
     if not has_all_words:
-        raise InputError("predictors are of words, not of regions, and need a table of all words")
+        remedy = f"give {argument('words')}, and leave out {argument('regions', True)}"
+        raise InputError(f"predictors need a table of all words, and not regions; {remedy}")
     keys = ["text", "position", "word"]
     words = recording.words.reset_index(drop=True)
     predictors = word_predictors(words[keys], language=language, language_model=language_model)
@@ -124,10 +126,12 @@ def fit(
         gaze: A gaze table (`reader`, `text`, `position`, `word`, `total` and optionally
             `first_pass`), fixations as `measures` takes them, or the rows that it gives.
         words: A table of all the words, which may have the columns that `simulate` takes.
-        free: The names of the parameters to fit. By default, those that can be recovered.
+        free: The names of the parameters to fit. By default they are `alpha1`, `alpha2`, `M1`,
+            `psi` and `lambda`, whose effects on the measures can be told apart.
         parameters: Where the search starts, and the values of the rest; as in `simulate`.
         intervals: Whether to add a 95% interval to each estimate.
-        hold_out: With 5, every fifth text is left out of the fit, and used to score it.
+        hold_out: Every text at this interval, by default every fifth, is left out of the fit and
+            used to score it.
         language: The language of the words, such as `"de"`, for their frequencies.
         language_model: The name of a causal language model to take predictability from.
         seed: The same seed gives the same result, with any number of threads.

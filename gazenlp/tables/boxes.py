@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.tables.recording import BOX, OFF_TEXT, Recording
 from gazenlp.tables.table import Table
 from gazenlp.tables.values import factorize_values
 
-_MOST_BOXES_AT_A_FIXATION = 20  # on average; more than that is no page that anyone could read
+# With more boxes than this around the average fixation, several screens must have been mixed up.
+_MOST_CANDIDATE_BOXES = 20
 
 
 class Boxes(NamedTuple):
@@ -71,7 +73,8 @@ def positions_on_screen(fixations: Table, words: Table | None) -> np.ndarray:
     """
     has_coordinates = "x" in fixations and "y" in fixations
     if words is None or not has_coordinates or not all(edge in words for edge in BOX):
-        cause = "no column position; name it, or give x, y and words with one box each"
+        naming = argument("columns", {"position": "NAME"})
+        cause = f"no column position; give {naming}, or give x, y and words with one box each"
         raise InputError.at(fixations.file, None, f"{cause}: {', '.join(BOX)}")
     x = fixations.numbers("x", signed=True).to_numpy()
     y = fixations.numbers("y", signed=True).to_numpy()
@@ -84,13 +87,17 @@ def positions_on_screen(fixations: Table, words: Table | None) -> np.ndarray:
     can_be_placed = (text_of_fixation >= 0) & ~np.isnan(x) & ~np.isnan(y)
     rows = np.flatnonzero(can_be_placed)
     strips = _Strips(boxes, text_of_word, x[rows], y[rows], text_of_fixation[rows])
-    if strips.candidate_count > _MOST_BOXES_AT_A_FIXATION * len(x):
+    if strips.candidate_count > _MOST_CANDIDATE_BOXES * len(x):
         cause = "its boxes lie on top of each other; give each screen a text of its own"
         raise InputError.at(words.file, None, cause)
 
     points, word_rows = strips.points_in_boxes()
     rows, word_rows = _keep_nearest_boxes(rows[points], word_rows, boxes, x, y, words.file)
     if len(rows) < len(x) / 2:
+        has_unknown_text = text_of_fixation < 0
+        if has_unknown_text.mean() > 0.5:
+            cause = f"but {words.file} has no word of that text"
+            fixations.refuse_value("text", has_unknown_text, cause)
         cause = f"most fixations are in no box of {words.file}; give both the same unit and origin"
         raise InputError.at(fixations.file, None, cause)
     positions = np.full(len(x), OFF_TEXT)
@@ -162,7 +169,7 @@ def _pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _expand_ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """List the members of many ranges: return the number of each one's range, and the member.
 
-    The ranges 5 to 7 and 2 to 3 give [0, 0, 1] and [5, 6, 2].
+    Ends are excluded, so range(5, 7) and range(2, 3) give [0, 0, 1] and [5, 6, 2].
     """
     sizes = ends - starts
     range_numbers = np.arange(len(sizes)).repeat(sizes)
@@ -199,6 +206,8 @@ def landing_and_launch(recording: Recording) -> dict[str, np.ndarray]:
     """
     measure_rows = recording.measure_rows()  # they rise from word to word and from trial to trial
     furthest_rows = np.maximum.accumulate(measure_rows)
+    # An arrival is the first fixation on a word that was not skipped. For the first of a trial,
+    # `arrivals - 1` points into another trial, so its launch is blanked below.
     arrivals = np.flatnonzero(np.diff(furthest_rows, prepend=OFF_TEXT) > 0)
     words = recording.fixated_words[arrivals]
     previous_words = recording.fixated_words[arrivals - 1]

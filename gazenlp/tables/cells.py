@@ -41,7 +41,7 @@ def is_table_file(file: File) -> bool:
 
 
 def is_never_prose(file: File) -> bool:
-    """Tell whether a file is named like a workbook, JSON lines or Parquet."""
+    """Tell whether a file is named like a workbook, JSON lines or Parquet: always a table."""
     return any(ending.search(file.name) for ending in (_WORKBOOK, _JSON_LINES, _PARQUET))
 
 
@@ -76,7 +76,8 @@ def read_columns(
         required: Those of our columns without which the table is refused.
         layout: What the user has said about the table.
         others: Whether to keep the columns that are not ours.
-        quoted: Whether this kind of file has cells in quotation marks even between tabs.
+        quoted: Whether a TSV file of this kind usually wraps cells in quotation marks, as CSV does.
+            It counts only if the user has not set `layout.quotes`.
         compact: Whether a CSV file's cells stay categories, which spares time and memory.
         lines: The lines of the file, if it has been opened already.
         prose: The columns that hold running text. If the user names several headers for one, as
@@ -131,7 +132,8 @@ class _Request:
 
     def our_columns(self, file: str, header: list[Any]) -> list[str]:
         """Return those of our columns that a header has."""
-        return list(pick_columns(header, self.names, self.layout.named, False, file))
+        picked = pick_columns(header, self.names, self.layout.named, others=False, file=file)
+        return list(picked)
 
     def pick(
         self, file: str, line: int | None, header: list[Any], also_required: Sequence[str] = ()
@@ -178,17 +180,20 @@ def _read_workbook(file: File, request: _Request) -> Table:
     columns = {
         name: request.our_columns(name, header.cells) for name, (header, _) in sheets.items()
     }
-    most_columns = max(columns.values(), key=len)
-    # A sheet that lacks only one of several columns is meant to be read, so it is refused instead.
-    most_lacking = 1 if len(most_columns) > 2 else 0
+    full_columns = max(columns.values(), key=len)
+    # A sheet that lacks just one of several columns surely holds data, and skipping it would lose
+    # that. So it goes on to `_read_rows`, which refuses it and names the column.
+    lacking_limit = 1 if len(full_columns) > 2 else 0
 
     tables = []
     for name, (header, rows) in sheets.items():
-        lacking = set(most_columns) - set(columns[name])
-        if len(lacking) > most_lacking:
+        lacking = set(full_columns) - set(columns[name])
+        if len(lacking) > lacking_limit:
             warnings.warn(f"{name}: it is not read, as it lacks the header", stacklevel=3)
             continue
-        table = _read_rows(name, header, rows, request, "text", False, most_columns)
+        table = _read_rows(
+            name, header, rows, request, quotes="text", quoted=False, also_required=full_columns
+        )
         tables.append(table.plain())
     return joined(tables)
 
@@ -209,7 +214,9 @@ def _read_rows(
         raise InputError.at(name, header.line, f"it has no header; {advice}")
     picked = request.pick(name, header.line, header.cells, also_required)
     indices = sorted(set(chain(*picked.values())))
-    cells = read_cells(name, header, rows, indices or [0], quotes, quoted)
+    if not indices:
+        indices = [0]  # one column is read anyway, so that the rows are counted and checked
+    cells = read_cells(name, header, rows, indices, quotes, quoted)
     return _with_our_names(name, header.cells, cells, picked, request)
 
 

@@ -22,7 +22,8 @@ _OF_ONE_FIXATION = re.compile(r"(CURRENT|NEXT|PREVIOUS)_(FIX|SAC)_")
 class Layout(NamedTuple):
     """What the user has said about a table: its headers, encoding and quotation marks."""
 
-    columns: Mapping[str, str] | None = None  # its headers for ours; `item+condition` joins two
+    # Each of our columns with its header in the table. A header `item+condition` joins two columns.
+    columns: Mapping[str, str] | None = None
     encoding: str = "utf-8"
     quotes: Quotes | None = None
 
@@ -47,16 +48,17 @@ def pick_columns(
     """
     unclaimed = {index: cell for index, cell in enumerate(header) if header_key(cell)}
     picked: Picked = {}
-    for column in sorted(names, key=lambda column: column not in user_headers):
+    user_columns_first = sorted(names, key=lambda column: column not in user_headers)
+    for column in user_columns_first:
         candidates = [user_headers[column]] if user_headers.get(column) else []
         for candidate in [*candidates, *names[column]]:
             indices = _find_columns(unclaimed, candidate, file)
             if not indices:
                 continue
             picked[column] = indices
-            # The header of the text, such as `item`, stays in the results beside ours.
-            stays = column == "text" and header_key(candidate) != "text"
-            if len(indices) == 1 and not stays:
+            # A column such as `item` that serves as `text` is also kept under its own name.
+            is_kept_too = column == "text" and header_key(candidate) != "text"
+            if len(indices) == 1 and not is_kept_too:
                 del unclaimed[indices[0]]
             break
     if others:

@@ -121,16 +121,19 @@ def _without_comments(blocks: list[_Block], file: str) -> list[_Block]:
         return []
     width = len(plain_lines[0].cells)
     labels = {line.cells[-1] for line in plain_lines}
-    headed = sum(block[0].text.startswith("# ") for block in blocks)
-    comments_are_usual = headed > max(1, len(blocks) / 2)
+    commented_block_count = sum(block[0].text.startswith("# ") for block in blocks)
+    comments_are_usual = commented_block_count > max(1, len(blocks) / 2)
 
     def is_comment(line: _Line) -> bool:
         if not line.text.startswith("#"):
             return False
-        if len(line.cells) != width or line.cells[0].startswith("# "):
+        if len(line.cells) != width:
+            return True
+        if line.cells[0].startswith("# "):  # between tabs, no token has a space after its #
             return True
         if not line.text.startswith("# "):  # a hashtag, or the token # before a tab
             return " = " in line.text
+        # What is left has the width of a token's line and starts with "# ", so it may be either.
         if "=" in line.text or comments_are_usual:
             return True
         if line.cells[-1] not in labels:

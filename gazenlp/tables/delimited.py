@@ -2,6 +2,7 @@
 
 polars fills up a short row in silence, and names no line for a wrong one. So each piece is first
 checked here with regular expressions, and polars only parses rows that are known to be right.
+In this module, "marks" are double quotation marks.
 """
 
 import re
@@ -22,7 +23,9 @@ from gazenlp.tables.table import FILE_CATEGORIES
 _LINES_IN_PIECE = 20_000
 _QUOTED_CELL = '"(?:[^"]|"")*"'
 # Marks around a cell that needs none, or around several rows, may be part of the text.
-_NEEDLESS_MARKS = r'(^|\t)"([^"\t\n]+"(\t|$)|[^"]*(\t[^"]*\n|\n[^"]*\t))'
+_PLAIN_CELL_AND_MARK = r'[^"\t\n]+"(\t|$)'
+_TAB_AND_LINE_BREAK = r'[^"]*(\t[^"]*\n|\n[^"]*\t)'
+_NEEDLESS_MARKS = rf'(^|\t)"({_PLAIN_CELL_AND_MARK}|{_TAB_AND_LINE_BREAK})'
 _UNCLEAR_MARKS = "its quotation marks may be text, or may only wrap cells"
 _QUOTES_ADVICE = (
     "; say what the marks are with the option quotes: text, doubled (spreadsheets), escaped (R) or "
@@ -38,7 +41,7 @@ class _Dialect:
     header: Header
     quotes: Quotes
     advice: str  # for a fault that another value of `quotes` might explain
-    is_assumed: bool  # whether `quotes` is only the usual rule for this kind of TSV file
+    quotes_are_guessed: bool  # True for a TSV file, if neither user nor header settles `quotes`
 
     @property
     def marks_wrap_cells(self) -> bool:
@@ -71,12 +74,11 @@ def read_cells(
     `text` in a tab-separated file of a kind that is not usually `quoted`. A tab-separated file that
     also fits the other rule is refused.
     """
-    is_assumed = (
-        not quotes and header.delimiter == "\t" and not header.text.lstrip().startswith('"')
-    )
-    usual_quotes: Quotes = "text" if is_assumed and not quoted else "doubled"
+    header_has_marks = header.text.lstrip().startswith('"')
+    quotes_are_guessed = not quotes and header.delimiter == "\t" and not header_has_marks
+    usual_quotes: Quotes = "text" if quotes_are_guessed and not quoted else "doubled"
     advice = "" if quotes else _QUOTES_ADVICE
-    dialect = _Dialect(file, header, quotes or usual_quotes, advice, is_assumed)
+    dialect = _Dialect(file, header, quotes or usual_quotes, advice, quotes_are_guessed)
 
     parts = []
     line_numbers = []
@@ -89,7 +91,7 @@ def read_cells(
     cells = pd.DataFrame(
         dict(zip(indices, columns, strict=True)), index=np.concatenate(line_numbers), copy=False
     )
-    if is_assumed and not quoted:
+    if quotes_are_guessed and not quoted:
         _refuse_if_marks_only_wrap(cells, file)
     return cells
 
@@ -154,6 +156,7 @@ def _split_rows(first_line: int, piece: str, dialect: _Dialect) -> pl.DataFrame:
             rows = rows.with_columns(text.str.replace_all(padded_cell, "$1$2"))
     is_blank = text.str.contains(rf'^(\s|{delimiter}|""({delimiter}|$))*$')
     is_header = text.str.strip_prefix("\ufeff") == dialect.header.text
+    is_header &= len(dialect.header.cells) > 1  # in a single column, it may be the word "word"
     return rows.filter(~is_blank & ~is_header).select("line", "text")
 
 
@@ -169,7 +172,7 @@ def _join_lines_of_quoted_cells(lines: pl.DataFrame) -> pl.DataFrame:
 def _check_rows(rows: pl.DataFrame, dialect: _Dialect) -> None:
     """Refuse the first row with wrong quotation marks, or with too few or too many cells."""
     text = pl.col("text")
-    if dialect.is_assumed and dialect.marks_wrap_cells:
+    if dialect.quotes_are_guessed and dialect.marks_wrap_cells:
         unclear_rows = rows.filter(text.str.contains(_NEEDLESS_MARKS))
         if len(unclear_rows):
             line, _ = unclear_rows.row(0)
@@ -219,7 +222,8 @@ def _fault_of_row(row: str, dialect: _Dialect) -> str:
 
 def _parse(text: str, dialect: _Dialect, indices: list[int]) -> pl.DataFrame:
     """Parse checked rows, and return the columns at these indices as polars' categories."""
-    # A header of our own comes first, because polars takes data that starts with x^ for zlib.
+    # polars mistakes data that starts with the characters x^ for a zlib archive, as those are its
+    # first two bytes. So a header of our own comes first.
     delimiter = dialect.header.delimiter
     numbered_header = delimiter.join(str(index) for index in range(len(dialect.header.cells)))
     cells = pl.read_csv(
@@ -246,7 +250,8 @@ def _as_categories(column: pl.Series, dialect: _Dialect) -> pd.Categorical:
 
     # Translate polars' own codes, which have gaps, into those of the cleaned texts.
     polars_codes = distinct.to_physical().to_numpy()
-    translation = np.zeros(polars_codes.max() + 1, np.min_scalar_type(-len(categories)))
+    code_type = np.min_scalar_type(-len(categories))  # the minus gives a signed type, for pandas
+    translation = np.zeros(polars_codes.max() + 1, code_type)
     translation[polars_codes] = text_codes
     codes = translation.take(column.to_physical().to_numpy())
     return pd.Categorical.from_codes(codes, categories.rename(FILE_CATEGORIES), validate=False)

@@ -9,7 +9,7 @@ from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.tables.columns import header_key
 from gazenlp.tables.recording import OFF_TEXT
-from gazenlp.tables.table import MISSING, Table, changes, first_rows
+from gazenlp.tables.table import MISSING, Table, changes, first_rows, pair_keys
 from gazenlp.tables.values import distinct_cells, factorize_values
 
 _EYE_HEADERS = ["eye", "EYE_USED", "EYE_TRACKED"]
@@ -25,6 +25,7 @@ _MOST_KINDS_OF_EVENT = 12  # a column with more values holds something else, suc
 
 _ROUNDING_MS = 20  # times may be off by one sample, which lasts this long in a 50 Hz tracker
 _MOVES_TO_EXPECT_A_REGRESSION = 300
+_RATIO_OF_ANOTHER_UNIT = 100  # the units of time differ by 1,000, and pauses by far less than this
 
 
 def only_fixations(table: Table, other_columns: list[str], left_out: Counter[str]) -> Table:
@@ -42,7 +43,8 @@ def only_fixations(table: Table, other_columns: list[str], left_out: Counter[str
 def _other_events(table: Table, column: str) -> np.ndarray:
     """Tell for each row whether this column names another kind of event than a fixation.
 
-    A column that has only saccades and blinks describes the event before or after each fixation.
+    No row is marked if the column has only saccades and blinks. Such a column is taken to describe
+    the event before or after each fixation, and not the row itself.
     """
     no_rows = np.zeros(len(table.cells), bool)
     _, top_cells = distinct_cells(table[column].head(1000))
@@ -74,14 +76,14 @@ def time_order(
     """
     reader_of_trial = table.where(first_rows(trial_of_row)).id_numbers("reader")
     reader_of_row = reader_of_trial[trial_of_row]
-    trial_keys = reader_of_row * 2**32 + trial_of_row  # they sort by reader, and then by trial
+    trial_keys = pair_keys(reader_of_row, trial_of_row)
 
     order = None
     if "start" in table:
         onsets = table.numbers("start", required="order" not in table, signed=True)
         timeline = _Timeline(trial_keys, onsets.to_numpy())
-        least_durations = _least_durations(timeline, table["duration"].to_numpy())
-        _refuse_overlaps(table, "start", timeline, least_durations, other_columns)
+        minimum_durations = _minimum_durations(timeline, table["duration"].to_numpy())
+        _refuse_overlaps(table, "start", timeline, minimum_durations, other_columns)
         order = timeline.sorted_rows
     else:
         _refuse_two_eyes(table, trial_of_row, other_columns)
@@ -122,20 +124,21 @@ class _Timeline:
         return self.later_rows[overlaps]
 
 
-def _least_durations(timeline: _Timeline, durations: np.ndarray) -> np.ndarray:
-    """Return how long each fixation surely lasted, in the unit of the onsets.
+def _minimum_durations(timeline: _Timeline, durations: np.ndarray) -> np.ndarray:
+    """Return each duration less the allowance for rounding, in the unit of the onsets.
 
     Onsets may be in seconds, milliseconds or microseconds. The three are easy to tell apart, as the
     time from one onset to the next is about one duration.
     """
-    least_ms = durations - _ROUNDING_MS
+    minimum_ms = durations - _ROUNDING_MS
     time_between_onsets = np.nansum(timeline.gaps)
     time_in_fixations = durations[timeline.earlier_rows].sum()
-    if time_between_onsets > 100 * time_in_fixations:
-        return least_ms * 1000
-    if time_between_onsets < time_in_fixations / 100 and (timeline.gaps % 1 > 0).any():
-        return least_ms / 1000
-    return least_ms
+    if time_between_onsets > _RATIO_OF_ANOTHER_UNIT * time_in_fixations:
+        return minimum_ms * 1000
+    are_close = time_between_onsets < time_in_fixations / _RATIO_OF_ANOTHER_UNIT
+    if are_close and (timeline.gaps % 1 > 0).any():  # whole numbers would be a running number
+        return minimum_ms / 1000
+    return minimum_ms
 
 
 def _refuse_overlaps(
@@ -154,8 +157,20 @@ def _refuse_overlaps(
     else:
         advice = f"; the column {separating_column} tells them apart, so "
         advice += _advice_on_separating(table, separating_column)
-    cause = f"but another fixation of that trial is going on at that time{advice}"
-    table.refuse_value(column, np.bincount(overlapping_rows) > 0, cause)
+    has_equal_onsets = (timeline.gaps == 0).any()
+    has_both_eyes = separating_column is not None and _is_eye(separating_column)
+    if not has_equal_onsets and not has_both_eyes:
+        advice += _advice_on_other_units(table)
+    clash = "is going on at that time" if column == "start" else "has the same number"
+    cause = f"but another fixation of that trial {clash}{advice}"
+    table.refuse_value(column, _mask_of(overlapping_rows, table), cause)
+
+
+def _mask_of(rows: np.ndarray, table: Table) -> np.ndarray:
+    """Tell for each row of a table whether its number is among `rows`."""
+    mask = np.zeros(len(table.cells), bool)
+    mask[rows] = True
+    return mask
 
 
 def _separating_column(
@@ -192,6 +207,15 @@ def _advice_on_separating(table: Table, column: str) -> str:
     return f"keep the rows of one {column}, or measure each by itself with {as_trials}"
 
 
+def _advice_on_other_units(table: Table) -> str:
+    """Say how to use onsets that give the order of the fixations, but not their times."""
+    header = table.headers.get("start", "start")
+    remedy = f"give {argument('columns', {'order': header})}"
+    if "order" in table:
+        remedy += ", or delete that column"
+    return f"; if {header} is a running number or is in samples, {remedy}"
+
+
 def _advice_on_repeated_texts(table: Table) -> str:
     if "trial" in table:
         return ""
@@ -209,7 +233,7 @@ def _refuse_returns_to_a_text(
     is_earlier_trial = np.diff(trial_of_row[by_reader]) < 0
     returning_rows = by_reader[1:][is_same_reader & is_earlier_trial]
     cause = "reader {reader} comes back to text {text}, so the rows may not be in time order"
-    table.refuse(np.bincount(returning_rows) > 0, cause, _advice_on_repeated_texts(table))
+    table.refuse(_mask_of(returning_rows, table), cause, _advice_on_repeated_texts(table))
 
 
 def _refuse_rows_sorted_by_word(table: Table, trials: np.ndarray, words: np.ndarray) -> None:

@@ -25,7 +25,7 @@ FIXATIONS = WORDS | {  # our columns, each with the headers that it may have
     "x": ["CURRENT_FIX_X", "x"],
     "y": ["CURRENT_FIX_Y", "y"],
 }
-UNREAD = "readings without any fixation"
+UNREAD = "readings without any fixation"  # the reason under which such trials are counted
 
 
 def read_recording(
@@ -63,9 +63,10 @@ def read_recording(
     first_fixations = replace(table, cells=table.cells.iloc[first_row_of_trial])
     text_starts, word_counts = _text_spans(shown_words, text_of_row[first_row_of_trial])
 
+    sorted_trials = trial_of_row[first_row_of_trial]  # in the order of the recording
     trials = _columns_of_trials(table, trial_of_row, other_columns)
-    trials = trials.iloc[trial_of_row[first_row_of_trial]].reset_index(drop=True)
-    if word_table and word_table.trials:
+    trials = trials.iloc[sorted_trials].reset_index(drop=True)
+    if word_table is not None and word_table.trials is not None:
         trials = _add_trial_columns_of_words(trials, first_fixations, word_table)
     trials, shown_words = _settle_shared_names(trials, shown_words, text_starts)
 
@@ -137,7 +138,8 @@ def _settle_shared_names(
 ) -> tuple[pd.DataFrame, Table]:
     """Make sure that no column of the trials has the name of a column of the words.
 
-    If the two agree, only that of the words is kept. Otherwise it gets `_given` after its name.
+    If two such columns agree, only the words' column is kept. Otherwise both are kept, and the
+    words' column gets `_given` after its name.
     """
     for name in trials.columns.intersection(words.cells.columns):
         trial_values = Table("", trials, {}).values(name)

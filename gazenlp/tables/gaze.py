@@ -38,6 +38,8 @@ GAZE["total"] = ["IA_DWELL_TIME", "total", "tt"]
 GAZE["first_pass"] = ["IA_FIRST_RUN_DWELL_TIME", "first_pass"]
 _ADD_SKIPPED_WORDS = "give every displayed word a row, with total 0 if it was not fixated"
 _MOST_LOST_WORDS = 0.001  # as a share; real corpora have lost a word here and there
+_MOST_ABSENT_ROWS = 0.1  # as a share, in a table in which no word has a total of 0
+_MOST_ZERO_FIRST_PASSES = 0.01  # on fixated words, as a share of all rows
 
 
 class Gaze(NamedTuple):
@@ -117,7 +119,7 @@ def _from_gaze_tables(tables: Sequence[Table], word_table: Table | None) -> tupl
     if not (table["total"] > 0).any():
         raise InputError.at(table.file, None, "no word in it was fixated")
     _refuse_sums_as_readers(table, word_keys)
-    _refuse_lost_skips(table, trial_of_row)
+    _refuse_missing_unfixated_words(table, trial_of_row)
     _refuse_gaze_duration_as_first_pass(table)
 
     displayed_words, _, word_rows = locate(table, word_table)
@@ -148,20 +150,21 @@ def _refuse_sums_as_readers(table: Table, word_keys: np.ndarray) -> None:
     """Refuse a "reader" whose total on every word is the sum of the other readers' totals."""
     total = table["total"]
     totals_by_word = total.groupby(word_keys)
+    # A row that sums up the others is half of the sum of all rows, itself included.
     is_half_of_all = 2 * total == totals_by_word.transform("sum")
     is_sum = is_half_of_all & (totals_by_word.transform("size") > 2)
     reader_is_sum = is_sum.groupby(table.id_numbers("reader")).transform("all")
     table.refuse_value("reader", reader_is_sum, SUM_ROWS_CAUSE)
 
 
-def _refuse_lost_skips(table: Table, trial_of_row: np.ndarray) -> None:
+def _refuse_missing_unfixated_words(table: Table, trial_of_row: np.ndarray) -> None:
     """Refuse a table in which the words that were not fixated are blank, or have no rows."""
     total = table["total"]
     if (total == 0).any():
         return
     table.refuse_value("total", total.isna(), f"and is never 0; {_ADD_SKIPPED_WORDS}")
     absent_counts = _count_absent_before(table["position"], trial_of_row)
-    if absent_counts.sum() > max(2, len(absent_counts) / 10):
+    if absent_counts.sum() > max(2, len(absent_counts) * _MOST_ABSENT_ROWS):
         cause = "reader {reader}, text {text} lacks the word before position {position}; "
         table.refuse(absent_counts > 0, cause, _ADD_SKIPPED_WORDS)
 
@@ -171,7 +174,7 @@ def _refuse_gaze_duration_as_first_pass(table: Table) -> None:
     if "first_pass" not in table:
         return
     is_contradiction = (table["first_pass"] == 0) & (table["total"] > 0)
-    if is_contradiction.sum() > max(1, len(is_contradiction) / 100):
+    if is_contradiction.sum() > max(1, len(is_contradiction) * _MOST_ZERO_FIRST_PASSES):
         remedy = argument("columns", {"gd": table.headers.get("first_pass", "first_pass")})
         cause = "although the word was fixated; if skipped words have 0, that column is our gd"
         table.refuse_value("first_pass", is_contradiction, f"{cause}: give {remedy}")

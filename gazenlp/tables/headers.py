@@ -10,7 +10,7 @@ from gazenlp.lines import Pieces, clean
 from gazenlp.tables.columns import header_key
 
 DELIMITERS = ",\t;|"
-HEADER_WITHIN = 30  # lines
+HEADER_WITHIN = 30  # the header must be among this many top lines
 _LONGEST_HEADER = 2**16  # characters, which is within the csv module's limit for a cell
 _NUMBER_OR_SENTENCE = re.compile(r"-?\d+(\.\d+)?|(\S+\s+){2,}\S*[.!?]", re.DOTALL)
 
@@ -54,9 +54,10 @@ def find_header(pieces: Pieces, expected: Iterable[str]) -> tuple[Header, Pieces
 
 
 def _first_row_of_table(candidates: list[Header]) -> Header:
-    """Return the first line that has as many cells as the next, so that a refusal can be exact.
+    """Return the first line that has as many cells as the next.
 
-    Tabs are tried first, since a sentence may well hold commas.
+    It stands in for a header that has none of the expected names, so that the error can say which
+    column is absent. Tabs are tried first, since a sentence may well hold commas.
     """
     candidates_below = candidates[len(DELIMITERS) :]
     table_rows = [

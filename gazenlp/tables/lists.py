@@ -14,8 +14,8 @@ _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NUMBER = r"[-+]?\d[\d.]*+(?:[eE][-+]?\d+)?"
 _MISSING = ("None", "null", "nan", "NaN")
 _CUT = "..."  # numpy prints this in place of the middle of over 1,000 items
-_WORD = "|".join([*_MISSING, "[Tt]rue", "[Ff]alse", re.escape(_CUT)])
-_ITEM = rf"(?:np\.\w+\()?({_STRING}|{_NUMBER}|{_WORD})\)?"
+_KEYWORD = "|".join([*_MISSING, "[Tt]rue", "[Ff]alse", re.escape(_CUT)])
+_ITEM = rf"(?:np\.\w+\()?({_STRING}|{_NUMBER}|{_KEYWORD})\)?"
 _PRINTED_ITEM = re.compile(_ITEM)
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:{_ITEM}(?:[,\s]++|(?=\])))*+\]")
 
@@ -61,5 +61,5 @@ def _parse_item(printed: str) -> str:
         item = json.loads(printed)
     except ValueError:
         item = ast.literal_eval(printed)
-    item.encode()  # raises a ValueError for half a character
+    item.encode()  # raises a ValueError for a lone surrogate, which no text file can hold
     return spelling_of(item)

@@ -12,7 +12,7 @@ from gazenlp.errors import InputError
 from gazenlp.tables.boxes import positions_on_screen
 from gazenlp.tables.columns import Layout
 from gazenlp.tables.recording import OFF_TEXT
-from gazenlp.tables.table import Table, changes, constant_within
+from gazenlp.tables.table import Table, changes, constant_within, pair_keys
 from gazenlp.tables.values import factorize_values
 from gazenlp.tables.words import LIMITS, WordTable, advice_on_versions
 
@@ -27,8 +27,10 @@ def with_texts_and_positions(
     A table without a position gets it from the words' boxes, and one without a text from its trial.
     """
     if "position" not in fixations and "area_id" not in fixations:
-        fixations = _with_texts(fixations, words, left_out)  # the boxes differ from text to text
+        # Each text has its own boxes, so here the texts must be known before the positions.
+        fixations = _with_texts(fixations, words, left_out)
         fixations = fixations.assign(position=positions_on_screen(fixations, words))
+        return _with_numeric_positions(fixations, words, layout)
     fixations = _with_numeric_positions(fixations, words, layout)
     return _with_texts(fixations, words, left_out)
 
@@ -36,8 +38,8 @@ def with_texts_and_positions(
 def _with_numeric_positions(fixations: Table, words: Table | None, layout: Layout) -> Table:
     column = _position_column(fixations, words, layout)
     positions = fixations.numbers(column, signed=True)
-    is_invalid = (np.floor(positions) < positions) | (positions > _LARGEST_POSITION)
-    fixations.refuse_value(column, is_invalid, "not a whole number")
+    fixations.refuse_value(column, np.floor(positions) < positions, "not a whole number")
+    fixations.refuse_value(column, positions > _LARGEST_POSITION, "which is too large")
     is_on_word = positions >= 0
     if not is_on_word.any():
         raise InputError.at(fixations.file, None, "no row has a position")
@@ -65,7 +67,7 @@ def _position_column(fixations: Table, words: Table | None, layout: Layout) -> s
     header = fixations.headers.get("position", "")
     if words is not None and words_have_ids and header.upper().endswith("AREA_INDEX"):
         indexes = words.cells.groupby("text", sort=False).cumcount() + 1
-        cause = f"so it cannot go with {header}; export CURRENT_FIX_INTEREST_AREA_ID"
+        cause = f"but {header} counts the words from 1; export CURRENT_FIX_INTEREST_AREA_ID"
         words.refuse_value("position", words["position"] != indexes, cause)
     return "position"
 
@@ -104,7 +106,7 @@ def _with_trials_as_texts(fixations: Table) -> Table:
     several_trials = fixations["trial"].nunique() > 1
     several_readers = fixations["reader"].nunique() > 1
     if labels_at_position.max() == 1 and several_trials and several_readers:
-        cause = "all trials have the same labels, so readers may have seen different texts in one"
+        cause = "all trials have the same labels, so nothing shows which text each reader saw"
         raise InputError.at(fixations.file, None, cause + advice_on_versions(fixations))
     return fixations.assign(text=fixations["trial"])
 
@@ -132,14 +134,15 @@ def locate(table: Table, words: Table | None) -> tuple[Table, np.ndarray, np.nda
     positions = table["position"].fillna(0).to_numpy(np.int64)
     source = words.file if words else "an earlier row"
     if words is None:
-        words = _words_named_in(table.where(is_on_word), _keys(text_codes, positions)[is_on_word])
+        row_keys = pair_keys(text_codes, positions)
+        words = _words_named_in(table.where(is_on_word), row_keys[is_on_word])
 
     text_of_word, word_text_ids = factorize_values(words["text"])
     text_of_row = word_text_ids.get_indexer(text_ids)[text_codes]
     table.refuse_value("text", text_of_row < 0, f"but {source} has no word of that text")
 
-    word_keys = pd.Index(_keys(text_of_word, words["position"].to_numpy()))
-    word_of_row = word_keys.get_indexer(_keys(text_of_row, positions))
+    word_keys = pd.Index(pair_keys(text_of_word, words["position"].to_numpy()))
+    word_of_row = word_keys.get_indexer(pair_keys(text_of_row, positions))
     cause = f"but that text has no such word in {source}; off the text is -1 or nothing"
     table.refuse_value("position", is_on_word & (word_of_row < 0), cause)
     word_of_row = np.where(is_on_word, word_of_row, OFF_TEXT)
@@ -149,14 +152,10 @@ def locate(table: Table, words: Table | None) -> tuple[Table, np.ndarray, np.nda
     return words, text_of_row, word_of_row
 
 
-def _keys(text_numbers: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """Join a text's number and a position into one integer, which rises in reading order."""
-    return text_numbers * 2**32 + positions
-
-
 def _words_named_in(table: Table, word_keys: np.ndarray) -> Table:
     """Build a word table from the first row that names each word."""
-    # A column that changes on one word describes something else, such as a saccade's `length`.
+    # A column that differs between two rows of one word is not about the word. A `length`, for
+    # example, may be that of a saccade.
     word_columns = constant_within(table.cells.filter(["region", *LIMITS]), word_keys)
     cells = table.cells.filter(["text", "position", "word", *word_columns])
     _, first_rows = np.unique(word_keys, return_index=True)
@@ -175,7 +174,8 @@ def _check_labels(table: Table, words: Table, word_of_row: np.ndarray, source: s
     expected = letter_codes[:word_count][word_of_row]
     actual = letter_codes[word_count:][label_codes]
 
-    can_compare = (word_of_row != OFF_TEXT) & (letters != "")[actual]
+    has_letters = letters != ""
+    can_compare = (word_of_row != OFF_TEXT) & has_letters[actual]
     cause = f"but {source} has another word at that text and position{advice_on_versions(table)}"
     table.refuse_value("word", can_compare & (actual != expected), cause)
 
@@ -198,5 +198,5 @@ def check_sentences(fixations: Table, word_of_row: np.ndarray, layout: Layout) -
     has_other_sentence = (word_of_row != OFF_TEXT) & changes(sentence_codes, word_of_row)
     text_header = fixations.headers.get("text", "trial")
     advice = f"give {argument('columns', {'text': f'{text_header}+sentence'})}"
-    cause = f"but an earlier row has another there; {advice}"
+    cause = f"but an earlier row has another sentence at that text and position; {advice}"
     fixations.refuse_value("sentence", has_other_sentence, cause)

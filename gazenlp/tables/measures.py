@@ -53,7 +53,8 @@ SUMS = np.dtype(
 def measure_table(recording: Recording, reference: bool = False) -> pd.DataFrame:
     """Return a row for each word of each trial, with its measures and the carried columns.
 
-    With `reference`, a gaze goes on after a regression, as in Reichle's E-Z Reader program.
+    `reference` asks for the rule of the reference implementation, Reichle's E-Z Reader program.
+    There, refixations still add to a word's gaze duration when the eye returns from a regression.
     """
     check_size(recording.word_counts.sum())
     keys = ["text", "position"]
@@ -155,7 +156,7 @@ def add_trials(
         fixation_counts: For each trial, its number of fixations.
         text_starts: For each trial, the row of `sums` at which its text starts.
         sums: An array of SUMS with a row for each word.
-        reference: Whether a gaze goes on after a regression, as in Reichle's program.
+        reference: Whether to use the rule of Reichle's program, which `measure_table` explains.
     """
     longest_text = positions.max(initial=0) + 1
     last_fixated_in = np.full(longest_text, -1)
@@ -190,11 +191,11 @@ def _add_trials(
         end = start + fixation_counts[trial]
         text_start = text_starts[trial]
         previous = OFF_TEXT  # the position of the previous fixation
-        furthest = OFF_TEXT  # the furthest position so far, which the next three are about
-        first_duration = 0.0
-        is_single_fixation = False
-        has_regressed = False
-        in_first_run = False
+        furthest = OFF_TEXT  # the furthest position so far
+        first_duration = 0.0  # of the first fixation on the furthest word
+        is_single_fixation = False  # whether that word has not been refixated yet
+        has_regressed = False  # whether the eye has gone back from that word
+        in_first_run = False  # whether the current run is the first on its word
 
         for fixation in range(start, end):
             position = positions[fixation]
@@ -212,6 +213,7 @@ def _add_trials(
             if in_first_run:
                 word.first_pass += duration
 
+            stays_on_furthest = position == furthest and position == previous
             if position > furthest:  # the first fixation on a word that was not skipped
                 furthest = position
                 first_duration = duration
@@ -221,7 +223,7 @@ def _add_trials(
                 word.ffd += duration
                 word.sfd += duration
                 word.gd += duration
-            elif position == furthest == previous and (in_first_run or reference):  # a refixation
+            elif stays_on_furthest and (in_first_run or reference):  # a refixation
                 word.gd += duration
                 if is_single_fixation:  # the first fixation was not a single one after all
                     word.sfd -= first_duration
@@ -250,9 +252,11 @@ def check_size(rows: int) -> None:
 def carried(table: pd.DataFrame, rows: np.ndarray, taken: Container[str] = ()) -> dict[Any, Any]:
     """Return these rows of each of a table's columns, by name, to be carried into a result.
 
-    A name that is already `taken` in the result gets `_given` after it.
+    A name that is already `taken` in the result gets `_given` after it, until it is free.
     """
-    return {
-        f"{name}_given" if name in taken else name: column.array.take(rows)
-        for name, column in table.items()
-    }
+    columns = {}
+    for name, column in table.items():
+        while name in taken or name in columns:
+            name = f"{name}_given"
+        columns[name] = column.array.take(rows)
+    return columns

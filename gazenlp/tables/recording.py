@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.tables.table import constant_within
 from gazenlp.tables.values import factorize_values
@@ -30,7 +31,7 @@ class Recording:
     words: pd.DataFrame  # `text`, `position` and any other columns, in reading order
 
     # A value for each trial:
-    readers: Any
+    readers: Any  # an array of ids, of numpy or pandas
     text_starts: np.ndarray  # the row in `words` at which the trial's text starts
     word_counts: np.ndarray
     fixation_counts: np.ndarray
@@ -150,6 +151,8 @@ def regions_of(words: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     """
     if "region" not in words:
         raise InputError("regions need a word table with the column region")
+    if "word" not in words:
+        raise InputError(f"regions need the words; add a column word, or give {argument('words')}")
     texts, _ = factorize_values(words["text"])
     labels, _ = factorize_values(words["region"])
     opens_region = (np.diff(texts, prepend=-1) != 0) | (np.diff(labels, prepend=-1) != 0)

@@ -21,7 +21,7 @@ def read_json_lines(file: File, encoding: str) -> pd.DataFrame:
         try:
             # Numbers keep their spelling, so that no id loses digits.
             record = json.loads(text, parse_int=str, parse_float=str, parse_constant=_no_number)
-            # An escape such as \ud83d is half a character, which no text file can hold.
+            # An escape such as \ud83d is a lone surrogate, which no text file can hold.
             if "\\ud" in text.lower():
                 json.dumps(record, ensure_ascii=False).encode()
         except (ValueError, RecursionError):
@@ -31,7 +31,7 @@ def read_json_lines(file: File, encoding: str) -> pd.DataFrame:
             raise InputError.at(file, line, f"{cause}; JSON lines has one on each line")
         records[line] = record
     keys = dict.fromkeys(key for record in records.values() for key in record)
-    columns = {key: _as_text([record.get(key) for record in records.values()]) for key in keys}
+    columns = {key: _text_column([record.get(key) for record in records.values()]) for key in keys}
     return pd.DataFrame(columns, range(len(records))).set_axis(list(records))
 
 
@@ -59,7 +59,7 @@ def _parquet_cells(column: pl.Series) -> pd.Series:
         column = column.fill_nan(None)
     if column.dtype.is_numeric():
         return pd.Series(column.cast(pl.String).fill_null("").to_list(), dtype=str)
-    return _as_text(column.to_list())
+    return _text_column(column.to_list())
 
 
 def from_polars(frame: pl.DataFrame) -> pd.DataFrame:
@@ -75,7 +75,7 @@ def from_polars(frame: pl.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _as_text(cells: list[Any]) -> pd.Series:
+def _text_column(cells: list[Any]) -> pd.Series:
     """Return cells as strings, except for those that are lists."""
     texts = [cell if isinstance(cell, list) else spelling_of(cell) for cell in cells]
     has_lists = any(isinstance(text, list) for text in texts)

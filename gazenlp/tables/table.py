@@ -14,8 +14,11 @@ from gazenlp.errors import InputError
 from gazenlp.tables.lists import has_printed_lists, items_of
 from gazenlp.tables.values import BLANK, distinct_cells, factorize_values, spelling_of, value_of
 
-FILE_CATEGORIES = "as read"  # the name of a file's categories, which tells them from a user's own
-MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})  # as numbers, never as words
+# A CSV file's columns are read as categoricals, whose categories get this name. `Table.plain` turns
+# only those back into strings, and leaves the categorical columns of a user's DataFrame alone.
+FILE_CATEGORIES = "as read"
+# These cells mean "not known" in a column of numbers. In a column of words they are words.
+MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})
 LARGEST_EXACT_FLOAT = 2**53
 _FORMULA_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
 _FAILED_FORMULA = "which is a formula that failed; correct it, or clear the cell"
@@ -35,7 +38,7 @@ class Table:
     file: str
     cells: pd.DataFrame
     headers: Mapping[str, str]  # what the file calls each of our columns
-    unused: Sequence[str] = ()  # its other headers
+    unused: Sequence[str] = ()  # the file's headers that are not those of our columns
 
     def __getitem__(self, column: str) -> pd.Series:
         return self.cells[column]
@@ -133,10 +136,8 @@ class Table:
         items = [items_of(cell, is_printed) for cell in self[column]]
         lists = pd.Series(items, self.cells.index, dtype=object)
         header = self.headers.get(column, column)
-        advice = (
-            f"{header} is not a whole list, as the other rows are; save the table as JSON lines"
-        )
-        self.refuse(lists.isna(), "", advice)
+        cause = f"{header} is not a whole list, as the other rows are; save the table as JSON lines"
+        self.refuse(lists.isna(), "", advice=cause)  # as advice, braces in the header stay text
         return lists
 
     # Ids, labels and conditions, which are compared by value
@@ -199,7 +200,8 @@ class Table:
         if has_comma.any():
             may_be_thousands = spellings.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}")
             has_point = spellings.str.contains(r"\d\.|\.\d")
-            if may_be_thousands.equals(has_comma) or has_point.any():
+            every_comma_is_ambiguous = may_be_thousands.equals(has_comma)
+            if every_comma_is_ambiguous or has_point.any():
                 cause = "whose comma may mark decimals or thousands; write 1234 or 1.234"
                 self.refuse_value(column, has_comma.to_numpy()[codes], cause)
             spellings = spellings.str.replace(",", ".")
@@ -229,7 +231,8 @@ class Table:
         text = short_times.text(column).str.replace(",", ".")
         has_decimals = text.str.contains(r"\.(?:\d*[1-9]|000)")
         may_be_thousands = has_decimals & text.str.fullmatch(r"[1-9]\.\d{1,3}|[1-9]\d\.\d{3}")
-        if may_be_thousands.equals(has_decimals):
+        every_point_is_ambiguous = may_be_thousands.equals(has_decimals)
+        if every_point_is_ambiguous:
             cause = "whose point may mark thousands; write 1240 for 1.240"
             short_times.refuse_value(column, may_be_thousands, cause)
 
@@ -252,8 +255,16 @@ def joined(tables: Sequence[Table]) -> Table:
     return replace(tables[0], cells=pd.concat(parts))
 
 
+def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Join two arrays of whole numbers into keys that sort by the first, and then by the second."""
+    return first * 2**32 + second
+
+
 def first_rows(numbers: np.ndarray) -> np.ndarray:
-    """Tell whether each row is the first with its number, where new numbers always rise."""
+    """Tell whether each row is the first with its number.
+
+    Each new number must be higher than all before it, as those of `pandas.factorize` are.
+    """
     highest = np.maximum.accumulate(numbers)
     is_first = highest >= 0
     is_first[1:] &= highest[1:] > highest[:-1]

@@ -31,7 +31,7 @@ from gazenlp.text.sentences import (
 AnyText: TypeAlias = str | Path | Iterable[str] | Iterable[Iterable[str]] | pd.DataFrame
 IDS = ("text", "sentence", "position", "word")
 _FILE_NAME = re.compile(r"\S+\.(txt|md|[ct]sv|xlsx|jsonl|parquet|gz)", re.IGNORECASE)
-_TOKEN = re.compile(r"\S*\w|[^\w\s]+")  # a word without a final mark, or marks alone
+_TOKEN = re.compile(r"\S*\w|[^\w\s]+")  # a word without final punctuation, or punctuation alone
 _ID_HEADERS = {"reader", "sentence", "item", *map(header_key, WORDS["text"])}
 
 
@@ -41,7 +41,8 @@ class Text:
 
     sentences: Iterable[list[str]]
     language: str
-    table: pd.DataFrame | None = None  # a word table in reading order, by its line or row from 1
+    # The word table, if any, in reading order. Its index is each word's line or row, from 1.
+    table: pd.DataFrame | None = None
     line_lengths: list[int] = field(default_factory=list)  # in words, of running text read so far
 
     def rows(
@@ -185,19 +186,21 @@ def _tokens_of(sentence: Any, name: str) -> list[str]:
     return tokens
 
 
-def _words_of_table(source: Any, layout: Layout, lines: Lines | None = None) -> pd.DataFrame:
+def _words_of_table(
+    source: Any, layout: Layout, numbered_lines: Lines | None = None
+) -> pd.DataFrame:
     """Return a word table's `word`, the ids that it has, and the `group` of each word.
 
     A group is a sentence, or a whole text if the table does not divide it into sentences.
     """
-    table = read_words(source, layout, lines)
+    table = read_words(source, layout, numbered_lines)
     user_columns = {
         header_key(name).removesuffix("_given"): table[name]
         for name in table.cells
         if name != "text"
     }
-    text_repeats_sentence = "sentence" in header_key(table.headers["text"]).split("+")
-    if not text_repeats_sentence:
+    text_id_is_from_sentence = "sentence" in header_key(table.headers["text"]).split("+")
+    if not text_id_is_from_sentence:
         user_columns["text"] = table["text"]
     id_names = [name for name in ("text", "sentence") if name in user_columns]
     words = pd.DataFrame({name: user_columns[name] for name in id_names})
@@ -209,7 +212,7 @@ def _words_of_table(source: Any, layout: Layout, lines: Lines | None = None) -> 
 
 
 def _words_of_frame(frame: Any, layout: Layout) -> pd.DataFrame:
-    """Do as `_words_of_table` for a DataFrame, which may have no ids or several.
+    """Return the `word`, ids and `group` of each row of a DataFrame, which has any number of ids.
 
     Each `reader` keeps their own rows, so that the result lines up with the DataFrame.
     """
@@ -217,6 +220,7 @@ def _words_of_frame(frame: Any, layout: Layout) -> pd.DataFrame:
         frame = from_polars(frame)
     id_headers = [header for header in frame if header_key(header) in _ID_HEADERS]
     has_one_id = len(id_headers) == 1 and id_headers != ["reader"]
+    # Positions that repeat show that there is an id, under a header that we do not know.
     has_unknown_id = not id_headers and frame.filter(["position"]).duplicated().any()
     if layout.columns or has_one_id or has_unknown_id or "IA_LABEL" in frame:
         return _words_of_table(frame, layout)

@@ -24,13 +24,13 @@ def trial_columns(table: Table, trial_of_row: np.ndarray) -> pd.DataFrame:
     columns = {}
     for name, column in table.cells.items():
         top = _compare_within_trials(column.head(_TOP_ROWS), trial_of_row[:_TOP_ROWS])
-        if top.has_other_letters.any():
+        if top.differs_beyond_case.any():
             continue
         comparison = _compare_within_trials(column, trial_of_row)
-        if comparison.has_other_letters.any() or comparison.is_mostly_blank:
+        if comparison.differs_beyond_case.any() or comparison.is_mostly_blank:
             continue
         cause = "but an earlier row of that trial spells it otherwise"
-        table.refuse_value(name, comparison.has_other_value, cause)
+        table.refuse_value(name, comparison.differs, cause)
         columns[name] = column.array.take(comparison.source_rows)
     return pd.DataFrame(columns, index=range(trial_of_row.max() + 1))
 
@@ -39,8 +39,8 @@ class _Comparison(NamedTuple):
     """How the cells of a column compare with the first filled cell of their trial."""
 
     source_rows: np.ndarray  # for each trial, a row that has its value
-    has_other_value: np.ndarray  # for each row
-    has_other_letters: np.ndarray  # the same, but without regard to capitals
+    differs: np.ndarray  # for each row, whether it has another value than its trial
+    differs_beyond_case: np.ndarray  # the same, if upper and lower case count as equal
     # In the trials that have a value at all, most cells are blank. Such a column marks single rows,
     # as `target` or `blink` would, and says nothing of the trial.
     is_mostly_blank: bool
@@ -59,8 +59,8 @@ def _compare_within_trials(column: pd.Series, trial_of_row: np.ndarray) -> _Comp
     first_row_of_code = np.flatnonzero(first_rows(codes))
     return _Comparison(
         source_rows=first_row_of_code[code_of_trial],
-        has_other_value=is_filled & (codes != expected_codes),
-        has_other_letters=is_filled & (letter_codes[codes] != letter_codes[expected_codes]),
+        differs=is_filled & (codes != expected_codes),
+        differs_beyond_case=is_filled & (letter_codes[codes] != letter_codes[expected_codes]),
         is_mostly_blank=is_filled.sum() < rows_in_filled_trials / 2,
     )
 

@@ -13,7 +13,7 @@ from gazenlp.lines import File, Lines, name_of
 from gazenlp.tables.cells import is_never_prose, is_table_file, read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_user_columns, header_key
 from gazenlp.tables.headers import DELIMITERS, HEADER_WITHIN
-from gazenlp.tables.table import Table, changes, constant_within, first_rows
+from gazenlp.tables.table import Table, changes, constant_within, first_rows, pair_keys
 from gazenlp.tables.trial_columns import trial_columns
 from gazenlp.tables.values import factorize_values
 from gazenlp.text.sentences import MAX_WORD
@@ -39,7 +39,6 @@ SUM_ROWS_CAUSE = "whose rows sum up others; delete them"
 _NAME_OF_SUM = "(?i)(grand )?(totals?|sum|mean|average)"
 _NAME_OF_VERSION = re.compile(r"(^|_)(cond|condition|version|variant|list)(_|$)")
 _NUMBER = re.compile(r'[" ]*\d+(?:\.\d+)?[" ]*')
-_PAIR_BASE = 2**32  # first * _PAIR_BASE + second is one number that sorts as the pair does
 
 
 @dataclass
@@ -62,8 +61,9 @@ def read_words(
             report of interest areas does.
         layout: What the user has said about the table.
         lines: The lines of the file, if it has been opened already.
-        alone: Whether the table is read without gaze beside it. Each `sentence` is then a text,
-            and without `position` the words are in the order of the rows.
+        alone: True if the table is the only input, and False if it goes with a table of fixations
+            or gaze. If it is alone, each `sentence` is a text, and `position` is optional: the
+            words are then in the order of the rows.
     """
     if isinstance(source, WordTable):
         return source
@@ -85,7 +85,7 @@ def read_words(
 
     trials = None
     if "reader" in table:
-        table, trials = _split_report(table, word_keys)
+        table, trials = _split_words_from_trials(table, word_keys)
     else:
         cause = "a second row for text {text}, position {position}"
         table.refuse(pd.Index(word_keys).duplicated(), cause, advice_on_versions(table))
@@ -128,7 +128,7 @@ def _marks_versions(column: str, codes: np.ndarray, texts: np.ndarray, words: np
     A version has several words. Either the column's name says that they are versions, or they
     follow one another and share at least half their words in most of the divided texts.
     """
-    parts, _ = pd.factorize(texts * _PAIR_BASE + codes)
+    parts, _ = pd.factorize(pair_keys(texts, codes))
     if np.bincount(parts).min() < 2:
         return False
     if _NAME_OF_VERSION.search(header_key(column)):
@@ -137,18 +137,17 @@ def _marks_versions(column: str, codes: np.ndarray, texts: np.ndarray, words: np
         return False
     part_starts = np.flatnonzero(first_rows(parts))
     vocabularies = [set(part) for part in np.split(words, part_starts[1:])]
-    shared_shares = [
-        len(first & second) / min(len(first), len(second))
-        for (text, first), (next_text, second) in pairwise(
-            zip(texts[part_starts], vocabularies, strict=True)
-        )
-        if text == next_text
-    ]
-    return bool(np.median(shared_shares) >= 0.5)
+    text_of_part = texts[part_starts]
+    overlaps = []  # the share of words that each two successive parts of a text have in common
+    for part, (first, second) in enumerate(pairwise(vocabularies)):
+        if text_of_part[part] == text_of_part[part + 1]:
+            overlaps.append(len(first & second) / min(len(first), len(second)))
+    return bool(np.median(overlaps) >= 0.5)
 
 
-def _split_report(table: Table, word_keys: np.ndarray) -> tuple[Table, Table]:
+def _split_words_from_trials(table: Table, word_keys: np.ndarray) -> tuple[Table, Table]:
     """Divide a table with a row for each reader and word into columns of words and of trials."""
+    # Data Viewer's other IA_ columns are one reader's measures of a word, so they are in neither.
     cells = table.cells.drop(columns=table.cells.filter(regex="^IA_").columns)
     trial_of_row = trial_numbers(table)
     candidates = replace(table, cells=cells.drop(columns=["position", "word"]))
@@ -169,7 +168,7 @@ def checked_words(table: Table) -> tuple[Table, np.ndarray]:
     """
     positions = table.integers("position")
     table.refuse_value("position", positions > 2**31, "which is too large")
-    word_keys = table.id_numbers("text") * _PAIR_BASE + positions.to_numpy()
+    word_keys = pair_keys(table.id_numbers("text"), positions.to_numpy())
     table = table.assign(text=table.ids("text"), position=positions)
     if "word" not in table:
         return table, word_keys
@@ -198,7 +197,7 @@ def trial_numbers(table: Table) -> np.ndarray:
         )
     for column in ("text", "trial"):
         if column in table:
-            numbers, _ = pd.factorize(numbers * _PAIR_BASE + table.id_numbers(column))
+            numbers, _ = pd.factorize(pair_keys(numbers, table.id_numbers(column)))
     return numbers
 
 
@@ -219,9 +218,10 @@ def advice_on_versions(table: Table) -> str:
 def kind_of_file(file: File, lines: Lines, one_a_line: bool = False) -> tuple[str, Lines]:
     """Tell whether a file is a word `table` or running `text`, and return all its lines too.
 
-    A table has a header with the words' column and, below it, as many cells with a number among
-    them. A file that has only a table's name or only its header is refused, although with
-    `one_a_line` the name alone does not count.
+    It is a table if a top line names the words' column, and either the file is named like a table
+    or the next line has as many cells, one of them a number. Two unclear cases are refused: a file
+    with a table's header but no such row, and a file with a table's name but no header. The second
+    is taken as text if the user has said that it has one sentence on each line (`one_a_line`).
     """
     if is_never_prose(file):
         return "table", lines
@@ -232,7 +232,8 @@ def kind_of_file(file: File, lines: Lines, one_a_line: bool = False) -> tuple[st
     word_headers = {header_key(header) for header in WORDS["word"]}
 
     is_unclear = has_table_name and bool(filled_lines) and not one_a_line
-    for (line, next_line), delimiter in product(pairwise([*filled_lines, ""]), DELIMITERS):
+    successive_lines = pairwise([*filled_lines, ""])
+    for (line, next_line), delimiter in product(successive_lines, DELIMITERS):
         header = [header_key(cell) for cell in line.split(delimiter)]
         row = next_line.split(delimiter)
         has_row_below = len(row) >= len(header) > 1 and any(map(_NUMBER.fullmatch, row))

@@ -39,7 +39,10 @@ def read_sheets(file: File) -> dict[str, Lines]:
 
 
 def _with_errors_as_text(stream: IO[bytes]) -> IO[bytes]:
-    """Return the workbook with cells such as #N/A marked as text, which calamine would blank."""
+    """Return the workbook with its error cells, such as #N/A, marked as text.
+
+    calamine, the library that reads workbooks, would otherwise return them as blank cells.
+    """
     with ZipFile(stream) as book:
         if not any(_has_error_cells(book, name) for name in book.namelist()):
             stream.seek(0)

@@ -1,6 +1,7 @@
 """Tables of fixations as laboratories have them: their layouts, their slips and their events."""
 
 import io
+import shlex
 from collections import Counter
 
 import pandas as pd
@@ -129,6 +130,7 @@ def test_the_command_writes_the_same_rows_in_any_size_of_batch(save, capsys, mon
         ("r,t,1,200\nr,t,9,200", "line 3: position is '9', but that text has no such word"),
         ("r,u,1,200", "line 2: text is 'u', but the word table has no word"),
         ("r,t,1.5,200", "line 2: position is '1.5', not a whole number"),
+        ("r,t,99999999999,200", "line 2: position is '99999999999', which is too large"),
         ("r,t,1,200\nr,t,#N/A,200", "line 3: position is '#N/A'"),
         ("r,t,1,", "line 2: duration is '', not a number"),
         ("r,t,1,0.21", "line 2: duration is '0.21', and its median is 0.21: these are not ms"),
@@ -153,7 +155,23 @@ def test_a_frame_is_checked_like_a_file():
         measures(FIXATIONS, WORDS, regions=True)
 
 
+def test_regions_without_words_are_refused():
+    with pytest.raises(InputError, match="regions need the words"):
+        measures(FIXATIONS.assign(region=list("aabb")), regions=True)
+
+
+def test_coordinates_on_a_text_that_the_words_lack_are_refused_for_the_text():
+    fixations = FIXATIONS.drop(columns="position").assign(text="u", x=5, y=5)
+    with pytest.raises(InputError, match="text is 'u', but the word table has no word"):
+        measures(fixations, WORDS.assign(left=0, right=9, top=0, bottom=9))
+
+
 # The columns of a trial
+
+
+def test_no_column_is_lost_to_a_name_that_is_taken():
+    table = measures(FIXATIONS.assign(tt=5, tt_given=6))
+    assert rows_of(table, ["tt", "tt_given", "tt_given_given"])[0] == [210, 5, 6]
 
 
 def test_a_condition_that_is_spelt_in_two_ways_is_refused_and_not_dropped(save):
@@ -239,6 +257,35 @@ def test_an_overlap_of_one_sample_is_rounding_but_a_longer_one_is_refused():
     assert measures(FIXATIONS.assign(duration=[244, 224, 274, 220]))["tt"].sum() == 962
     with pytest.raises(InputError, match="line 2: onset is '1240', but another fixation"):
         measures(FIXATIONS.assign(duration=[290, 190, 240, 220]))
+
+
+NOT_TIMES = {
+    "a running number": FIXATIONS.assign(onset=[1, 2, 3, 4]),
+    "samples at 500 Hz": FIXATIONS.eval("onset = onset // 2"),
+    "samples at 60 Hz": FIXATIONS.assign(onset=[60, 74, 88, 104]),
+    "beside an index": FIXATIONS.assign(onset=[500, 620, 730, 865], fixation_index=range(4)),
+    "beside a column that alternates": FIXATIONS.assign(onset=[500, 620, 730, 865], odd=[1, 0] * 2),
+}
+
+
+@pytest.mark.parametrize("case", NOT_TIMES)
+def test_onsets_that_are_not_times_are_refused_and_the_advice_works(save, case):
+    file = save(NOT_TIMES[case].iloc[[2, 0, 3, 1]])
+    with pytest.raises(InputError, match=r'in samples, give columns=\{"order": "onset"\}'):
+        measures(file)
+    assert measures(file, columns={"order": "onset"})["gd"].tolist() == [210, 190, 240, 220]
+
+
+def test_both_eyes_are_still_refused_if_onsets_give_only_the_order():
+    with pytest.raises(InputError, match="another eye"):
+        measures(both_eyes(), columns={"order": "onset"})
+
+
+def test_advice_can_be_pasted_into_a_shell_if_a_header_has_a_space(save, capsys):
+    command = ["measures", str(save(both_eyes().rename(columns={"eye": "Eye used"})))]
+    assert main(command) == 1
+    _, _, advice = capsys.readouterr().err.partition("by itself with ")
+    assert main([*command, *shlex.split(advice)]) == 0
 
 
 def with_saccades(fixation="fixation", saccade="saccade"):

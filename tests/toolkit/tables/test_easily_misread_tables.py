@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from gazenlp import InputError, measures, predictors, scan_paths, score_gaze, simulate
+from gazenlp.tables.words import read_words
 
 WORDS = pd.DataFrame({"text": [*"aaaaaabbbbb"], "position": [*range(1, 7), *range(1, 6)]})
 WORDS["word"] = "The old keeper, they say, left. None came home at night.".split()
@@ -202,3 +203,8 @@ def test_an_item_that_comes_back_is_not_continued():
 def test_one_id_may_be_spelt_as_an_integer_and_as_a_float(write):
     words = write("a.csv", "sentence,position,word\n1,1,Go\n1.0,2,on\n1.1,1,No\n1.10,1,Yes\n")
     assert simulate(words, 1)["sentence"].tolist() == ["1", "1", "1.1", "1.10"]
+
+
+def test_a_single_column_keeps_a_word_that_equals_its_header(write):
+    file = write("words.csv", "word\nthe\nword\nis\nhere\n")
+    assert read_words(file)["word"].tolist() == ["the", "word", "is", "here"]
