@@ -330,7 +330,7 @@ def test_a_corpus_is_checked_for_saccades_and_both_eyes_too(save):
 
 
 def test_fit_is_checked_for_saccades_and_both_eyes_too(monkeypatch):
-    monkeypatch.setattr("gazenlp.reading.laboratory.fitted", lambda gaze, *_: gaze)
+    monkeypatch.setattr("gazenlp.reading.laboratory.fit_observations", lambda gaze, *_: gaze)
     monkeypatch.setattr("gazenlp.reading.laboratory.Observations.from_gaze", lambda rows, _: rows)
     with pytest.warns(UserWarning, match="is not a fixation: 4"):
         assert gazenlp.fit(with_saccades(), WORDS)["total"].tolist() == [210, 190, 240, 220, 0, 0]

@@ -44,7 +44,9 @@ def test_a_models_name_given_as_the_language_gets_a_hint():
 
 
 def test_fit_uses_the_frequencies_of_the_language(monkeypatch):
-    monkeypatch.setattr("gazenlp.reading.laboratory.fitted", lambda observations, *_: observations)
+    monkeypatch.setattr(
+        "gazenlp.reading.laboratory.fit_observations", lambda observations, *_: observations
+    )
     observations = gazenlp.fit(trials(GERMAN, 9, language="de"), language="de")
     assert observations.passage.frequency[3] > 1000  # "nicht"
 
