@@ -28,13 +28,22 @@ GROWING_METHODS = {"append", "extend", "insert"}
 
 START = """
 %reset -f
-import socket, lib, torch as _torch
+import socket, lib, numpy as _np, torch as _torch
 socket.socket.connect = socket.getaddrinfo = None
 assert lib.__file__.startswith({clone!r})
+
+def _random_states():
+    generators = [value for value in globals().values() if isinstance(value, _np.random.Generator)]
+    return _torch.get_rng_state(), [(each, each.bit_generator.state) for each in generators]
+
+def _restore(torch_state, numpy_states):
+    _torch.set_rng_state(torch_state)
+    for generator, state in numpy_states:
+        generator.bit_generator.state = state
 """
-# Both runs of a cell get the same random numbers from torch, so a new model is the same model.
-SAVE_GENERATOR = "_generator_state = _torch.get_rng_state()\n"
-RESTORE_GENERATOR = "_torch.set_rng_state(_generator_state)\n"
+# Both runs of a cell get the same random numbers, so that chance makes no difference between them.
+SAVE_GENERATORS = "_states = _random_states()\n"
+RESTORE_GENERATORS = "_restore(*_states)\n"
 
 # The edits that a notebook invites. Each has the replacements to make in one cell, and a pattern
 # that the text of the cell's new output must match.
@@ -199,8 +208,8 @@ def test_each_cell_runs_twice_alike_and_the_solutions_and_edits_work(clone, run,
     solutions = []
     for cell in cells:
         if cell.cell_type == "code":
-            repeat = new_code_cell(RESTORE_GENERATOR + cell.source)
-            cell.source = SAVE_GENERATOR + cell.source
+            repeat = new_code_cell(RESTORE_GENERATORS + cell.source)
+            cell.source = SAVE_GENERATORS + cell.source
             session += [cell, repeat]
             repeats.append((cell, repeat))
         elif solution_code(cell):
