@@ -13,8 +13,10 @@ from numba.extending import is_jitted
 
 _OPTIONS: Any = {
     "error_model": "numpy",  # dividing by zero gives infinity, so no division is checked
-    "fastmath": {"nnan", "nsz", "arcp", "contract"},  # the fast arithmetic that keeps infinity
-    "_nrt": False,  # references to arrays are not counted
+    # The compiler may assume no NaN, ignore the sign of 0, multiply by a reciprocal, and fuse a
+    # product with a sum. It may not assume no infinity, which E-Z Reader uses for "never".
+    "fastmath": {"nnan", "nsz", "arcp", "contract"},
+    "_nrt": False,  # this turns off numba's runtime, which counts the references to each array
 }
 
 # A function with this decorator is copied into its compiled callers, so that calling it is free.

@@ -46,7 +46,7 @@ def audit(
         columns: What the tables call our columns, such as `{"text": "review"}`. Those of a CoNLL
             file go by their numbers, such as `{"tokens": "2", "labels": "3"}`.
         encoding: The files' encoding.
-        quotes: What the quotation marks in a table's file are, if its format does not say.
+        quotes: How the files use quotation marks: `text`, `doubled`, `escaped` or `outer`.
 
     Returns:
         The result, which prints as a report. Its `table` has the comparisons, and its `plot()`
@@ -56,13 +56,13 @@ def audit(
     try:
         design = Design(encoder=str(encoder), seeds=seeds, train_size=train_size)
     except ValidationError as error:
-        _, cause = first_problem(error)
+        _setting, cause = first_problem(error)
         raise InputError(cause) from None
     splits, summary = _read_task(train, test, Layout(columns, encoding, quotes))
     bench = Bench(splits, design, device)
     predictions = {}
     for name in ways:
-        predictions[name], _ = bench.run(name)
+        predictions[name], _tuning = bench.run(name)
     return Audit(judge_ways(predictions), _describe_runs(splits, design), summary)
 
 

@@ -7,14 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gazenlp.auditing.signals import ATTENTION_HEADS, FEATURES, Sentence, Signal
+from gazenlp.auditing.signals import ATTENTION_HEADS, FEATURE_COUNT, Sentence, Signal
 
 BATCH_TOKENS = 400
 FEATURE_SCALE = 4.0  # so that a few features count beside the hundreds of numbers of a state
 
 
 class Batch(NamedTuple):
-    inputs: Tensor  # (batch, tokens, width + FEATURES)
+    """Some sentences with one condition's signals, padded to the same length."""
+
+    inputs: Tensor  # (batch, tokens, the encoder's width + FEATURE_COUNT)
     mask: Tensor  # (batch, tokens), False on padding
     saliency: Tensor  # (batch, tokens, ATTENTION_HEADS)
     path: Tensor  # (batch, fixations), -1 on padding
@@ -40,7 +42,7 @@ def make_batches(
 
 
 def _inputs(sentence: Sentence, signal: Signal) -> np.ndarray:
-    features = np.zeros((len(sentence.states), FEATURES), np.float32)
+    features = np.zeros((len(sentence.states), FEATURE_COUNT), np.float32)
     if signal.features is not None:
         features[:, : signal.features.shape[1]] = FEATURE_SCALE * signal.features
     return np.hstack([sentence.states, features])
@@ -49,6 +51,7 @@ def _inputs(sentence: Sentence, signal: Signal) -> np.ndarray:
 def _saliency(sentence: Sentence, signal: Signal) -> np.ndarray:
     if signal.saliency is None:
         return np.ones((len(sentence.states), ATTENTION_HEADS), np.float32)
+    # The attention heads take the columns in turn, so a single column goes to all of them.
     repeated = np.tile(signal.saliency, ATTENTION_HEADS)
     return repeated[:, :ATTENTION_HEADS].astype(np.float32)
 
@@ -61,6 +64,6 @@ def _path(sentence: Sentence, signal: Signal) -> np.ndarray:
 
 def _padded(arrays: Sequence[np.ndarray], padding: int, device: str) -> Tensor:
     tensors = [torch.as_tensor(array, device=device) for array in arrays]
-    if tensors[0].dim() == 0:
+    if tensors[0].dim() == 0:  # each is a sentence's one class, which needs no padding
         return torch.stack(tensors)
     return nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=padding)

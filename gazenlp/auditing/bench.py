@@ -30,7 +30,7 @@ class Design(Settings):
     encoder: str  # a name on the hub, or a folder
     seeds: PositiveInt  # each draws its own training sentences
     train_size: PositiveInt
-    steps: PositiveInt = 300  # a head takes about so many, unless its epochs have more
+    steps: PositiveInt = 300  # training runs for about this many, or heads.EPOCHS if longer
 
 
 class Tuning(NamedTuple):
@@ -57,16 +57,17 @@ class ConditionData(NamedTuple):
 
 
 class Bench:
-    """One task, ready to be run in any way.
+    """One task's encoded sentences, on which heads are tuned, trained and tested.
 
-    Making it encodes the sentences and predicts their gaze. Training sentences that no seed draws
-    are not encoded.
+    A *way* is how gaze enters a head, and is a key of `signals.WAYS`. Making a bench encodes the
+    sentences and predicts their gaze. Each seed trains on a sample of the training sentences, and
+    those that are in no sample are not encoded.
     """
 
     def __init__(self, splits: Splits, design: Design, device: str = "cpu") -> None:
         self.design = design
         self.device = device
-        self.draws = [self._draw(len(splits["train"]), seed) for seed in range(design.seeds)]
+        self.samples = [self._sample(len(splits["train"]), seed) for seed in range(design.seeds)]
         self.labels, self.training_counts = _labels_by_frequency(splits)
 
         rows = {
@@ -74,8 +75,8 @@ class Bench:
             for split, split_rows in splits.items()
             for number, row in enumerate(split_rows)
         }
-        drawn = set().union(*self.draws)
-        places = [place for place in rows if place.split != "train" or place in drawn]
+        sampled = set().union(*self.samples)
+        places = [place for place in rows if place.split != "train" or place in sampled]
         places.sort(key=lambda place: (len(rows[place]["tokens"]), place))
         class_numbers = {label: number for number, label in enumerate(self.labels)}
         class_numbers[UNSCORED] = -1
@@ -125,8 +126,8 @@ class Bench:
 
     def conditions(self, way: str, seed: int, split: str) -> dict[str, ConditionData]:
         """Return each condition's batches of the seed's training sentences and of `split`."""
-        draw = self.draws[seed]
-        places = [place for place in self.sentences if place in draw or place.split == split]
+        sample = self.samples[seed]
+        places = [place for place in self.sentences if place in sample or place.split == split]
         sentences = [self.sentences[place] for place in places]
         if way == "order":
             sentences = with_scan_paths(sentences, [self.tokens[place] for place in places], seed)
@@ -159,7 +160,8 @@ class Bench:
         train_head(head, batches, seed, learning_rate, weight_decay, self.design.steps)
         return head
 
-    def _draw(self, available: int, seed: int) -> set[Place]:
+    def _sample(self, available: int, seed: int) -> set[Place]:
+        """Return the places of the training sentences that this seed trains on."""
         order = np.random.default_rng(seed).permutation(available)
         return {Place("train", int(number)) for number in order[: self.design.train_size]}
 
@@ -168,7 +170,8 @@ class Bench:
         rows = []
         for place, sentence in self.sentences.items():
             if place.split == split:
-                rows += [(place.number, label) for label in sentence.classes.ravel() if label >= 0]
+                scored_classes = sentence.classes[sentence.classes >= 0]
+                rows += [(place.number, class_number) for class_number in scored_classes]
         return pd.DataFrame(rows, columns=["example", "label"])
 
     def _predict(self, logits: np.ndarray, balance: float) -> np.ndarray:
@@ -181,6 +184,7 @@ def _labels_by_frequency(splits: Splits) -> tuple[list[str], np.ndarray]:
     """Return all labels, with the commonest in training first, and how often training has each."""
     counts: Counter[str] = count_labels(splits["train"])
     for rows in splits.values():
-        counts.update(dict.fromkeys(count_labels(rows), 0))
+        for label in count_labels(rows):
+            counts.setdefault(label, 0)  # a label that training lacks still needs a class
     labels = [label for label, _ in counts.most_common()]
     return labels, np.array([counts[label] for label in labels])

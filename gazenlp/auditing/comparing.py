@@ -62,12 +62,15 @@ def compare(results: TableSource, pairs: Pairs | None = None) -> pd.DataFrame:
     return judge_runs(counts, MACRO_F1 if has_predictions else MEAN, pairs)
 
 
-def judge_runs(counts: Mapping, metric: Metric, pairs: Pairs, family: int = 0) -> pd.DataFrame:
+def judge_runs(
+    counts: Mapping, metric: Metric, pairs: Pairs, family: int | None = None
+) -> pd.DataFrame:
     """Return the table of `compare`, given the counts of each (condition, seed).
 
     The intervals are corrected for `family` comparisons, or else for the number of pairs.
     """
-    table = pd.concat(counts, names=RUN).reset_index(RUN).assign(corpus="test")
+    table = pd.concat(counts, names=RUN).reset_index(RUN)
+    table = table.assign(corpus="test")  # `bootstrap` groups by corpus, and here there is only one
     estimates = bootstrap(table, metric.scorer, metric.name, RESAMPLES, influence=metric.influence)
     differences = comparisons.compare(estimates, pairs, family)
     return comparisons.judged(differences).drop(columns="corpus")
@@ -103,8 +106,9 @@ def _filled_values(table: Table, column: str) -> pd.Series:
 
 def _runs_and_examples(table: Table) -> pd.DataFrame:
     """Return each row's `condition`, as its first row spells it, its `seed` and its `example`."""
+    table = table.assign(condition=table.ids("condition"))
     columns = {
-        "condition": table.assign(condition=table.ids("condition")).text("condition"),
+        "condition": table.text("condition"),
         "seed": table.integers("seed"),
         "example": _filled_values(table, "example"),
     }
@@ -123,7 +127,8 @@ def _prediction_rows(table: Table) -> pd.DataFrame:
     refuse_lookalikes(labels + predictions, table.file)
     uses_labels = rows["value"].isin(list(labels)).groupby(rows["condition"], sort=False).any()
     if not uses_labels.all():
-        cause = f"in {uses_labels.idxmin()}, no prediction is spelt like any label"
+        condition = uses_labels.index[~uses_labels][0]
+        cause = f"in {condition}, no prediction is spelt like any label"
         raise InputError.at(table.file, None, cause)
     return rows
 
@@ -134,11 +139,13 @@ def _score_rows(table: Table) -> pd.DataFrame:
         table = table.assign(score=table.values("score"))
     scores = table.numbers("score", required=True)
     table.refuse_value("score", scores > 1, "but a score is from 0 to 1")
+    # `_by_run` matches rows by their label too, so all of them get the same one.
     return _runs_and_examples(table).assign(label=0, value=scores.array)
 
 
 def _by_run(rows: pd.DataFrame, file: str) -> pd.DataFrame:
     """Return the values with a column for each run. Rows are matched by example and label."""
+    # An example may have a label several times. Its nth such row is matched with each run's nth.
     occurrence = rows.groupby([*RUN, "example", "label"]).cumcount()
     table = rows.assign(occurrence=occurrence).pivot(
         index=["example", "label", "occurrence"], columns=RUN, values="value"
@@ -147,8 +154,9 @@ def _by_run(rows: pd.DataFrame, file: str) -> pd.DataFrame:
     if is_missing.any(axis=None):
         example, _, _ = is_missing.any(axis=1).idxmax()
         condition, seed = is_missing.any().idxmax()
-        cause = f"the runs differ in their rows, as for example {example}, or {condition}, seed"
-        raise InputError.at(file, None, f"{cause} {seed}; each needs the same examples and labels")
+        places = f"look at example {example}, and at {condition}, seed {seed}"
+        cause = f"the runs differ in their rows ({places})"
+        raise InputError.at(file, None, f"{cause}; each needs the same examples and labels")
     return table
 
 

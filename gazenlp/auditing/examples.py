@@ -21,7 +21,7 @@ from gazenlp.auditing.labels import (
 from gazenlp.errors import InputError
 from gazenlp.lines import name_of
 from gazenlp.tables.cells import is_table_file, read_columns
-from gazenlp.tables.columns import Layout, TableSource, check_user_columns
+from gazenlp.tables.columns import Layout, TableSource, check_user_columns, header_key
 from gazenlp.tables.conll import read_conll
 from gazenlp.tables.table import Table
 from gazenlp.text.english import warn_unless_english
@@ -38,17 +38,30 @@ def open_sources(sources: Sequence[TableSource], layout: Layout) -> list[Table |
     opened = [_open(source, layout) for source in sources]
     tables = [source for source in opened if isinstance(source, Table)]
     if len(tables) == len(opened):
-        check_user_columns(layout, COLUMNS, tables[0], tables[-1])
+        _check_named_columns(tables, layout)
     return opened
 
 
+def _check_named_columns(tables: list[Table], layout: Layout) -> None:
+    """Refuse a column that the user named, unless it is one of ours and some table has it."""
+    for column, header in layout.named.items():
+        tables_with_column = (
+            table for table in tables if header_key(table.headers.get(column)) == header_key(header)
+        )
+        one_column = Layout({column: header})
+        check_user_columns(one_column, COLUMNS, tables[0], next(tables_with_column, None))
+
+
 def _open(source: TableSource, layout: Layout) -> Table | Path:
-    """Return a table, or the path of a CoNLL file: any file that is not named like a table."""
+    """Return a table, or the path of a CoNLL file: any file that is not named like a table.
+
+    A source that has been opened already is returned as it is.
+    """
     if isinstance(source, str):
         source = Path(source)
     if isinstance(source, Path) and not is_table_file(source):
         return source
-    return read_columns(source, "the table", COLUMNS, [], layout, prose=["text"])
+    return read_columns(source, "the table", COLUMNS, required=[], layout=layout, prose=["text"])
 
 
 def read_examples(
@@ -105,7 +118,10 @@ def _conll_examples(file: Path, layout: Layout, left_out: Counter[str]) -> Numbe
 
 
 def _table_examples(table: Table, layout: Layout, left_out: Counter[str]) -> NumberedRows:
-    """Choose between a label for each token and one for each text. Named columns decide a tie."""
+    """Yield a table's examples, with a label for each token or one for each text.
+
+    A table with both kinds of column is read as tokens, unless the user named `text` or `label`.
+    """
     has_tokens = "tokens" in table and "labels" in table
     has_texts = "text" in table and "label" in table
     texts_are_named = "text" in layout.named or "label" in layout.named
@@ -114,15 +130,15 @@ def _table_examples(table: Table, layout: Layout, left_out: Counter[str]) -> Num
     if has_tokens:
         return _labelled_tokens(table, left_out)
     expected = ["tokens", "labels"] if "tokens" in table else ["text", "label"]
-    example = argument("columns", {name: "HEADER" for name in expected if name not in table})
+    option = argument("columns", {name: "HEADER" for name in expected if name not in table})
     cause = "it needs the columns text and label, or tokens and labels"
-    raise InputError.at(table.file, None, f"{cause}; name others with {example}")
+    raise InputError.at(table.file, None, f"{cause}; name others with {option}")
 
 
 def _labelled_texts(table: Table) -> NumberedRows:
     texts = table.text("text")
     labels = table.values("label").map(cache(standard_label))
-    are_lists = labels.str.fullmatch(r"\[.*[\s,].*\]")
+    are_lists = labels.str.fullmatch(r"\[.*[\s,].*\]")  # such as [0, 1] or [O B-PER]
     advice = "for a label on each token, name the columns tokens and labels"
     table.refuse_value("label", are_lists, f"but a text has one label; {advice}")
     for line, text, label in zip(texts.index, texts, labels, strict=True):

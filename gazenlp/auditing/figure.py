@@ -18,7 +18,8 @@ CONDITION_NAMES = {
     "lexical_gaze": "length, frequency and gaze",
     "oracle": "oracle",
 }
-DRAWN_PAIRS = [pair for pair in PAIRS if pair != ORACLE]  # its gain would dwarf the others
+# The oracle's gain would dwarf the others, so it stands in each panel's title instead.
+DRAWN_PAIRS = [pair for pair in PAIRS if pair != ORACLE]
 
 
 def plot_tasks(tables: Mapping[str, pd.DataFrame]) -> Figure:
@@ -45,7 +46,7 @@ def plot_tasks(tables: Mapping[str, pd.DataFrame]) -> Figure:
 
 def _draw_way(ax: Axes, way: str, table: pd.DataFrame) -> None:
     oracle_gain = comparison_of(table, ORACLE)["difference"]
-    ax.set_title(f"{way} (oracle {oracle_gain:+z.0f})", size="medium")
+    ax.set_title(f"{way} (oracle {oracle_gain:+z.0f})", size="medium")  # z turns -0 into +0
     ax.axvline(0, color="black", linewidth=0.6)
     for pair in DRAWN_PAIRS:
         row = comparison_of(table, pair)

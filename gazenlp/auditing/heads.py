@@ -1,4 +1,7 @@
-"""The small network on top of the frozen states, and its training."""
+"""The *head*, which is the small network on top of the frozen states, and its training.
+
+The parallel parts of its self-attention are always called *attention heads*.
+"""
 
 from collections.abc import Iterable
 
@@ -7,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from gazenlp.auditing.batches import Batch
-from gazenlp.auditing.signals import ATTENTION_HEADS, FEATURES
+from gazenlp.auditing.signals import ATTENTION_HEADS, FEATURE_COUNT
 from gazenlp.models.attention import guided_softmax
 
 HIDDEN = 64
@@ -16,22 +19,26 @@ OTHER_WEIGHT_DECAY = 0.01  # of all weights but the first layer's, whose decay i
 
 
 class GuidedSelfAttention(nn.Module):
-    """Self-attention whose scores are multiplied by u (Sood et al. 2020, equations 1 and 2)."""
+    """Self-attention whose scores are multiplied by each token's saliency.
+
+    These are equations 1 and 2 of Sood et al. (2020), who call the saliency u. The states serve as
+    both keys and values.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.query = nn.Linear(HIDDEN, HIDDEN)
-        # Multiplying by u would not change a score of 0, so every score gets a learned offset.
+        # Saliency would not change a score of 0, so every score gets a learned offset.
         self.offset = nn.Parameter(torch.full((ATTENTION_HEADS, 1, 1), 0.5))
         self.self_bonus = nn.Parameter(torch.ones(ATTENTION_HEADS, 1, 1))  # for a token's own score
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
-        keys = _split_heads(states)  # (batch, head, tokens, part)
+        keys = _split_heads(states)  # (batch, attention heads, tokens, width of one)
         queries = _split_heads(self.query(states))
         is_self = torch.eye(states.size(1), device=states.device)
-        similarity = queries @ keys.mT / keys.size(-1)  # (batch, head, tokens, tokens)
+        similarity = queries @ keys.mT / keys.size(-1)  # (batch, attention heads, tokens, tokens)
         scores = similarity + self.offset + self.self_bonus * is_self
-        # guided_softmax knows no heads, so each head becomes a sentence of the batch.
+        # guided_softmax has no axis for attention heads, so each becomes a sentence of the batch.
         saliency = batch.saliency.mT.flatten(0, 1)
         mask = batch.mask.repeat_interleave(ATTENTION_HEADS, dim=0)
         weights = guided_softmax(scores.flatten(0, 1), saliency, mask).view_as(scores)
@@ -65,7 +72,7 @@ class Head(nn.Module):
     def __init__(self, way: str, width: int, classes: int) -> None:
         super().__init__()
         self.narrow = nn.Linear(width, HIDDEN)
-        nn.init.zeros_(self.narrow.weight[:, -FEATURES:])  # so that all conditions start alike
+        nn.init.zeros_(self.narrow.weight[:, -FEATURE_COUNT:])  # so all conditions start alike
         self.context = _CONTEXT_LAYERS[way]() if way in _CONTEXT_LAYERS else None
         self.mix = nn.Linear(2 * HIDDEN, HIDDEN)
         self.output = nn.Linear(2 * HIDDEN, classes)
@@ -75,11 +82,12 @@ class Head(nn.Module):
         states = self.narrow(batch.inputs)
         in_context = self.context(states, batch) if self.context else states
         mixed = self.mix(torch.cat([states, in_context], dim=-1)).relu()
-        labels_tokens = batch.classes.dim() == 2
-        if labels_tokens:
+        has_class_for_each_token = batch.classes.dim() == 2
+        if has_class_for_each_token:
             return self.output(torch.cat([states, mixed], dim=-1))
         shares = batch.mask / batch.mask.sum(dim=1, keepdim=True)
-        mean = (shares[..., None] * torch.cat([in_context, mixed], dim=-1)).sum(dim=1)
+        token_vectors = torch.cat([in_context, mixed], dim=-1)
+        mean = (shares[..., None] * token_vectors).sum(dim=1)
         return self.output(mean)
 
     @torch.no_grad()
@@ -91,7 +99,7 @@ class Head(nn.Module):
 
 def new_head(way: str, width: int, classes: int, seed: int) -> Head:
     """Return a head whose first weights depend only on the seed, and so not on the condition."""
-    with torch.random.fork_rng([]):
+    with torch.random.fork_rng(devices=[]):  # this leaves the caller's random numbers alone
         torch.default_generator.manual_seed(seed)
         return Head(way, width, classes)
 
@@ -115,7 +123,9 @@ def train_head(
         {"params": other_weights, "weight_decay": OTHER_WEIGHT_DECAY},
     ]
     optimiser = torch.optim.AdamW(groups, learning_rate, fused=True)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(order))
+    schedule = torch.optim.lr_scheduler.LinearLR(
+        optimiser, start_factor=1, end_factor=0, total_iters=len(order)
+    )
     for number in order:
         batch = batches[number]
         logits = head(batch).flatten(0, -2)

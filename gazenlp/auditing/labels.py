@@ -12,7 +12,8 @@ from gazenlp.text.vectors import Row
 
 UNSCORED = "_"
 _IGNORE_INDEX = "-100"  # what PyTorch and Hugging Face write for a token that is not scored
-MOST_FRACTIONS = 10  # more different numbers than these are measurements, and not classes
+# Labels with more different numbers than these are taken for measurements, and not for classes.
+MOST_DECIMAL_NUMBERS = 10
 MOST_WHOLE_NUMBERS = 20
 
 
@@ -65,7 +66,7 @@ def refuse_regression(label_counts: Counter[str], where: object) -> None:
     if numbers.isna().any():
         return
     if (numbers % 1 != 0).any():
-        is_regression = len(numbers) > MOST_FRACTIONS
+        is_regression = len(numbers) > MOST_DECIMAL_NUMBERS
     else:
         is_regression = len(numbers) > MOST_WHOLE_NUMBERS
         is_regression &= not _are_class_numbers(numbers, label_counts.total())

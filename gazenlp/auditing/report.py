@@ -21,7 +21,7 @@ from gazenlp.auditing.verdicts import (
     Pair,
     answer,
     comparison_of,
-    oracle_gains,
+    does_oracle_gain,
 )
 from gazenlp.metrics.comparisons import MARGIN, Comparison, verdict_label
 
@@ -31,11 +31,13 @@ WAY_NAMES = {
     "feature": "as an input feature",
     "order": "as the order of reading",
 }
-FEWEST_FOR_NO = math.ceil(3 * 100 / MARGIN)  # test sentences, by the rule of three
-KEY = (
-    "Scores are macro F1, from 0 to 100. Each difference has its 95% interval, which is corrected "
-    "for the number of comparisons. A difference is negligible if its plain 90% interval lies "
-    f"within {MARGIN} points of 0."
+# An interval allows for three disagreements that the test set missed (the "rule of three"). With
+# fewer test sentences than this, those three alone are worth more points than MARGIN.
+FEWEST_FOR_NEGLIGIBLE = math.ceil(3 * 100 / MARGIN)
+LEGEND = (
+    "Scores are macro F1, from 0 to 100. Each difference has the interval that decides its "
+    "verdict. A corrected interval is a 95% one, widened for the number of comparisons. A "
+    f"difference is negligible if its plain 90% interval lies within {MARGIN} points of 0."
 )
 
 
@@ -80,13 +82,13 @@ class Audit:
         sections.append(_controls(ways))
         if any(_overall_answer(ways, pair) == CANNOT_TELL for pair in QUESTIONS):
             sections.append(_advice(ways))
-        return _paragraphs(*sections, KEY)
+        return _paragraphs(*sections, LEGEND)
 
 
-Ways = dict[str, pd.DataFrame]  # each way's comparisons
+TablesByWay = dict[str, pd.DataFrame]  # each way's comparisons
 
 
-def _overall_answer(ways: Ways, pair: Pair) -> str:
+def _overall_answer(ways: TablesByWay, pair: Pair) -> str:
     """Gaze helps if it does in any way, and does not help only if every way shows that."""
     answers = {answer(table, pair) for table in ways.values()}
     if HELPS in answers:
@@ -96,7 +98,7 @@ def _overall_answer(ways: Ways, pair: Pair) -> str:
     return CANNOT_TELL
 
 
-def _question(ways: Ways, pair: Pair) -> str:
+def _question(ways: TablesByWay, pair: Pair) -> str:
     """Return a question with its one answer, and then the evidence from each way."""
     helpful = [WAY_NAMES[way] for way, table in ways.items() if answer(table, pair) == HELPS]
     replies = {
@@ -116,12 +118,12 @@ def _evidence(table: pd.DataFrame, pair: Pair) -> str:
     helps = answer(table, pair) == HELPS
     if helps and pair == GAZE:
         text += f" Against shuffled gaze it is {_difference(comparison_of(table, SHUFFLED))}."
-    if not helps and not oracle_gains(table):
+    if not helps and not does_oracle_gain(table):
         text += " But even the oracle shows no gain, so this test could not have seen one."
     return text
 
 
-def _controls(ways: Ways) -> str:
+def _controls(ways: TablesByWay) -> str:
     heading = (
         "**What do the controls gain?** Word length and frequency cost nothing. The oracle is told "
         "the right label, and shows whether a gain can be seen at all."
@@ -134,15 +136,15 @@ def _controls(ways: Ways) -> str:
     return _paragraphs(heading, "\n".join(items))
 
 
-def _advice(ways: Ways) -> str:
+def _advice(ways: TablesByWay) -> str:
     """Return what would make an undecided test more decisive."""
     seeds = max(int(table["seeds"].max()) for table in ways.values())
     items = [
         f"- More test sentences ({argument('test')}). Ruling out a gain of {MARGIN} points takes "
-        f"at least {FEWEST_FOR_NO}, and often thousands, with many of each label.",
+        f"at least {FEWEST_FOR_NEGLIGIBLE}, and often thousands, with many of each label.",
         f"- More seeds, such as {argument('seeds', max(6, 2 * seeds))}.",
     ]
-    if not all(oracle_gains(table) for table in ways.values()):
+    if not all(does_oracle_gain(table) for table in ways.values()):
         items.append(
             f"- Another number of training sentences ({argument('train_size')}), where the oracle "
             "shows no gain: fewer if the score is near 100 without gaze, and more if it is low."

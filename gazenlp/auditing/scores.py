@@ -52,7 +52,7 @@ def _by_class(counts: Any, kind: str) -> np.ndarray:
 def macro_f1(sums: Any) -> dict[str, Any]:
     """Return the mean F1 of the classes that occur, from the sums of `label_counts`."""
     occurrences = _by_class(sums, "gold") + _by_class(sums, "predicted")
-    f1 = 200 * _by_class(sums, "correct") / occurrences.clip(min=1)
+    f1 = 100 * 2 * _by_class(sums, "correct") / occurrences.clip(min=1)
     return {"macro_f1": f1.sum(axis=0) / (occurrences > 0).sum(axis=0)}
 
 
@@ -62,10 +62,13 @@ def macro_f1_influence(counts: pd.DataFrame) -> Influence:
     A class's F1 is 2 * correct / (gold + predicted), so an example that has k labels of the class
     moves that F1 by at most about 2k / (gold + predicted).
     """
-    gold = _by_class(counts, "gold")  # (class, example)
-    occurrences = gold.sum(axis=1) + _by_class(counts, "predicted").sum(axis=1)
-    f1_steps = (2 * _typical_size(gold) / occurrences).clip(max=1)
-    return Influence(_typical_step(gold.sum(axis=0)), tuple(100 * f1_steps / len(gold)))
+    gold_counts = _by_class(counts, "gold")  # (class, example)
+    class_count = len(gold_counts)
+    occurrences = gold_counts.sum(axis=1) + _by_class(counts, "predicted").sum(axis=1)
+    change_in_class_f1 = (2 * _typical_size(gold_counts) / occurrences).clip(max=1)
+    points_by_class = 100 * change_in_class_f1 / class_count
+    labels_per_example = gold_counts.sum(axis=0)
+    return Influence(_typical_points(labels_per_example), tuple(points_by_class))
 
 
 def score_counts(gold: pd.DataFrame, scores: ArrayLike) -> pd.DataFrame:
@@ -81,15 +84,15 @@ def mean_score(sums: Mapping[str, Any]) -> dict[str, Any]:
 
 def mean_influence(counts: pd.DataFrame) -> Influence:
     """Return how far one example moves the mean, given a run's `score_counts`."""
-    return Influence(_typical_step(counts["rows"].to_numpy()))
+    return Influence(_typical_points(counts["rows"].to_numpy()))
 
 
 def _typical_size(sizes: np.ndarray) -> np.ndarray:
-    """Return the size of the example that a random row belongs to, on average."""
+    """Return the mean of the examples' numbers of rows, with each example weighted by its rows."""
     return np.square(sizes).sum(axis=-1) / sizes.sum(axis=-1)
 
 
-def _typical_step(sizes: np.ndarray) -> float:
+def _typical_points(sizes: np.ndarray) -> float:
     """Return a typical example's share of 100 points. With n of one size, it is 100 / n."""
     return float(100 * _typical_size(sizes) / sizes.sum())
 

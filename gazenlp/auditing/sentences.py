@@ -46,19 +46,21 @@ def _classes(row: Row, class_numbers: Mapping[str, int]) -> np.ndarray:
 
 
 def _gaze_and_lexical(
-    token_lists: list[list[str]], is_training: np.ndarray, device: str
+    token_lists: list[list[str]], is_training_token: np.ndarray, device: str
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the `gaze`, the `lexical` features and the `weights` of all tokens."""
     predicted = saliency(token_lists, measures="all", device=device)
-    gaze = z_scores(predicted[list(MEASURES)].to_numpy(), is_training)
+    gaze = z_scores(predicted[list(MEASURES)].to_numpy(), is_training_token)
 
     features = text_features(token_lists)
-    lexical = z_scores(features[:, :2], is_training)  # the columns of length and frequency
+    length_and_frequency = features[:, :2]
+    lexical = z_scores(length_and_frequency, is_training_token)
 
     lengths, zipfs = lengths_and_zipfs(features)
     is_word = predicted["word"].str.contains(r"\w")
     rarities = np.where(is_word, rarity(zipfs), 1)  # punctuation has no frequency, but is not rare
-    weights = pd.DataFrame({"time": predicted["ms"] + 1, "length": lengths, "rarity": rarities})
+    times = predicted["ms"] + 1  # so that no sentence has a mean of 0 to divide by
+    weights = pd.DataFrame({"time": times, "length": lengths, "rarity": rarities})
     weights /= weights.groupby(predicted["sentence"]).transform("mean")
     return gaze, lexical, weights.to_numpy()
 
@@ -75,7 +77,9 @@ def with_scan_paths(
     paths = [readers[0] for readers in word_orders(token_lists, 1, seed)]
     with_paths = []
     for number, sentence in enumerate(sentences):
-        neighbour = number - 1 if number else 1
-        other_path = paths[neighbour] * len(token_lists[number]) // len(token_lists[neighbour])
+        neighbour = number - 1 if number > 0 else 1  # the first sentence has none before it
+        length = len(token_lists[number])
+        neighbour_length = len(token_lists[neighbour])
+        other_path = paths[neighbour] * length // neighbour_length  # stretched to this sentence
         with_paths.append(sentence._replace(path=paths[number], other_path=other_path))
     return with_paths

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from gazenlp.predict.controls import shuffle
 
-FEATURES = 7  # the columns beside each state; every condition has them, even if they stay 0
+FEATURE_COUNT = 7  # the columns beside each state; every condition has them, even if they stay 0
 ATTENTION_HEADS = 4
 
 
@@ -16,10 +16,10 @@ class Sentence(NamedTuple):
 
     Attributes:
         classes: Its class, or one for each token. 0 is the commonest, and -1 is not scored.
-        states: The frozen encoder's states. Like the next three, it has a row for each token.
-        gaze: The five predicted measures, standardised.
-        lexical: Length and frequency, standardised.
-        weights: Predicted time, length and rarity, each scaled to a mean of 1.
+        states: The frozen encoder's states, with a row for each token.
+        gaze: Each token's five predicted measures, standardised.
+        lexical: Each token's length and frequency, standardised.
+        weights: Each token's predicted time, length and rarity, each scaled to a mean of 1.
         path: The tokens that a simulated reader fixates, in order.
         other_path: The path of another sentence, stretched to this one's length.
     """
@@ -35,15 +35,17 @@ class Sentence(NamedTuple):
     def class_bits(self) -> np.ndarray:
         """Return each token's class, or its sentence's, in binary digits. Only oracles see it."""
         classes = np.broadcast_to(self.classes.clip(min=0), len(self.states))
-        return classes[:, None] // 2 ** np.arange(FEATURES) % 2
+        place_values = 2 ** np.arange(FEATURE_COUNT)  # 1, 2, 4, ...
+        return classes[:, None] // place_values % 2
 
 
 class Signal(NamedTuple):
     """What one condition tells a head. The defaults tell it nothing.
 
     Attributes:
-        features: Up to `FEATURES` columns that stand beside the states; by default, zeros.
-        saliency: Sood et al.'s u. The attention heads take its columns in turn; by default, ones.
+        features: Up to `FEATURE_COUNT` columns that stand beside the states; by default, zeros.
+        saliency: Factors on the attention scores, with a row for each token. The attention heads
+            take its columns in turn; by default, ones.
         path: The order in which the tokens are read; by default, each once.
     """
 
@@ -55,18 +57,20 @@ class Signal(NamedTuple):
 def attention(sentence: Sentence, random: Generator) -> dict[str, Signal]:
     """Return each condition's weights on the attention scores."""
     time, length, rarity = np.hsplit(sentence.weights, 3)
-    is_favoured = sentence.class_bits()
+    is_favoured = sentence.class_bits()  # each attention head sees one of the four lowest digits
     if sentence.classes.ndim == 0:
         # The same weight on every token would say nothing. So the oracle of a whole sentence
         # favours its long words for a digit of 1, and its short words for a digit of 0.
-        is_favoured = is_favoured == (length > 1)
+        is_longer_than_mean = length > 1
+        is_favoured = is_favoured == is_longer_than_mean
+    oracle_saliency = 0.1 + 3 * is_favoured  # far below or far above the usual factor of 1
     return {
         "none": Signal(),
         "gaze": Signal(saliency=time),
         "shuffled": Signal(saliency=shuffle(time, random)),
         "lexical": Signal(saliency=np.hstack([length, rarity])),
         "lexical_gaze": Signal(saliency=np.hstack([length, rarity, time, time])),
-        "oracle": Signal(saliency=0.1 + 3 * is_favoured),
+        "oracle": Signal(saliency=oracle_saliency),
     }
 
 
@@ -85,7 +89,10 @@ def feature(sentence: Sentence, random: Generator) -> dict[str, Signal]:
 def order(sentence: Sentence, random: Generator) -> dict[str, Signal]:
     """Return each condition's scan path. Length and frequency make no path, so are features."""
     bits = sentence.class_bits()
-    oracle_fixations = 1 + bits.any(axis=1) + bits[:, 0]  # 1 for class 0, 2 if even, 3 if odd
+    # The oracle fixates a token once for class 0, twice for another even class, and else 3 times.
+    is_above_zero = bits.any(axis=1)
+    is_odd = bits[:, 0]
+    oracle_fixations = 1 + is_above_zero + is_odd
     oracle_path = np.arange(len(bits)).repeat(oracle_fixations)
     return {
         "none": Signal(),

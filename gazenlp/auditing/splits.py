@@ -9,8 +9,8 @@ from gazenlp.errors import InputError
 from gazenlp.text.vectors import Row
 
 FEWEST_SENTENCES = 10  # in each split
-MOST_VALIDATED = 500
-MOST_TESTED = 5000
+MOST_VALIDATION_SENTENCES = 500
+MOST_TEST_SENTENCES = 5000
 MOST_LABELS = 128  # the oracle writes a class in seven binary digits
 
 Splits = dict[str, list[Row]]
@@ -20,7 +20,7 @@ def split_examples(
     train: list[Row],
     test: list[Row] | None,
     left_out: Counter[str],
-    most_tested: int = MOST_TESTED,
+    most_tested: int = MOST_TEST_SENTENCES,
     keep_repeats: bool = False,
 ) -> Splits:
     """Return the splits `train`, `validation` and `test`, which share no sentence.
@@ -42,16 +42,17 @@ def split_examples(
     else:
         test = _shuffled(_with_labels(test, left_out))
         check_same_task(train + test, "the training and test data")
-    validation, train = _hold_out_fifth(train, MOST_VALIDATED)
+    validation, train = _hold_out_fifth(train, MOST_VALIDATION_SENTENCES)
+    # A sentence that is in two splits stays only in the one that is named later here.
     splits = separate({"train": train, "validation": validation, "test": test}, left_out)
-    _check_sizes(splits)
+    _check_sizes_and_labels(splits)
 
     test = _without_new_labels(test, set(count_labels(splits["train"])), left_out)
     if not keep_repeats:
         test = _without_repeats(test, left_out)
     left_out[f"test sentences past the limit of {most_tested}"] += len(test[most_tested:])
     splits["test"] = test[:most_tested]
-    _check_sizes(splits)
+    _check_sizes_and_labels(splits)
     return splits
 
 
@@ -83,7 +84,7 @@ def _hold_out_fifth(rows: list[Row], most: int) -> tuple[list[Row], list[Row]]:
     return rows[:size], rows[size:]
 
 
-def _check_sizes(splits: Splits) -> None:
+def _check_sizes_and_labels(splits: Splits) -> None:
     for name, rows in splits.items():
         if len(rows) < FEWEST_SENTENCES:
             cause = f"there are too few distinct sentences to have {FEWEST_SENTENCES} for {name}"
@@ -103,7 +104,7 @@ def _without_new_labels(test: list[Row], trained: set[str], left_out: Counter[st
     if not new_labels:
         return test
     if 2 * len(new_labels) >= len(test_counts):
-        raise InputError(f"the training data lacks the test's labels, as {new_labels[0]!r}")
+        raise InputError(f"the training data lacks the test's labels, such as {new_labels[0]!r}")
     unit = "sentences" if "label" in test[0] else "tokens"
     for label in new_labels:
         reason = f"test {unit} with the label {label!r}, which training lacks"

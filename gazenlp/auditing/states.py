@@ -1,5 +1,6 @@
 """The frozen encoder's state for each token. These take most of an audit's memory."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -28,12 +29,12 @@ def encode(sentences: list[list[str]], encoder_name: str, device: str) -> np.nda
     parts = [tokens[n : n + WINDOW] for tokens in sentences for n in range(0, len(tokens), WINDOW)]
     starts = np.cumsum([0, *map(len, parts)])
     states = None
-    for numbers in _batches_of_parts(parts):
-        words = _as_words([parts[number] for number in numbers], device)
+    for part_numbers in _batches_of_parts(parts):
+        words = _as_words([parts[number] for number in part_numbers], device)
         batch = token_states(encoder, tokenizer, words)[words.mask].float().cpu().numpy()
         if states is None:
             states = _empty_states(starts[-1], batch.shape[1])
-        rows = np.concatenate([np.arange(starts[n], starts[n + 1]) for n in numbers])
+        rows = np.concatenate([np.arange(starts[n], starts[n + 1]) for n in part_numbers])
         largest = np.finfo(states.dtype).max
         states[rows] = batch.clip(-largest, largest)
     assert states is not None, "there are no sentences"
@@ -41,7 +42,7 @@ def encode(sentences: list[list[str]], encoder_name: str, device: str) -> np.nda
 
 
 def _batches_of_parts(parts: list[list[str]]) -> Iterator[pd.Index]:
-    """Yield the numbers of parts with about as many characters, so that there is little padding.
+    """Yield batches of the parts' numbers. A batch's parts are of similar length, to spare padding.
 
     Characters are counted, and not tokens, since one token may be hundreds of the encoder's pieces.
     """
@@ -54,7 +55,8 @@ def _batches_of_parts(parts: list[list[str]]) -> Iterator[pd.Index]:
 def _as_words(sentences: list[list[str]], device: str) -> Words:
     lengths = torch.tensor([len(tokens) for tokens in sentences])
     mask = torch.arange(int(lengths.max())) < lengths[:, None]
-    return Words(torch.empty(0), mask.to(device), lengths, tokens=sentences)
+    no_vectors = torch.empty(0)  # the encoder reads the tokens themselves
+    return Words(no_vectors, mask.to(device), lengths, tokens=sentences)
 
 
 def _empty_states(tokens: int, width: int) -> np.ndarray:
@@ -65,7 +67,7 @@ def _empty_states(tokens: int, width: int) -> np.ndarray:
 def standardise_states(states: np.ndarray, is_training: np.ndarray) -> None:
     """Centre each dimension on the training tokens, and divide all by one deviation, in place."""
     training_rows = np.flatnonzero(is_training)
-    stride = -(-len(training_rows) // SAMPLE_TOKENS)  # rounded up
+    stride = math.ceil(len(training_rows) / SAMPLE_TOKENS)
     sample = states[training_rows[::stride]].astype(np.float32, copy=False)
     mean = sample.mean(axis=0)
     sample -= mean

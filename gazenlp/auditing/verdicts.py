@@ -8,8 +8,9 @@ from gazenlp.auditing.comparing import judge_runs
 from gazenlp.auditing.scores import MACRO_F1, label_counts
 from gazenlp.metrics.comparisons import Comparison
 
-Pair = tuple[str, str]
+Pair = tuple[str, str]  # a condition, and the one that it is compared against
 
+# Each of these pairs is named for the question that it asks.
 GAZE = ("gaze", "none")
 BEYOND_LEXICAL = ("lexical_gaze", "lexical")
 SHUFFLED = ("gaze", "shuffled")
@@ -17,6 +18,7 @@ LEXICAL = ("lexical", "none")
 ORACLE = ("oracle", "none")
 PAIRS = [GAZE, BEYOND_LEXICAL, SHUFFLED, LEXICAL, ("gaze", "lexical"), ORACLE]
 
+# The answers to a question. They are not the verdicts on one comparison, though "helps" is both.
 HELPS = "helps"
 DOES_NOT_HELP = "does not help"
 CANNOT_TELL = "cannot tell"
@@ -26,7 +28,7 @@ def counts_by_run(predictions: pd.DataFrame) -> dict[tuple[str, int], pd.DataFra
     """Return the `label_counts` of each (condition, seed) in a table of `Bench.run`."""
     counts = {}
     for column in predictions.columns.drop(["example", "label"]):
-        condition, _, seed = column.rpartition("-")
+        condition, _, seed = column.rpartition("-")  # such as gaze-0
         counts[condition, int(seed)] = label_counts(predictions, predictions[column])
     return counts
 
@@ -48,7 +50,7 @@ def comparison_of(table: pd.DataFrame, pair: Pair) -> Comparison:
     return rows.iloc[0].to_dict()
 
 
-def oracle_gains(table: pd.DataFrame) -> bool:
+def does_oracle_gain(table: pd.DataFrame) -> bool:
     """Tell whether the positive control shows that one way's test can see a gain at all."""
     return comparison_of(table, ORACLE)["low_corrected"] > 0
 
@@ -58,6 +60,6 @@ def answer(table: pd.DataFrame, pair: Pair) -> str:
     verdict = comparison_of(table, pair)["verdict"]
     if verdict == "helps":
         return HELPS
-    if verdict in ("negligible", "harms") and oracle_gains(table):
+    if verdict in ("negligible", "harms") and does_oracle_gain(table):
         return DOES_NOT_HELP
     return CANNOT_TELL

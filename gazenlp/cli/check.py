@@ -47,7 +47,8 @@ def _check_corpus(options: argparse.Namespace) -> None:
     from gazenlp.corpora.settings import Origin
     from gazenlp.corpora.sources import CorpusFiles
 
-    file_format = options.format or survey.KINDS[options.kind][0]
+    default_format, *_ = survey.KINDS[options.kind]
+    file_format = options.format or default_format
     files = CorpusFiles(options.files, file_format, options.encoding)
     columns = dict(options.column)
     origin = Origin(columns=columns, quotes=options.quotes, annotator=options.annotator)
@@ -87,5 +88,6 @@ def add_commands(commands: Any) -> None:
     option("files", type=Path, nargs="+", metavar="FILE")
     option("--format", metavar="F", help="default: table; conll for supertags, glove for vectors")
     table_options(option)
-    option("--annotator", type=int, choices=(1, 2, 3), default=1, help="of Broadcast (default: 1)")
-    option("--csv", action="store_true", help="write every row, in the plain format of its kind")
+    annotator_help = "whose compressions of the Broadcast corpus to read (default: 1)"
+    option("--annotator", type=int, choices=(1, 2, 3), default=1, help=annotator_help)
+    option("--csv", action="store_true", help="write every row that was read, as CSV")

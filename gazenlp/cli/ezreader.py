@@ -53,7 +53,7 @@ def fit(options: argparse.Namespace) -> None:
         language_model=options.language_model,
         seed=options.seed,
         threads=options.threads,
-        **layout(options)._asdict(),
+        **layout(options)._asdict(),  # columns, encoding and quotes
     )
     print(result, end="")
     if not sys.stdout.isatty():  # on a terminal, the YAML's comments have just shown the report
@@ -83,14 +83,16 @@ def _add_simulate(commands: Any) -> None:
         "--variation",
         type=float,
         nargs="?",
-        const=True,
+        const=True,  # without a number, this is `variation=True` of `gazenlp.simulate`
         default=0.0,
         metavar="SD",
-        help="let readers differ in speed: as Provo's do, or by this SD of the logarithm",
+        help="let readers differ in speed. SD is the standard deviation of their log time to "
+        "recognise a word (default: as in the Provo corpus)",
     )
     option("--reference", action="store_true", help="do as Reichle's program does in every detail")
     option("--no-regressions", action="store_true", help="discard trials with a regression")
-    option("--format", choices=("text", "table", "ezreader"), help="default: by name and top lines")
+    format_help = "default: the file's name and first lines decide"
+    option("--format", choices=("text", "table", "ezreader"), help=format_help)
     _add_model_options(option)
 
 
@@ -102,7 +104,7 @@ def _add_fit(commands: Any) -> None:
         "--free",
         type=_names,
         metavar="NAMES",
-        help="the parameters to fit, such as alpha1,M1 (default: those that can be recovered)",
+        help="the parameters to fit, such as alpha1,M1 (default: alpha1,alpha2,M1,psi,lambda)",
     )
     option("--intervals", action="store_true", help="give each estimate a 95%% interval")
     option(

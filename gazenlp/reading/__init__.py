@@ -1,1 +1,1 @@
-"""Reading measures from fixations, and E-Z Reader: its simulator and its fitting."""
+"""Measures from fixations; E-Z Reader and its fitting; the learned reader; scan paths' scores."""

@@ -51,8 +51,8 @@ def simulate(
         reference: Do as Reichle's program does: the last fixation is lost, the first and last word
             get no result, a mean over no trials is 0, and a gaze goes on after a regression.
         regressions: Whether to keep trials in which the eye goes back to an earlier word.
-        variation: Whether readers differ in speed as Provo's do; or the SD of the logarithm of
-            their time to recognise a word.
+        variation: Whether readers differ in speed as those of the Provo corpus do; or the
+            standard deviation of the logarithm of their time to recognise a word.
         columns: What the table calls our columns, such as `{"predictability": "cloze"}`.
         lines: Take each line, or each string of a list, as one sentence.
         threads: By default, one for each core.
@@ -61,7 +61,7 @@ def simulate(
         A row for each word: `sentence`, `position`, `word`; the mean durations `ffd`, `sfd`, `gd`,
         `tt` and `go_past` in ms; the shares `p_skip`, `p_one`, `p_multi`, `p_fix`,
         `p_regression_out` and `p_regression_in`; `n_fix`; and the word table's other columns.
-        `tt` leaves out the readers who never fixated the word, whom `trials` gives a `tt` of 0.
+        `tt` is a mean over the readers who fixated the word. In `trials` the others have a 0.
     """
     simulator = simulator_of(model, readers, seed, parameters, reference, regressions, variation)
     passages = passages_of(text, Layout(columns), lines, language)
@@ -87,7 +87,7 @@ def trials(
 ) -> pd.DataFrame:
     """Simulate readers, and return each reader's measures on each word.
 
-    These are the trials whose means `simulate` returns, and it explains the other arguments.
+    `simulate` returns the means of these same trials. See it for the other arguments.
 
     Args:
         regions: Measure regions in place of words. A region is a run of words with one value in
@@ -122,7 +122,7 @@ def scan_paths(
 ) -> pd.DataFrame:
     """Simulate readers, and return each of their fixations.
 
-    These are the trials whose means `simulate` returns, and it explains the other arguments.
+    `simulate` returns the means of these same trials. See it for the other arguments.
 
     Args:
         carry: Add the word table's other columns to each fixation.
@@ -145,7 +145,7 @@ def simulator_of(
     parameters: ParameterSource,
     reference: bool,
     regressions: bool,
-    variation: float,
+    variation: bool | float,
 ) -> Simulator:
     """Check the options of `simulate`, and return the simulated readers that they describe."""
     if model == "ezreader":

@@ -19,8 +19,8 @@ def word_features(passage: Passage) -> np.ndarray:
 
     The 1 tells a word from the margin around a sentence. The rest is scaled to lie near 0.
     """
-    length = np.log(passage.length.clip(max=20) / 4) * 2
-    frequency = np.log10(passage.frequency.clip(min=1)) / 1.5 - 2
+    length = np.log(passage.length.clip(max=20) / 4) * 2  # 0 for four letters
+    frequency = np.log10(passage.frequency.clip(min=1)) / 1.5 - 2  # 0 for 1,000 per million
     ends_in_punctuation = [not word[-1:].isalnum() for word in passage.words]
     return np.column_stack([np.ones_like(length), length, frequency, ends_in_punctuation])
 
@@ -40,7 +40,8 @@ class Eyes:
             features: The passage's `word_features`.
             bounds: The passage's sentence bounds.
             sentences: The number of each trial's sentence.
-            traits: A row for each trial, with its reader's traits.
+            traits: A row for each trial, with how much its reader skips, refixates and goes back,
+                and how long that reader's fixations are.
         """
         self.traits = traits
         self.word_counts = np.diff(bounds)[sentences]
@@ -72,7 +73,7 @@ class Eyes:
         to_edges = np.clip([position, last_word - position, last_word - furthest], -1, 4)
         history = [furthest - position, self.last_move[trials], self.move_before_last[trials]]
         distances = np.vstack([to_edges, np.clip(history, -10, 10)], dtype=np.float32)
-        scaled_distances = np.arcsinh(distances).T
+        scaled_distances = np.arcsinh(distances).T  # like a logarithm, but it keeps the sign
         return np.hstack([nearby_words, scaled_distances, self.traits[trials]], dtype=np.float32)
 
     def targets(self, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -89,7 +90,8 @@ class Eyes:
 
         is_possible = (targets >= 0) & (targets < word_counts)
         has_started = position != BEFORE_SENTENCE
-        has_neared_end = furthest + SHORT_MOVES[-1] >= word_counts
+        # The last move is STOP. It is possible once a short move could have left the sentence.
+        has_neared_end = furthest + SHORT_MOVES.max() >= word_counts
         is_possible[:, -1:] = has_started & has_neared_end
         return targets, is_possible
 

@@ -20,7 +20,7 @@ from gazenlp.progress import progress_bar
 from gazenlp.reading.observations import Observations
 from gazenlp.reading.parameters import Parameters
 from gazenlp.reading.passage import Passage
-from gazenlp.reading.simulator import CORES, Simulator
+from gazenlp.reading.simulator import CORES, LARGEST_SEED, Simulator
 
 BOUNDS = {
     "alpha1": (30, 300),
@@ -52,6 +52,7 @@ WORDS_PER_EVALUATION = 100_000  # this many are simulated to judge one set of pa
 MOST_WORDS = 6000  # a larger corpus is fitted by a sample of its texts
 SCORING_READERS = 400
 RESAMPLES = 16
+IMPOSSIBLE_LOSS = 1e9  # of parameters that cannot be simulated; it is far above any real loss
 
 Loss = Callable[[np.ndarray], float]
 
@@ -146,9 +147,9 @@ def fit_observations(
 
 
 def _held_out_texts(text_count: int, every: int) -> np.ndarray:
-    """Mark every so-manyth text, or the last one if there are too few."""
+    """Mark every nth text, where n is `every`; or the last text if there are fewer than n."""
     if text_count < 2 or every < 2:
-        raise InputError("fitting needs at least two texts, and to hold out at most every second")
+        raise InputError("fitting needs at least two texts, and may hold out at most half of them")
     text_numbers = np.arange(1, text_count + 1)
     return text_numbers % min(every, text_count) == 0
 
@@ -213,8 +214,10 @@ def _make_loss(data: Observations, space: _SearchSpace, seed: int, resample: boo
             parameters = space.parameters(point)
             squares = errors_of_group(parameters, 0) * errors_of_group(parameters, 1)
         except (InputError, ValidationError):
-            # A time is negative, or a trial is endless. This leads the search back to the start.
-            return 1e9 + np.abs(point - space.start_point).sum()
+            # These parameters make a time negative or a trial endless. The loss grows with the
+            # distance from the start, which is known to work, and so leads the search back.
+            distance_from_start = np.abs(point - space.start_point).sum()
+            return IMPOSSIBLE_LOSS + distance_from_start
         return np.nanmean(squares * word_weights)
 
     return loss
@@ -222,7 +225,7 @@ def _make_loss(data: Observations, space: _SearchSpace, seed: int, resample: boo
 
 def _simulation_seed(seed: int, group: int) -> int:
     """Return the seed of a group of simulated readers. Groups 0 and 1 fit, and group 2 scores."""
-    return 3 * seed + group
+    return (3 * int(seed) + group) % (LARGEST_SEED + 1)
 
 
 def _minimise(loss: Loss, start: np.ndarray, seed: int, threads: int, title: str) -> np.ndarray:
@@ -245,6 +248,7 @@ def _minimise(loss: Loss, start: np.ndarray, seed: int, threads: int, title: str
             points = search.ask()
             losses = list(pool.map(loss, points))
             search.tell(points, losses)
+    # This is the mean of the search's last distribution, which is less noisy than its best point.
     return np.array(search.result.xfavorite)
 
 
@@ -258,15 +262,15 @@ def _bootstrap_margins(
         title = f"resample {number} of {RESAMPLES}"
         points.append(_minimise(loss, space.start_point, seed + number, threads, title))
     standard_errors = np.sqrt(np.mean((np.array(points) - best_point) ** 2, axis=0))
-    t_quantile = stdtrit(RESAMPLES, 0.975)
+    t_quantile = stdtrit(RESAMPLES, 0.975)  # of Student's t, with RESAMPLES degrees of freedom
     return t_quantile * standard_errors
 
 
 def _warn_of_bounds(space: _SearchSpace, point: np.ndarray) -> None:
     for name, share, low, high in zip(space.free, point, space.low, space.high, strict=True):
         if not 0.02 < share < 0.98:
-            cause = f"{name} ended on a bound of its range, {low:g} to {high:g}: it is no estimate"
-            warnings.warn(cause, stacklevel=4)
+            cause = f"{name} ended on a bound of its range, {low:g} to {high:g}"
+            warnings.warn(f"{cause}, so do not take its value as an estimate", stacklevel=4)
 
 
 def _held_out_errors(

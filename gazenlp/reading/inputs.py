@@ -40,13 +40,15 @@ _UNITS = {
 _CORPUS_LINE = re.compile(r"\s*(?:[-+.,\deE]+\s+){3}\S+(?:\s+@)?\s*")
 
 
-def passages_of(text: AnyText, layout: Layout, lines: bool, language: str) -> Iterable[Passage]:
+def passages_of(
+    text: AnyText, layout: Layout, one_a_line: bool, language: str
+) -> Iterable[Passage]:
     """Return the passages of anything that `simulate` takes as its text."""
     if is_frame(text):
         return [table_passage(text, layout, language=language)]
     if isinstance(text, Path):
-        return file_passages(text, None, layout, lines, language)
-    sentences = read_text(text, lines=lines, language=language).sentences
+        return file_passages(text, None, layout, one_a_line, language)
+    sentences = read_text(text, lines=one_a_line, language=language).sentences
     sentences_with_words = (sentence for sentence in sentences if sentence)
     passages = list(text_passages(sentences_with_words, language))
     if not passages:
@@ -75,7 +77,7 @@ def file_passages(
     if kind is None and layout.columns:
         kind = "table"
     if kind is None:
-        kind, lines = _kind_of_file(file, lines, one_a_line)
+        kind, lines = _detect_format(file, lines, one_a_line)
 
     if kind == "text":
         sentences = read_sentences(lines, name, one_a_line, language=language)
@@ -84,7 +86,7 @@ def file_passages(
     return [table_passage(source, layout, lines, language)]
 
 
-def _kind_of_file(file: Path, lines: Lines, one_a_line: bool) -> tuple[str, Lines]:
+def _detect_format(file: Path, lines: Lines, one_a_line: bool) -> tuple[str, Lines]:
     """Return `text`, `table` or `ezreader`, and the file's lines with none of them used up."""
     kind, lines = kind_of_file(file, lines, one_a_line)
     if kind != "text":
@@ -107,9 +109,12 @@ def text_passages(sentences: Iterable[list[str]], language: str = "en") -> Itera
 def table_passage(
     source: TableSource, layout: Layout, lines: Lines | None = None, language: str = "en"
 ) -> Passage:
-    """Read and check a word table, and return it as one passage."""
+    """Read and check a word table, and return it as one passage.
+
+    `lines` are the lines of its file, if that has been opened already.
+    """
     words = read_words(source, layout, lines)
-    words.labels("word")  # refuses an empty cell
+    words.labels("word")  # called only for its check, which refuses a blank word
     place_in_sentence = words.cells.groupby("text", sort=False).cumcount()
     too_long = place_in_sentence >= MAX_SENTENCE
     words.refuse(too_long, f"a sentence has more than {MAX_SENTENCE} words")

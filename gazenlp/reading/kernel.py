@@ -9,6 +9,9 @@ Each running process has a time at which it will end. `read_sentence` moves the 
 earliest of these, and applies the rule for that event. Each rule is a function below it. Times are
 in ms, positions are in characters, and `p` holds the parameters under their published names.
 
+Each event gets one set of random `draws`. FIRST, SECOND and THIRD pick three independent values
+from that set, so the rules that one event applies must each pick a different one.
+
 The rules are those of Reichle's program, and docs/ezreader.md lists where they differ from the
 articles. What serves only speed is in numerics.py.
 """
@@ -89,7 +92,8 @@ TRIAL = np.dtype(
         ("integration_word", np.int64),
         ("integration_end", float),  # it stays in the past when the integration is over
         ("integration_will_fail", bool),
-        ("integration_event", float),  # its end, or IDLE if that end will change nothing
+        # The clock stops at an integration's end only if it fails, or is that of the last word.
+        ("integration_event", float),  # `integration_end` in those cases, and otherwise IDLE
         # The labile program
         ("m1_target", np.int64),
         ("m1_length", float),  # as intended; a negative length is leftward
@@ -215,21 +219,26 @@ def is_integrating(trial: Any) -> bool:
 @inlined
 def lexical_time(trial: Any, word: Any, p: Any) -> float:
     """Return the base time of L1 and L2. Context does not help while an integration runs."""
-    has_no_context = is_integrating(trial) or trial.now == 0
+    is_start_of_trial = trial.now == 0
+    has_no_context = is_integrating(trial) or is_start_of_trial
     predictability = 0.0 if has_no_context else word.predictability
     return (word.base_time - p.alpha3 * predictability) * trial.slowness
 
 
 @inlined
 def eccentricity(word: Any, x: float) -> float:
-    """Return the distances from the eye to a word's n + 1 letter boundaries, summed, over n."""
+    """Return how far a word is from the eye, in characters.
+
+    For a word of n letters, it is the sum of the distances to the n + 1 letter boundaries, divided
+    by n.
+    """
     x_from_first_letter = x - word.left - 1
     return sum_of_distances(x_from_first_letter, word.length) / word.length
 
 
 @inlined
 def slowing(trial: Any, characters: float) -> float:
-    """Return the factor by which this eccentricity slows L1, which is epsilon to that power."""
+    """Return epsilon ** characters, the factor by which so large an eccentricity slows L1."""
     return fast_exp(trial.ln_epsilon * characters)
 
 
@@ -270,9 +279,10 @@ def end_lexical_access(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> N
     """The word's integration starts, and attention moves on.
 
     But if the word before it is still being integrated, that integration fails (a slow failure).
+    The sentence's first word cannot fail in this way, and no word fails twice.
     """
-    earlier = trial.integration_word
-    if is_integrating(trial) and earlier > 0 and not at(words, earlier).has_failed:
+    earlier_word = trial.integration_word
+    if is_integrating(trial) and earlier_word > 0 and not at(words, earlier_word).has_failed:
         trial.integration_end = trial.now
         trial.integration_event = IDLE
         go_back(trial, words, p, draws)
@@ -295,12 +305,13 @@ def end_lexical_access(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> N
 def end_integration(trial: Any, words: np.ndarray, p: Any, draws: Draws) -> None:
     """The integration fails (a rapid failure), or else that of the last word ends the reading."""
     trial.integration_event = IDLE
+    # While attention is still on the first word, there is nothing to go back to.
     has_left_first_word = trial.integration_word > 0 or trial.attended_word > 0
     if trial.integration_will_fail and has_left_first_word:
         go_back(trial, words, p, draws)
     elif trial.integration_word == len(words) - 1:
         trial.finished = True  # saccades that are under way still land
-        trial.stage = SHIFT
+        trial.stage = SHIFT  # any stage but L1, which `end_visual_delay` would go on with
         trial.stage_end = IDLE
 
 
@@ -379,7 +390,7 @@ def end_saccade(trial: Any, words: np.ndarray, p: Any, draws: Draws, reference: 
     line_end = at(words, len(words) - 1).right
     trial.x = min(max(trial.x + trial.saccade_length, 0.0), line_end)
     if reference and trial.x == line_end:
-        trial.fixated_word = 0  # Reichle's program books this position to the first word
+        trial.fixated_word = 0  # Reichle's program counts this position as the first word
     else:
         trial.fixated_word = word_at(words, trial.x, trial.saccade_target)
     trial.fixation_start = trial.now
@@ -393,8 +404,9 @@ def end_saccade(trial: Any, words: np.ndarray, p: Any, draws: Draws, reference: 
 
 @inlined
 def end_of_fixation(trial: Any) -> float:
-    """Return the time at which any process last ended before this landing.
+    """Return the end of the fixation that this landing follows.
 
+    That is the last time at which any process ended, so never before the saccade's launch.
     The loop does not stop at the end of M2 or of a successful integration, so both are added here.
     """
     last_integration_end = 0.0 if is_integrating(trial) else trial.integration_end

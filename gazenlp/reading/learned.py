@@ -44,7 +44,10 @@ def _shipped_weights() -> Mapping[str, Any]:
 
 @dataclass(frozen=True)
 class LearnedReader(Simulator):
-    """A group of learned readers. They take E-Z Reader's place, and so give the same tables."""
+    """A group of learned readers. They take E-Z Reader's place, and so give the same tables.
+
+    The inherited fields `parameters` and `variation` belong to E-Z Reader, and have no effect.
+    """
 
     weights: Mapping[str, Any] = field(default_factory=_shipped_weights)
 
@@ -64,7 +67,9 @@ class LearnedReader(Simulator):
         sentence = np.repeat(sentences, len(readers))
         reader = np.tile(readers, len(sentences))
         eyes = Eyes(words, passage.bounds, sentence, self._traits(reader))
-        trial_keys = (passage.first_sentence + sentence + 1) * 2**32 + reader
+        # A trial's random numbers depend on one key, with the sentence in its upper 32 bits.
+        sentence_in_text = passage.first_sentence + sentence
+        trial_keys = (sentence_in_text + 1) * 2**32 + reader
         trial, position, duration = self._draw_fixations(eyes, trial_keys)
 
         fixation_counts = np.bincount(trial)
@@ -92,7 +97,8 @@ class LearnedReader(Simulator):
         The result is in order of trial, and then of time.
         """
         weights = {name: np.asarray(value) for name, value in self.weights.items()}
-        most_fixations = 10 + 5 * eyes.word_counts
+        most_fixations = 10 + 5 * eyes.word_counts  # a trial that has not stopped by then is ended
+        draw_numbers = [[0], [1]]  # as keys, these give a row of draws for moves and for durations
         trials = np.arange(len(trial_keys))
         fixations = []
         step = 0
@@ -102,7 +108,7 @@ class LearnedReader(Simulator):
             must_stop = step >= most_fixations[trials]
             is_possible[must_stop] = targets[must_stop] == STOP
 
-            move_draws, duration_draws = _uniform(self.seed, step, [[0], [1]], trial_keys[trials])
+            move_draws, duration_draws = _uniform(self.seed, step, draw_numbers, trial_keys[trials])
             moves = _choose_moves(logits, is_possible, move_draws)
             rows = np.arange(len(trials))
             if step > 0:  # the first move leads to the first fixation, and follows none
@@ -119,10 +125,10 @@ class LearnedReader(Simulator):
 
 def _choose_moves(logits: np.ndarray, is_possible: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Sample a possible move from each row's softmax, given a uniform draw for each row."""
-    odds = np.exp(logits.clip(-40, 40)) * is_possible
-    cumulative_odds = odds.cumsum(axis=1)
-    thresholds = draws * cumulative_odds[:, -1]
-    return (cumulative_odds < thresholds[:, None]).sum(axis=1)
+    weights = np.exp(logits.clip(-40, 40)) * is_possible
+    cumulative_weights = weights.cumsum(axis=1)
+    thresholds = draws * cumulative_weights[:, -1]
+    return (cumulative_weights < thresholds[:, None]).sum(axis=1)
 
 
 def _uniform(*keys: Any) -> np.ndarray:
@@ -132,6 +138,7 @@ def _uniform(*keys: Any) -> np.ndarray:
     """
     state = np.zeros(1, np.uint64)
     for key in keys:
+        # `py_func` is the function as it was before compiling, which also takes arrays.
         state = scramble.py_func(state + STREAM_STEP + np.asarray(key, np.uint64))
     top_52_bits = state >> np.uint64(12)
     return (top_52_bits + 0.5) / 2**52

@@ -29,11 +29,12 @@ def local_record(typing_context: Any, dtype: Any) -> Any:
     record_type = dtype.dtype
 
     def allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        """Write the machine instructions that reserve the record on the stack, and zero it."""
         record = cgutils.alloca_once(builder, context.get_data_type(record_type), zfill=True)
         record.align = 8
         return record
 
-    return record_type(dtype), allocate
+    return record_type(dtype), allocate  # numba asks for the signature and the code's generator
 
 
 @inlined
@@ -87,7 +88,7 @@ def trial_stream(seed: int, sentence: int, reader: int) -> np.uint64:
 @inlined
 def reader_normal(tables: np.ndarray, seed: int, reader: int) -> float:
     """Return a standard normal value that belongs to a reader, and is the same in every trial."""
-    no_sentence = -1
+    no_sentence = -1  # no real sentence has this number, so no trial shares the stream
     bits = trial_stream(seed, no_sentence, reader)
     return tables[NORMAL_ROW, bits % np.uint64(QUANTILES)]
 
@@ -96,7 +97,7 @@ class Draws(NamedTuple):
     """All the randomness of one event, so that the generator runs only once for it.
 
     The 64 bits hold four independent parts. The parts FIRST, SECOND and THIRD have 12 bits each,
-    and choose a quantile. The last 28 bits are a uniform value. An event may use each part once.
+    and choose a quantile. The top 28 bits are a uniform value. An event may use each part once.
     """
 
     tables: np.ndarray
@@ -115,22 +116,22 @@ def draws_of(tables: np.ndarray, stream: np.uint64) -> Draws:
 @inlined
 def gamma(mean: float, draws: Draws, part: int) -> float:
     """Return a gamma-distributed value with this mean."""
-    quantile = (draws.bits >> part) & (QUANTILES - 1)
-    return mean * draws.tables[GAMMA_ROW, quantile]
+    quantile_number = (draws.bits >> part) & (QUANTILES - 1)
+    return mean * draws.tables[GAMMA_ROW, quantile_number]
 
 
 @inlined
 def normal(sd: float, draws: Draws, part: int) -> float:
     """Return a normally distributed value with a mean of 0 and this standard deviation."""
-    quantile = (draws.bits >> part) & (QUANTILES - 1)
-    return draws.tables[NORMAL_ROW, quantile] * sd
+    quantile_number = (draws.bits >> part) & (QUANTILES - 1)
+    return draws.tables[NORMAL_ROW, quantile_number] * sd
 
 
 @inlined
 def happens(probability: float, draws: Draws) -> bool:
     """Return True with this probability."""
-    last_28_bits = (draws.bits >> 36) & (2**28 - 1)
-    return last_28_bits / 2**28 < probability
+    top_28_bits = (draws.bits >> 36) & (2**28 - 1)
+    return top_28_bits / 2**28 < probability
 
 
 # Functions of a real number
@@ -148,7 +149,7 @@ def fast_exp(y: float) -> float:
     if not abs(y) < 15:
         return math.exp(y)
     nearest = np.rint(y * 64)
-    r = y - nearest / 64
+    r = y - nearest / 64  # the remainder
     r2 = r * r
     series = 1 + r + r2 * (1 / 2 + r / 6) + r2 * r2 * (1 / 24 + r / 120)
     return _EXP_TABLE[np.uint64(nearest + 1024)] * series
@@ -163,7 +164,7 @@ def fast_log(ms: float) -> float:
     if not 32 <= ms < 1023:
         return math.log(max(ms, 1e-9))
     nearest = np.rint(ms)
-    r = (ms - nearest) / nearest
+    r = (ms - nearest) / nearest  # the remainder, so that ms = nearest * (1 + r)
     r2 = r * r
     return _LOG_TABLE[np.uint64(nearest)] + r + r2 * (r / 3 - 1 / 2) + r2 * r2 * (r / 5 - 1 / 4)
 

@@ -14,7 +14,7 @@ from gazenlp.reading.simulator import Simulator
 
 # The mean of each measure that can be fitted is the ratio of two of the simulator's sums.
 _RATIOS = {
-    "first_pass": ("first_pass", "trials"),
+    "first_pass": ("first_pass", "trials"),  # unlike `gd`, its mean counts a skip as 0
     "ffd": ("ffd", "not_skipped"),
     "gd": ("gd", "not_skipped"),
     "total": ("tt", "trials"),
@@ -41,7 +41,7 @@ class Observations:
         first_pass_times = gaze.filter(["ffd", "gd"])
         unless_skipped = first_pass_times.where(first_pass_times > 0)
         values = gaze.filter(["first_pass", "total"]).join(unless_skipped)
-        values["p_fix"] = np.sign(gaze["total"])
+        values["p_fix"] = np.sign(gaze["total"])  # 1 if fixated, 0 if not, and NaN if unknown
         values["p_skip"] = gaze.get("skip")
         values["p_regression"] = gaze.get("regression_out")
         values = values.dropna(axis=1, how="all")

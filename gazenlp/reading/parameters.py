@@ -29,7 +29,7 @@ class Parameters(Settings):
     alpha1: Annotated[Time, Field(gt=0)] = 115  # the base time of the familiarity check, L1
     alpha2: Time = 2.2  # the time saved for each unit of ln(frequency)
     alpha3: Time = 13  # the time saved for each unit of predictability
-    delta: Amount = 0.22  # the time of lexical access, L2, as a share of the base time
+    delta: Amount = 0.22  # the time of lexical access, L2, as a multiple of the base time
 
     # Integrating it into the sentence
     I: Time = 25  # the time of an integration  # noqa: E741
@@ -90,5 +90,5 @@ def _parameter_file(name: str | Path) -> Path:
         return presets[str(name)]
     is_standard_input = str(file) == "-"
     if not file.exists() and not is_standard_input:
-        raise InputError.at(file, None, f"it is no file, and no preset ({', '.join(presets)})")
+        raise InputError.at(file, None, f"there is no such file or preset ({', '.join(presets)})")
     return file

@@ -85,7 +85,10 @@ class Passage:
         return self.left_edges() + 1 + self.length / 2
 
     def select_sentences(self, keep: np.ndarray) -> Passage:
-        """Return a passage of only the sentences for which `keep` is true."""
+        """Return a passage of only the sentences for which `keep` is true.
+
+        It stands alone: its `first_sentence` is 0, and it has no `other_columns`.
+        """
         keep_word = keep.repeat(self.word_counts)
         return Passage(
             words=list(compress(self.words, keep_word)),

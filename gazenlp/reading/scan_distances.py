@@ -87,14 +87,15 @@ def _score_sentence(
     time_distances = squareform(pdist(total_times)) / np.sqrt(word_count)  # a root mean square
     matrices = np.array([edit_distances, time_distances])  # (2, trials, trials)
 
-    weights = reader_weights[:, trials["reader"]]
+    weights = reader_weights[:, trials["reader"]]  # (weightings, trials)
     human_weights = weights * trials["is_human"].to_numpy()
     generated_weights = weights - human_weights
     between = _mean_over_pairs(matrices, generated_weights, human_weights)
     within_generated = _mean_over_pairs(matrices, generated_weights, generated_weights)
     within_human = _mean_over_pairs(matrices, human_weights, human_weights)
     order_energy, time_energy = 2 * between - within_generated - within_human
-    return {"order": order_energy, "time": time_energy, "edit_distance": between[0]}
+    mean_edit_distance, _ = between
+    return {"order": order_energy, "time": time_energy, "edit_distance": mean_edit_distance}
 
 
 def _mean_over_pairs(matrices: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -102,7 +103,8 @@ def _mean_over_pairs(matrices: np.ndarray, first: np.ndarray, second: np.ndarray
 
     `first` and `second` have the weights of a pair's two trials, with a row for each resample.
     """
-    weighted_sums = (first @ matrices * second).sum(axis=-1)
+    summed_over_first = first @ matrices  # (matrices, weightings, trials)
+    weighted_sums = (summed_over_first * second).sum(axis=-1)
     weight_of_all_pairs = first.sum(axis=1) * second.sum(axis=1)
     weight_of_self_pairs = (first * second).sum(axis=1)
     return weighted_sums / (weight_of_all_pairs - weight_of_self_pairs)

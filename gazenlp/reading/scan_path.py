@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.lines import Line2D
 
 READERS_SHOWN = 5  # unless the caller names the readers
-LONGEST_LINE = 110  # in characters; the words of a longer text are written upright
+LONGEST_LINE = 110  # in characters; the words of a longer text are turned by 90 degrees
 INCHES_PER_CHARACTER = 0.1
 BAR_WIDTH = 4  # in points
 BAR_SPACING = 5.5  # in points, between the middles of two bars that stand side by side
@@ -197,7 +197,8 @@ def _separate_bars(bars: pd.DataFrame, spacing: float) -> np.ndarray:
         at_same_time = (starts < bar.end + TOUCHING_MS) & (ends > bar.start - TOUCHING_MS)
         neighbours = placed_x[at_same_time & ~np.isnan(placed_x)]
         # The candidates are the bar's true place, and places all over its word, nearest first.
-        candidates = np.append(bar.x, np.linspace(bar.right, bar.left + 0.5, 100))
+        places_in_word = np.linspace(bar.right, bar.left + 0.5, 100)
+        candidates = np.append(bar.x, places_in_word)
         candidates = candidates[abs(candidates - bar.x).argsort(kind="stable")]
         room = abs(candidates[:, None] - neighbours).min(axis=1, initial=spacing)
         placed_x[number] = candidates[room.argmax()]

@@ -1,7 +1,8 @@
 """How close generated scan paths are to people's. docs/scan-paths.md defines each score.
 
 Within this module, a table of fixations has the columns `sentence`, `reader`, `position` and
-`duration`. Its sentences and positions are counted from 0, and refer to a `Passage`.
+`duration`. Its sentences and positions are counted from 0, and refer to a `Passage`. A reader's
+*habits* are the rates of skips, refixations and regressions, and the mean duration of a fixation.
 """
 
 from collections import Counter
@@ -26,6 +27,8 @@ from gazenlp.text.features import positions
 
 SIMULATED_READERS = 100  # of E-Z Reader, which every generator is compared with
 MOST_READERS = 1000  # of one text; every pair of them is compared
+HALF_OF_PEOPLE = "half of the people"  # this and the next are names of the result's rows
+ALL_PEOPLE = "people"
 
 
 def score_scan_paths(
@@ -52,6 +55,9 @@ def score_scan_paths(
     """
     if not isinstance(generated, Mapping):
         generated = {"generated": generated}
+    for name in (HALF_OF_PEOPLE, ALL_PEOPLE):
+        if name in generated:
+            raise InputError(f"the result has its own row {name!r}; rename that generator")
     recorded_layout = Layout(columns or {}, encoding)
     sources = [(recorded, recorded_layout)]
     sources += [(source, Layout({}, encoding)) for source in generated.values()]
@@ -67,6 +73,7 @@ def score_scan_paths(
         people, *generated_tables = _on_shared_texts(tables, left_out)
 
     passage = table_passage(word_table, recorded_layout)
+    # The tables of fixations count sentences and positions from 0, so the passage must too.
     passage.sentence = word_table.id_numbers("text")
     passage.position = positions(passage.word_counts)
     tables_by_name = dict(zip(generated, generated_tables, strict=True))
@@ -138,8 +145,8 @@ def score_table(
     one_half = people[reader_numbers % 2 == 1]
     other_half = people[reader_numbers % 2 == 0]
     between_halves = distances(one_half, other_half, passage, seed)
-    rows["half of the people"] = between_halves | _habit_row(one_half, passage)
-    rows["people"] = _habit_row(people, passage)
+    rows[HALF_OF_PEOPLE] = between_halves | _habit_row(one_half, passage)
+    rows[ALL_PEOPLE] = _habit_row(people, passage)
     return pd.DataFrame(rows).T
 
 

@@ -21,6 +21,7 @@ from gazenlp.tables.measures import SUMS, add_trials
 
 WORDS_PER_BATCH = 25_000  # the fixations on this many simulated words fit in the processor's cache
 MOST_READERS = 10_000_000
+LARGEST_SEED = 2**63 - 1
 CORES: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 VARIATION = 0.2  # gives first fixations the spread of Provo's readers; see benchmarks/fitting.py
 
@@ -62,7 +63,7 @@ class Simulator:
 
     def __post_init__(self) -> None:
         _check_whole_number("readers", self.readers, 1, MOST_READERS)
-        _check_whole_number("seed", self.seed, 0, 2**63 - 1)
+        _check_whole_number("seed", self.seed, 0, LARGEST_SEED)
         if not isinstance(self.variation, Real) or not 0 <= self.variation <= 1:
             raise InputError(f"variation must be a number from 0 to 1, not {self.variation!r}")
 
@@ -92,9 +93,10 @@ class Simulator:
                 if bar is not None:
                     bar.update(len(batch.sentence))
 
-        # No sentence is in two groups, so no two threads write to the same row.
+        # No sentence is in two groups, so no two threads write to the same row. If a group raises
+        # an error, `list` raises it here, and the groups that have not started are cancelled.
         with ThreadPoolExecutor(threads or CORES) as pool:
-            list(pool.map(add_group, self._groups(passage)))  # an error cancels those that wait
+            list(pool.map(add_group, self._groups(passage)))
         sums["trials"] = trial_counts.repeat(passage.word_counts)
         return sums
 
@@ -105,13 +107,18 @@ class Simulator:
             yield from self._batches_of_group(passage, words, sentences)
 
     def _groups(self, passage: Passage) -> list[range]:
-        """Group the sentences into batches. One whose readers fill several batches stands alone."""
-        batch_at_bound = (passage.bounds * float(self.readers)) // WORDS_PER_BATCH
-        first_batch = batch_at_bound[:-1]
+        """Divide the sentences into groups, each of which is one thread's task.
+
+        A group is several sentences whose trials make about one batch, or else a single sentence,
+        whose readers may need several batches.
+        """
+        words_read_at_bound = passage.bounds * float(self.readers)
+        batch_at_bound = words_read_at_bound // WORDS_PER_BATCH
+        first_batch = batch_at_bound[:-1]  # of each sentence
         last_batch = batch_at_bound[1:]
-        opens_batch = np.diff(first_batch, prepend=-1) > 0
-        fills_several = last_batch > first_batch + 1
-        group_starts = np.flatnonzero(opens_batch | fills_several)
+        starts_in_new_batch = np.diff(first_batch, prepend=-1) > 0
+        needs_several_batches = last_batch > first_batch + 1
+        group_starts = np.flatnonzero(starts_in_new_batch | needs_several_batches)
         group_bounds = [*group_starts, passage.sentence_count]
         return [range(start, end) for start, end in pairwise(group_bounds)]
 
@@ -125,7 +132,7 @@ class Simulator:
             batch = self._read(passage, words, sentences, readers)
             yield batch if self.regressions else batch.without_regressions()
 
-    # The learned reader replaces the three methods below.
+    # The subclass `LearnedReader` overrides the three methods below.
 
     def _readers_per_batch(self, passage: Passage, sentences: range) -> int:
         if len(sentences) > 1:

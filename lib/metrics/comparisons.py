@@ -1,4 +1,8 @@
-"""Comparisons that were fixed beforehand, the verdict on each, and the words for it."""
+"""Comparisons that were fixed beforehand, the verdict on each, and the words for it.
+
+A caller may add the column `published` to a table of comparisons, with the gain that a paper
+reports. The verdict then also says whether that gain is reproduced or ruled out.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,7 +22,8 @@ _COLUMNS = ["corpus", "condition", "against", "seeds", "difference"]
 _COLUMNS += [f"{end}{suffix}" for suffix in INTERVALS.values() for end in ("low", "high")]
 _COLUMNS += ["score", "against_score"]
 
-# Each finding's label in a table, and its sentence.
+# A finding is a verdict, except that "smaller than published" is divided into three findings.
+# Each has a label for a table, and a sentence.
 _WORDS = {
     "harms": ("a loss", "That is a **loss**"),
     "negligible": ("negligible", "That is **negligible**"),
@@ -89,9 +94,10 @@ def verdict(row: Comparison) -> tuple[str, str]:
         name = "helps"
     else:
         name = "too small to tell"
-    # Rare classes can keep a difference from being negligible although its other intervals are.
-    is_blocked = name == "too small to tell" and _is_within_margin(row, "corrected")
-    kind = "plain 90%" if name == "negligible" or is_blocked else "corrected"
+    # With rare classes the 90% interval can be the widest. If it alone keeps a difference from
+    # being negligible, it is the one to show.
+    only_90_is_too_wide = name == "too small to tell" and _is_within_margin(row, "corrected")
+    kind = "plain 90%" if name == "negligible" or only_90_is_too_wide else "corrected"
     if row["seeds"] == 1:
         name += ONE_SEED
     return name, interval_in_words(row, kind)
@@ -147,7 +153,7 @@ def _is_within_margin(row: Comparison, kind: str) -> bool:
 
 
 def _published(row: Comparison) -> float:
-    """Return the gain that a paper reports. Without one it is NaN, which fails every test."""
+    """Return the gain that a paper reports, or else NaN, with which `<` and `>` are false."""
     return row.get("published", float("nan"))
 
 

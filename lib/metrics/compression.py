@@ -53,12 +53,18 @@ def sentence_counts(
 
 def label_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
     """Return the scores of summed counts, which may be arrays. `f1` is micro F1 on kept tokens."""
-    keep, delete, wrong = (sums[name] for name in LABEL_COUNTS)
+    both_keep, both_delete, wrong = (sums[name] for name in LABEL_COUNTS)
+    right = both_keep + both_delete
     return {
-        "f1": 200 * keep / np.maximum(2 * keep + wrong, 1),
-        "f1_deleted": 200 * delete / np.maximum(2 * delete + wrong, 1),
-        "accuracy": 100 * (keep + delete) / (keep + delete + wrong),
+        "f1": _f1(both_keep, wrong),
+        "f1_deleted": _f1(both_delete, wrong),
+        "accuracy": 100 * right / (right + wrong),
     }
+
+
+def _f1(true_positives: Any, errors: Any) -> Any:
+    """Return F1 from 0 to 100. The errors are the false positives and the false negatives."""
+    return 100 * 2 * true_positives / np.maximum(2 * true_positives + errors, 1)
 
 
 def compression_scores(sums: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,14 +10,17 @@ FOLDS = 5
 
 
 def auc(labels: ArrayLike, values: ArrayLike) -> float:
-    """Return the chance that a random yes has a higher value than a random no. A coin gets 0.5."""
+    """Return the area under the ROC curve, which is 0.5 for values that say nothing.
+
+    It is the chance that a random item labelled yes has a higher value than one labelled no.
+    """
     from sklearn.metrics import roc_auc_score
 
     return float(roc_auc_score(labels, values))
 
 
 def auc_within(labels: Iterable[ArrayLike], values: Iterable[ArrayLike]) -> float:
-    """Return the AUC over the pairs of a yes and a no that stand in the same sentence.
+    """Return the AUC over pairs of words in one sentence, of which only one is labelled yes.
 
     Both arguments have an array for each sentence.
     """
@@ -56,8 +59,9 @@ def bits_saved(
     """Measure what the feature `added` says about the label beyond the `baseline` features.
 
     Returns:
-        The bits for each word `before` it is added, the bits that it has `saved`, and the plain
-        95% interval of that saving from `low` to `high`, by resampling the sentences.
+        `before`, the mean cross-entropy in bits without the feature; `saved`, the bits by which
+        the feature lowers it; and `low` and `high`, the plain 95% interval of that saving, from
+        resampling the sentences.
     """
     before = bits_left(words, baseline)
     after = bits_left(words, [*baseline, added])

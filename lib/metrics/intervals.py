@@ -3,8 +3,9 @@
 A difference between two conditions is uncertain in two ways: other test sentences would give
 another, and so would other seeds. The first variance comes from a paired bootstrap. The second
 is that of the seeds' differences, and few seeds measure it badly. So each has a margin of its own,
-the second by Student's t, and the two add in squares (Banerjee 1961). That holds its error rate
-far into the tails, where Welch and Satterthwaite's pooled degrees of freedom do not.
+the second by Student's t, and the two add in squares (Banerjee 1961). Such an interval keeps its
+error rate even when a correction makes that rate very small. One from Welch and Satterthwaite's
+pooled degrees of freedom does not.
 
 A bootstrap only redraws what it has seen. If two similar models agree on all of 30 sentences, it
 finds no uncertainty at all, although they may differ on one sentence in ten. An estimate that has
@@ -21,9 +22,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-LABELS = ["corpus", "condition", "seed"]
+LABELS = ["corpus", "condition", "seed"]  # the columns that say which run a row belongs to
 UNTRAINED = -1  # in place of a seed
-SKEW = 2  # a count's exact upper limit is about this much above its normal approximation
+# The distribution of a small count is skewed. So its exact upper confidence limit lies about this
+# many examples above the limit that a normal distribution gives.
+SKEW = 2
 
 Scorer = Callable[[Mapping[str, Any]], Mapping[str, Any]]  # from summed counts to scores
 
@@ -47,23 +50,30 @@ class Influence:
         """Return how many points this many examples can move the score, rarest classes first."""
         if not self.by_class:
             return examples * self.typical
-        steps = np.sort(self.by_class)[::-1]
-        class_share = 100 / len(steps)  # all that one class can add to macro F1
-        examples_used = np.cumsum([0, *(class_share / steps)])
-        points_moved = class_share * np.arange(len(steps) + 1)
-        through_classes = float(np.interp(examples, examples_used, points_moved))
-        return max(examples * self.typical, through_classes)
+        points_per_example = np.sort(self.by_class)[::-1]  # the rarest class comes first
+        class_count = len(points_per_example)
+        class_share = 100 / class_count  # all that one class can add to macro F1
+        # The examples fill one class until it has given its whole share, and then the next.
+        examples_to_fill_class = class_share / points_per_example
+        cumulative_examples = np.cumsum([0, *examples_to_fill_class])
+        cumulative_points = class_share * np.arange(class_count + 1)
+        points_in_rarest = float(np.interp(examples, cumulative_examples, cumulative_points))
+        return max(examples * self.typical, points_in_rarest)
 
     def widen(self, value: float, margin: float, error_rate: float) -> tuple[float, float]:
         """Return an interval around `value` that allows for disagreements too rare to be seen.
 
-        A kind of example that is expected `unseen` times in the test set is still absent from it
-        with a chance of `error_rate / 2`. For the 90% interval that is the "rule of three".
+        If test sets have k disagreements on average, one has none with a chance of exp(-k). The
+        interval allows for the k at which that chance is `error_rate / 2`. For the 90% interval k
+        is 3, which is known as the "rule of three".
         """
-        unseen = -np.log(error_rate / 2)
-        skew = self.reach(SKEW)
-        wide_margin = skew + np.hypot(margin, self.reach(unseen) - skew)
-        low, high = value - wide_margin, value + wide_margin
+        unseen_examples = -np.log(error_rate / 2)
+        unseen_points = self.reach(unseen_examples)
+        skew_points = self.reach(SKEW)
+        # This is `unseen_points` if `margin` is 0, and nears `margin + skew_points` as that grows.
+        wide_margin = skew_points + np.hypot(margin, unseen_points - skew_points)
+        low = value - wide_margin
+        high = value + wide_margin
         # The evidence that there is a difference lies in the disagreements that were seen. It needs
         # only the continuity correction of McNemar's test, which is one example.
         narrow_margin = margin + self.typical
@@ -136,7 +146,7 @@ def bootstrap(
         scorer: Turns summed counts into scores.
         metric: The name of the score to estimate.
         resamples: How often the test sentences are drawn again.
-        seed: The seed of those draws.
+        seed: The seed of those draws. The column `seed` has the seeds of training.
         influence: Gives the `Influence` of a test sentence from one run's counts.
     """
     count_columns = counts.columns.drop(LABELS)
@@ -147,12 +157,16 @@ def bootstrap(
             raise ValueError(f"the runs on {corpus} were not all tested on the same sentences")
         weights = _resample_weights(test_size, resamples, seed)
         for condition, rows in corpus_rows.groupby("condition", sort=False):
-            runs = {number: run[count_columns] for number, run in rows.groupby("seed")}
+            runs = {run_seed: run[count_columns] for run_seed, run in rows.groupby("seed")}
             scores = pd.DataFrame(
-                {number: scorer(_sums(run, weights))[metric] for number, run in runs.items()}
+                {run_seed: scorer(_sums(run, weights))[metric] for run_seed, run in runs.items()}
             )
-            largest = reduce(Influence.larger, map(influence, runs.values())) if influence else None
-            estimates[corpus, condition] = Estimate(scores.iloc[0], scores.iloc[1:], largest)
+            largest_influence = None
+            if influence:
+                largest_influence = reduce(Influence.larger, map(influence, runs.values()))
+            estimates[corpus, condition] = Estimate(
+                observed=scores.iloc[0], resampled=scores.iloc[1:], influence=largest_influence
+            )
     return estimates
 
 

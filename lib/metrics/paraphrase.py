@@ -56,6 +56,7 @@ def _bleu(sums: Mapping[str, Any], side: str) -> Any:
     def by_order(name: str) -> np.ndarray:
         return np.stack([sums[f"{name}_{n}"] for n in ORDERS], axis=-1).round().astype(int)
 
+    # The signature says that one call takes two vectors and a number, and gives a number.
     for_each_resample = np.vectorize(corpus_bleu, otypes=[float], signature="(n),(n),()->()")
     reference_lengths = np.round(sums[f"{side}_length"])
     scores = for_each_resample(by_order(side), by_order("output"), reference_lengths)
@@ -71,7 +72,7 @@ def paraphrase_scores(sums: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def unseen(train: TextPairs, test: TextPairs) -> list[bool]:
-    """Tell for each test pair whether it shares no question with the training pairs."""
+    """Tell for each test pair whether neither of its two questions is in a training pair."""
 
     def questions(row: Mapping[str, Any]) -> set[str]:
         return {row["source_text"].lower(), row["target_text"].lower()}
@@ -81,6 +82,6 @@ def unseen(train: TextPairs, test: TextPairs) -> list[bool]:
 
 
 def pair_counts(train: TextPairs, rows: TextPairs, outputs: Iterable[str]) -> pd.DataFrame:
-    """Return the `sentence_counts` as a table, with a 1 under `unseen` for each unseen pair."""
+    """Return the `sentence_counts` as a table, with `unseen` as a column of 0 or 1."""
     counts = pd.DataFrame(sentence_counts(rows, outputs))
     return counts.assign(unseen=np.array(unseen(train, rows), int))

@@ -1,4 +1,6 @@
-"""How close predicted reading times are to human ones. Everything is scored on displayed words.
+"""How close predicted reading times are to human ones.
+
+Everything is scored on the words as the readers saw them, and not on a model's tokens.
 
 A prediction is one array for each sentence, in any unit that is the same for all sentences.
 """
@@ -38,7 +40,7 @@ def mse(first: Any, second: Any) -> Any:
 
 
 def divergences(rows: Rows, predictions: Sequence[np.ndarray]) -> pd.DataFrame:
-    """Return each sentence's JSD from the readers' mean times, as counts for `closeness`."""
+    """Return each sentence's JSD from the readers' mean times. `closeness` takes their sums."""
     values = [jsd(row["ms"], times) for row, times in zip(rows, predictions, strict=True)]
     return pd.DataFrame({"sentences": 1, "jsd": values}).round(6)
 
@@ -120,8 +122,8 @@ def noise_ceiling(rows: Rows, splits: int = 20, seed: int = 0) -> dict[str, floa
 def _times_by_reader(rows: Rows) -> pd.DataFrame | None:
     """Return the words' times with a column for each reader, from sentences with several readers.
 
-    A sentence whose mean rests on more readers than it lists would make that mean seem less
-    reliable than it is, and is left out.
+    A sentence is left out if its `ms` is not the mean of the readers in its `total`. That mean
+    then comes from more readers than are listed, and is more reliable than those would suggest.
     """
     tables = []
     for row in rows:

@@ -16,7 +16,7 @@ from gazenlp.auditing import api, bench, states
 from gazenlp.auditing.batches import FEATURE_SCALE, make_batches
 from gazenlp.auditing.examples import read_examples
 from gazenlp.auditing.heads import Head
-from gazenlp.auditing.signals import FEATURES, WAYS, Sentence, Signal
+from gazenlp.auditing.signals import FEATURE_COUNT, WAYS, Sentence, Signal
 from gazenlp.auditing.splits import split_examples
 from gazenlp.auditing.verdicts import PAIRS
 from gazenlp.cli import main
@@ -109,7 +109,7 @@ def test_the_gaze_conditions_attend_by_predicted_reading_time(small_bench):
 @pytest.mark.parametrize(("condition", "first_column"), [("gaze", 0), ("lexical_gaze", 2)])
 def test_the_gaze_features_are_the_predicted_measures(small_bench, condition, first_column):
     batch, sentences = first_test_batch(small_bench, "feature", condition)
-    features = batch.inputs[..., -FEATURES:].flatten(0, 1).numpy() / FEATURE_SCALE
+    features = batch.inputs[..., -FEATURE_COUNT:].flatten(0, 1).numpy() / FEATURE_SCALE
     predicted = gazenlp.saliency(sentences, measures="all")
     for column, measure in enumerate(MEASURES, start=first_column):
         assert np.corrcoef(features[:, column], predicted[measure])[0, 1] > 0.9999
@@ -137,7 +137,7 @@ def test_a_sentence_gets_the_same_logits_alone_and_beside_a_longer_one(way):
         for length in (3, 9)
     ]
     signals = [Signal(path=np.array([0, 2, 0])), Signal()]
-    head = Head(way, 8 + FEATURES, 2)
+    head = Head(way, 8 + FEATURE_COUNT, 2)
     alone = head.logits(make_batches(sentences[:1], signals[:1], "cpu"))
     together = head.logits(make_batches(sentences, signals, "cpu"))
     assert alone[0] == pytest.approx(together[0], abs=1e-5)

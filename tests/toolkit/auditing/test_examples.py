@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from toy_tasks import coin_tosses, long_words
 
 from gazenlp import InputError
-from gazenlp.auditing.examples import read_examples
+from gazenlp.auditing.examples import open_sources, read_examples
 from gazenlp.auditing.labels import count_labels
 from gazenlp.auditing.splits import split_examples
 from gazenlp.tables.columns import Layout
@@ -191,3 +191,14 @@ def test_labels_that_differ_in_case_between_training_and_test_are_refused():
     test = read(coin_tosses(30).assign(label=["Pos", "neg", "mixed"] * 10))
     with pytest.raises(InputError, match="training and test data: the labels 'pos' and 'Pos'"):
         split_examples(train, test, Counter())
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_a_named_column_may_be_in_any_one_of_several_tables(place):
+    layout = Layout({"text": "review"})
+    tables = [REVIEWS] * 3
+    with pytest.raises(InputError, match="no column review"):
+        open_sources(tables, layout)
+    tables[place] = REVIEWS.rename(columns={"text": "review"})
+    for source in open_sources(tables, layout):
+        assert read_examples(source, layout) == REVIEW_ROWS

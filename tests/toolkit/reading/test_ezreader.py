@@ -152,7 +152,7 @@ def test_every_parameter_matters(name):
     ("parameters", "cause"),
     [
         ({"alpha9": 1}, "alpha9: there is no such setting"),
-        ("dundee", r"dundee: it is no file, and no preset \(geco, provo\)"),
+        ("dundee", r"dundee: there is no such file or preset \(geco, provo\)"),
         ({"M1": -5}, "M1: Input should be greater"),
         ({"alpha2": 50}, "give 'The' .* it must be positive"),
         ({"lambda": 1000, "M1": 1, "M2": 0, "S": 0, "alpha1": 9000}, "endlessly"),

@@ -249,3 +249,9 @@ def test_only_texts_that_all_have_read_are_scored(stand_ins):
 def test_paths_that_cannot_be_compared_are_refused(stand_ins, change, message):
     with pytest.raises(InputError, match=message):
         score_scan_paths(change(learned_paths(3, seed=2)), stand_ins)
+
+
+@pytest.mark.parametrize("name", ["people", "half of the people"])
+def test_a_generator_named_like_a_row_of_people_is_refused(stand_ins, name):
+    with pytest.raises(InputError, match=f"its own row '{name}'"):
+        score_scan_paths({name: stand_ins}, stand_ins)

@@ -259,6 +259,11 @@ def test_neither_held_out_texts_nor_threads_change_a_fit(short_search):
     assert changed.errors.loc["total", "after"] > 5 * usual.errors.loc["total", "after"]
 
 
+def test_a_fit_takes_the_largest_seed_that_a_simulation_takes(short_search):
+    result = fit(gaze_table(TRUE_VALUES), free=list(TRUE_VALUES), seed=2**63 - 1)
+    assert result.parameters.alpha1 == pytest.approx(TRUE_VALUES["alpha1"], rel=0.15)
+
+
 def test_a_parameter_on_a_bound_gets_a_warning(short_search):
     with pytest.warns(UserWarning, match="M1 ended on a bound of its range, 50 to 250"):
         fit(gaze_table({"M1": 400}), free=["M1"])
