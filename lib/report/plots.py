@@ -18,6 +18,7 @@ from lib.training.store import Run
 BLUE, ORANGE, GREEN, RED, *_ = sns.color_palette("colorblind")
 GREY = (0.45, 0.45, 0.45)
 CHARACTER_INCHES = 0.078  # the width of a character of the small text in these figures
+LINE_CHARACTERS = 110  # a longer sentence is wrapped, so that its figure fits a notebook's page
 DARKEST_SHADE = 0.65  # of a colour map, so that black words stay legible on it
 
 
@@ -50,6 +51,8 @@ def shaded_words(
 ) -> Figure:
     """Draw a sentence once for each row of values, each word shaded by its share of the row.
 
+    A long sentence is wrapped into lines, each of which has all the rows.
+
     Args:
         words: The sentence.
         rows: A value for each word, under each row's label.
@@ -60,21 +63,44 @@ def shaded_words(
 
     # The x axis counts characters, and the y axis counts rows.
     widths = np.array([len(word) + 1 for word in words])
-    starts = widths.cumsum() - widths
+    line_of_word, starts = _wrap(widths)
+    line_gap = 0.4
+    line_tops = np.arange(line_of_word[-1] + 1) * (len(rows) + line_gap)
+    height = line_tops[-1] + len(rows)
+    text_width = max(starts + widths)
     label_width = max(len(label) for label in rows) + 2
-    size = CHARACTER_INCHES * (widths.sum() + label_width) + 0.2, 0.27 * len(rows) + 0.1
+    size = CHARACTER_INCHES * (text_width + label_width) + 0.2, 0.27 * height + 0.1
     figure = plt.figure(figsize=size)
-    ax = figure.add_subplot(xlim=(-label_width, widths.sum()), ylim=(len(rows), 0))
+    ax = figure.add_subplot(xlim=(-label_width, text_width), ylim=(height, 0))
     ax.set_axis_off()
 
+    middles = starts + widths / 2
     for number, label in enumerate(rows):
-        y = number + 0.5
+        y_of_line = line_tops + number + 0.5
+        y_of_word = y_of_line[line_of_word]
         colour_map = plt.get_cmap(colours[min(number, len(colours) - 1)])
-        ax.barh(y, widths, 0.9, starts, color=colour_map(darkness[number]), linewidth=0)
-        ax.text(-1, y, label, ha="right", va="center", color=GREY, size=8.5)
-        for word, middle in zip(words, starts + widths / 2, strict=True):
-            ax.text(middle, y, word, ha="center", va="center", family="monospace", size=9)
+        ax.barh(y_of_word, widths, 0.9, starts, color=colour_map(darkness[number]), linewidth=0)
+        for y in y_of_line:
+            ax.text(-1, y, label, ha="right", va="center", color=GREY, size=8.5)
+        for word, x, y in zip(words, middles, y_of_word, strict=True):
+            ax.text(x, y, word, ha="center", va="center", family="monospace", size=9)
     return figure
+
+
+def _wrap(widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Break words of these widths into lines. Return each word's line and its start there."""
+    lines = []
+    starts = []
+    line = 0
+    start = 0
+    for width in widths:
+        if start > 0 and start + width > LINE_CHARACTERS:
+            line += 1
+            start = 0
+        lines.append(line)
+        starts.append(start)
+        start += width
+    return np.array(lines), np.array(starts)
 
 
 def word_map(
