@@ -4,20 +4,28 @@ import json
 from pathlib import Path
 from typing import Any
 
+FOLDER = Path(__file__).resolve().parent
+
 
 def keep_metadata(model: dict[str, Any], path: str, contents_manager: Any) -> None:
-    """Saving a notebook that was not changed leaves its file, and so its stage, as it is.
+    """Before a notebook of the course is saved, undo JupyterLab's changes to its metadata.
 
-    JupyterLab would write this machine's version of Python into it, and which cells are folded.
+    JupyterLab records this machine's version of Python, and which cells are folded. That would
+    change the file of a notebook that nobody has edited, and DVC would run its stage again.
     """
     file = Path(contents_manager.root_dir, path)
-    if model["type"] == "notebook" and file.parent.name == "notebooks" and file.exists():
-        model["content"]["metadata"] = json.loads(file.read_bytes())["metadata"]
-        for cell in model["content"]["cells"]:
-            cell["metadata"] = {key: v for key, v in cell["metadata"].items() if key == "tags"}
+    is_in_course = model["type"] == "notebook" and file.parent.name == "notebooks"
+    if not is_in_course or not file.exists():
+        return
+    notebook = model["content"]
+    notebook["metadata"] = json.loads(file.read_bytes())["metadata"]
+    for cell in notebook["cells"]:
+        cell["metadata"] = {key: value for key, value in cell["metadata"].items() if key == "tags"}
 
 
 config = get_config()  # noqa: F821
 config.FileContentsManager.pre_save_hook = keep_metadata
-# By overrides.json there, a link to the manual opens the page, and not its Markdown in an editor.
-config.LabApp.app_settings_dir = str(Path(__file__).resolve().parent)
+# overrides.json makes a link to the manual open the rendered page, and not an editor.
+config.LabApp.app_settings_dir = str(FOLDER)
+# The extension section-links makes such a link scroll to its section.
+config.LabApp.extra_labextensions_path = [str(FOLDER / "labextensions")]
