@@ -1,4 +1,7 @@
-"""What an earlier release stored still opens. formats/N has files of format N: never edit them."""
+"""Files that an earlier release stored still open.
+
+The folder tests/formats/N has files of format N, whose models learnt a toy task. Never edit them.
+"""
 
 import json
 from pathlib import Path
@@ -19,49 +22,90 @@ from lib.training import records
 
 FORMATS = Path(__file__).parents[1] / "formats"
 SENTENCE = "the giraffe to a cat"
-MS = [120, 280, 80, 40, 120]
+READING_TIMES = [120, 280, 80, 40, 120]  # in the toy task, a word takes 40 ms for each letter
 
 
 def test_the_present_formats_have_fixtures():
-    assert all(
-        (FORMATS / str(module.FORMAT)).is_dir() for module in (datasets, checkpoint, records)
-    )
+    for module in (datasets, checkpoint, records):
+        assert (FORMATS / str(module.FORMAT)).is_dir()
 
 
-def stored(folder, name):
-    """The newest sample up to this format, since not every kind of file changes with each."""
-    earlier = sorted(FORMATS.glob(f"*/{name}"), reverse=True)
-    return next(path for path in earlier if path.relative_to(FORMATS).parts[0] <= folder.name)
+@pytest.fixture(params=sorted(folder.name for folder in FORMATS.iterdir()))
+def stored(request):
+    """Return a function that finds a stored file. A test that uses it runs for each format.
+
+    Not every kind of file changes with each format, so the file may be of an earlier one.
+    """
+
+    def newest_file(pattern):
+        paths = []
+        for folder in sorted(FORMATS.iterdir()):
+            if folder.name <= request.param:
+                paths += sorted(folder.glob(pattern))
+        return paths[-1]
+
+    return newest_file
 
 
-@pytest.mark.parametrize("folder", sorted(FORMATS.iterdir()), ids=lambda folder: folder.name)
-def test_stored_files_open_and_still_know_their_toy_task(folder):
-    data = Dataset(stored(folder, "dataset"))
-    assert data.manifest["rows"]["test"] == 1 and data["test"][0]["tokens"] == SENTENCE.split()
-    examples = Examples(data["test"], data.vectors())
-    (u,) = token_saliency(load_tsm(stored(folder, "tsm.safetensors"))[0], examples)
-    np.testing.assert_allclose(u, np.divide(MS, sum(MS)), atol=0.04)
-    compressor, _ = load_compressor(stored(folder, "compressor.safetensors"))
-    assert predict_keep(compressor, examples) == [[0, 1, 0, 0, 0]]
-    paraphraser = load_paraphraser(stored(folder, "paraphraser.safetensors"))
-    assert generate(*paraphraser, data["validation"], data.vectors(), 1)[0].text == "The dog"
-    ms = saliency(SENTENCE, model=stored(folder, "reading_time.safetensors"))["ms"]
-    np.testing.assert_allclose(ms, MS, atol=30)
-    run = records.Record(stored(folder, "run/*.json"))
-    assert len(run["history"]) == 7 and -0.1 < run.validation_score < 0
+@pytest.fixture
+def dataset(stored):
+    return Dataset(stored("dataset"))
 
 
-@pytest.mark.parametrize("number", "23")
+@pytest.fixture
+def examples(dataset):
+    return Examples(dataset["test"], dataset.vectors())
+
+
+def test_a_stored_dataset_opens(dataset):
+    assert dataset.manifest["rows"]["test"] == 1
+    assert dataset["test"][0]["tokens"] == SENTENCE.split()
+
+
+def test_a_stored_saliency_model_knows_its_task(stored, examples):
+    model, _ = load_tsm(stored("tsm.safetensors"))
+    (predicted_shares,) = token_saliency(model, examples)
+    true_shares = np.divide(READING_TIMES, sum(READING_TIMES))
+    np.testing.assert_allclose(predicted_shares, true_shares, atol=0.04)
+
+
+def test_a_stored_compressor_knows_its_task(stored, examples):
+    model, _ = load_compressor(stored("compressor.safetensors"))
+    assert predict_keep(model, examples) == [[0, 1, 0, 0, 0]]
+
+
+def test_a_stored_paraphraser_knows_its_task(stored, dataset):
+    model, settings = load_paraphraser(stored("paraphraser.safetensors"))
+    paraphrases = generate(model, settings, dataset["validation"], dataset.vectors(), 1)
+    assert paraphrases[0].text == "The dog"
+
+
+def test_a_stored_reading_time_model_knows_its_task(stored):
+    predicted = saliency(SENTENCE, model=stored("reading_time.safetensors"))
+    np.testing.assert_allclose(predicted["ms"], READING_TIMES, atol=30)
+
+
+def test_a_stored_record_has_its_training_history(stored):
+    record = records.Record(stored("run/*.json"))
+    assert len(record["history"]) == 7
+    assert -0.1 < record.validation_score < 0
+
+
+@pytest.mark.parametrize("number", ["2", "3"])
 def test_a_stored_record_is_whole_with_its_sentences(number):
     record = records.Record(FORMATS / number / "scored" / "length-0.json")
-    assert record.is_whole() and record["test"] == [[0, 1, 0, 0, 0]]
-    assert record.scores() == pytest.approx(record.scores() | {"validation": 100, "f1": 100})
+    assert record.is_whole()
+    assert record["test"] == [[0, 1, 0, 0, 0]]
+    assert record.scores()["validation"] == pytest.approx(100)
+    assert record.scores()["f1"] == pytest.approx(100)
 
 
-def test_a_newer_or_damaged_record_is_refused(write):
-    for text, cause in [('{"format": 99}', "upgrade gazenlp"), ('{"form', "damaged")]:
-        with pytest.raises(InputError, match=cause):
-            records.Record(write("record.json", text))["history"]
+@pytest.mark.parametrize(
+    ("text", "cause"), [('{"format": 99}', "upgrade gazenlp"), ('{"form', "damaged")]
+)
+def test_a_newer_or_damaged_record_is_refused(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        records.Record(write("record.json", text))["history"]
 
 
 def test_a_record_of_format_2_without_its_history_is_damaged(write):
@@ -71,8 +115,14 @@ def test_a_record_of_format_2_without_its_history_is_damaged(write):
     assert not records.Record(write("record.json", json.dumps(record))).is_whole()
 
 
-def test_a_stored_listing_stands_for_its_data(tmp_path):
-    places = {"listing": FORMATS / "1" / "listing.json", "edition_digests": tmp_path}
-    data = ListedDataset(tmp_path, label="toy", recipe="toy", missing_message="", **places)
-    assert data.digest() == Dataset(FORMATS / "1" / "dataset").digest()
-    assert data.manifest["rows"]["test"] == 1
+def test_a_stored_listing_gives_the_digest_and_manifest_of_absent_data(tmp_path):
+    listed = ListedDataset(
+        tmp_path,
+        label="toy",
+        recipe="toy",
+        missing_message="",
+        listing=FORMATS / "1" / "listing.json",
+        edition_digests=tmp_path,
+    )
+    assert listed.digest() == Dataset(FORMATS / "1" / "dataset").digest()
+    assert listed.manifest["rows"]["test"] == 1

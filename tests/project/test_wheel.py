@@ -27,7 +27,8 @@ WITHOUT_TORCH = [
 ]
 WITH_EXTRAS = ["compress text.txt", "paraphrase question.txt", "saliency text.txt --model tsm"]
 AUDIT = "audit task.csv --encoder encoder --seeds 1 --way feature"
-RUN = """
+# A user's script. It runs each argument as a command, and then imports from the user's own `lib`.
+RUN_COMMANDS = """
 import sys
 from gazenlp.cli import main
 for command in sys.argv[1:]:
@@ -39,75 +40,103 @@ print(MINE, gazenlp.__file__)
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def wheel(tmp_path_factory):
+    """Build the wheel from a copy of the sources, and return its path."""
     folder = tmp_path_factory.mktemp("wheel")
     for name in ("lib", "gazenlp"):
         shutil.copytree(ROOT / name, folder / "source" / name, symlinks=True)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder / "source")
-    pip, alone = [sys.executable, "-m", "pip", "--quiet"], ["--no-deps", "--no-index"]
-    build = [*pip, "wheel", *alone, "--no-build-isolation", "./source"]
-    subprocess.run(build, cwd=folder, check=True)
-    (wheel,) = folder.glob("*.whl")
-    subprocess.run([*pip, "install", *alone, "--target", folder / "site", wheel], check=True)
-    return folder / "site"
+    pip("wheel", "--no-build-isolation", "--wheel-dir", folder, folder / "source")
+    (path,) = folder.glob("*.whl")
+    return path
+
+
+@pytest.fixture(scope="module")
+def site(wheel):
+    """Install the wheel into a folder of its own, and return that folder."""
+    folder = wheel.parent / "site"
+    pip("install", "--target", folder, wheel)
+    return folder
+
+
+def pip(*arguments):
+    """Run pip without a network, and without installing any dependency."""
+    command = [sys.executable, "-m", "pip", *arguments, "--quiet", "--no-deps", "--no-index"]
+    subprocess.run(command, check=True)
 
 
 @pytest.fixture
 def python(site, write, tmp_path):
-    """Runs in the user's project. The packages that are `absent` cannot be imported there."""
+    """Make a user's project, and return a function that runs Python there with the wheel."""
+    write("lib/__init__.py", "")
     write("lib/utils.py", "MINE = 'my own'")
     write("text.txt", TEXT)
     write("question.txt", "How can I learn Spanish quickly?")
     write("fixations.csv", FIXATIONS)
     shutil.copy(GAZE, tmp_path / "gaze.csv")
-    write("lib/__init__.py", "")
 
-    def run(*arguments, absent=(), **variables):
-        for name in absent:
-            write(f"{name}.py", f"raise ModuleNotFoundError(name={name!r})")
-        variables = os.environ | {"PYTHONPATH": str(site)} | variables
-        options = {"cwd": tmp_path, "env": variables, "capture_output": True, "text": True}
-        done = subprocess.run([sys.executable, *arguments], **options)
-        assert done.returncode == 0, done.stderr
-        return done
+    def run(*arguments, **variables):
+        process = subprocess.run(
+            [sys.executable, *arguments],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": str(site)} | variables,
+            capture_output=True,
+            text=True,
+        )
+        assert process.returncode == 0, process.stderr
+        return process
 
     return run
 
 
-def test_the_wheel_has_one_top_level_name_and_all_that_it_needs(site):
-    (wheel,) = site.parent.glob("*.whl")
-    names = [name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name]
-    own = [path for path in (ROOT / "gazenlp").rglob("*") if path.is_file()]
-    own = {path.relative_to(ROOT).as_posix() for path in own if "__pycache__" not in path.parts}
-    for part in ("models", "metrics"):
-        own |= {f"gazenlp/{part}/{path.name}" for path in (ROOT / "lib" / part).glob("*.py")}
-    assert set(names) == own
-    (about,) = site.glob("*.dist-info/METADATA")
-    assert [
-        r
-        for r in about.read_text().splitlines()
-        if r.startswith("Requires-Dist: torch") and "extra" not in r
-    ] == []
+def exit_statuses(process):
+    """Return the exit status of each command that `RUN_COMMANDS` ran."""
+    lines = process.stdout.splitlines()
+    return [int(line.removeprefix("status ")) for line in lines if line.startswith("status ")]
 
 
-def test_the_version_is_told(site, python):
+def test_the_wheel_has_one_top_level_name_and_all_that_it_needs(wheel):
+    expected = set()
+    for path in (ROOT / "gazenlp").rglob("*"):
+        if path.is_file() and "__pycache__" not in path.parts:
+            expected.add(path.relative_to(ROOT).as_posix())
+    for linked_package in ("models", "metrics"):
+        for path in (ROOT / "lib" / linked_package).glob("*.py"):
+            expected.add(f"gazenlp/{linked_package}/{path.name}")
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info" not in name}
+    assert packed == expected
+
+
+def test_only_the_extras_require_torch(site):
+    (metadata,) = site.glob("*.dist-info/METADATA")
+    lines = metadata.read_text().splitlines()
+    torch_requirements = [line for line in lines if line.startswith("Requires-Dist: torch")]
+    assert torch_requirements
+    assert all("extra" in requirement for requirement in torch_requirements)
+
+
+def test_the_module_and_the_command_print_the_version(site, python):
     for command in (["-m", "gazenlp"], [site / "bin" / "gazenlp"]):
         assert python(*command, "--version").stdout == f"gazenlp {gazenlp.__version__}\n"
 
 
 def test_the_plain_commands_need_no_torch_and_no_place_to_write(site, python, write):
-    """A file in the place of each cache folder stops even root from writing there."""
+    # A file in the place of each cache folder stops even root from writing there.
     for cache in list(site.rglob("__pycache__")):
         shutil.rmtree(cache)
         cache.touch()
-    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(write("file", "")))
-    absent = "torch", "spacy", "transformers", "sklearn", "matplotlib"
-    done = python("-c", RUN, *WITHOUT_TORCH, *WITH_EXTRAS, absent=absent, **nowhere)
-    statuses = [line for line in done.stdout.splitlines() if line.startswith("status")]
-    assert statuses == ["status 0"] * len(WITHOUT_TORCH) + ["status 1"] * len(WITH_EXTRAS)
-    assert done.stderr.count('install it with pip install ".[vectors]"') == len(WITH_EXTRAS)
-    assert done.stdout.endswith(f"my own {site / 'gazenlp' / '__init__.py'}\n")
+    plain_file = str(write("file", ""))
+    unwritable_caches = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], plain_file)
+    # A module in the user's project hides the installed package of the same name.
+    for package in ("torch", "spacy", "transformers", "sklearn", "matplotlib"):
+        write(f"{package}.py", f"raise ModuleNotFoundError(name={package!r})")
+
+    process = python("-c", RUN_COMMANDS, *WITHOUT_TORCH, *WITH_EXTRAS, **unwritable_caches)
+    assert exit_statuses(process) == [0] * len(WITHOUT_TORCH) + [1] * len(WITH_EXTRAS)
+    assert process.stderr.count('install it with pip install ".[vectors]"') == len(WITH_EXTRAS)
+    assert process.stdout.endswith(f"my own {site / 'gazenlp' / '__init__.py'}\n")
 
     code = "from gazenlp import *\ntry: GuidedAttention(8)\nexcept InputError as e: print(e)"
     assert 'needs torch; install it with pip install ".[torch]"' in python("-c", code).stdout
@@ -116,9 +145,13 @@ def test_the_plain_commands_need_no_torch_and_no_place_to_write(site, python, wr
 def test_the_other_commands_run_with_their_extras(python, tmp_path):
     toy_backbone(tmp_path / "encoder", "compression")
     coin_tosses(80).to_csv(tmp_path / "task.csv", index=False)
-    done = python("-c", RUN, *WITH_EXTRAS, AUDIT)
-    assert done.stdout.count("status 0") == len(WITH_EXTRAS) + 1 and "approved" in done.stdout
-    commands = _parser()._subparsers._group_actions[0].choices
-    assert {command.split()[0] for command in [*WITHOUT_TORCH, *WITH_EXTRAS, AUDIT]} == set(
-        commands
-    )
+    commands = [*WITH_EXTRAS, AUDIT]
+    process = python("-c", RUN_COMMANDS, *commands)
+    assert exit_statuses(process) == [0] * len(commands)
+    assert "approved" in process.stdout
+
+
+def test_these_tests_run_every_command():
+    all_commands = _parser()._subparsers._group_actions[0].choices
+    tested_commands = {command.split()[0] for command in [*WITHOUT_TORCH, *WITH_EXTRAS, AUDIT]}
+    assert tested_commands == set(all_commands)
