@@ -1,1 +1,1 @@
-"""Speed and memory, as ratios within one run. docs/benchmarks.md gives the method of each."""
+"""Measurements of speed, memory and quality. docs/benchmarks.md gives the method of each."""

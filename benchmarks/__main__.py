@@ -41,12 +41,12 @@ BENCHMARKS = {  # each name, with the function that returns its table
     "sizes": training.paper_sizes,
 }
 ON_REQUEST = {  # these need the corpora, or take long
-    "predictability": predictability.trial,
+    "predictability": predictability.scores,
     "variation": fitting.variation,
     "scan_intervals": scan_paths.coverage,
     "fitting": fitting.fits,
     "recovery": recovery.recovery,
-    "fitted_pretraining": fitted_pretraining.trial,
+    "fitted_pretraining": fitted_pretraining.scores,
     "tsm_card": reading_time.tsm_card,
     "compressor_card": rewriting.compressor_card,
     "paraphraser_card": rewriting.paraphraser_card,

@@ -16,13 +16,16 @@ from lib.data.stand_in_encoder import save_stand_in_encoder
 TEXTS = 10_000
 WORDS = 250
 WIDTH = 384  # that of the default encoder
-STUDIES = 400
+MIN_MEAN_SENTENCE_LENGTH = 18  # an underestimate, so that enough words are made
+STUDIES = 400  # simulated comparisons, for each row of the table
 SEEDS = 2
 
 
 def memory() -> pd.DataFrame:
     """Measure the peak memory of an audit of 10,000 made-up texts of 250 words."""
-    words = list(chain.from_iterable(sentences(TEXTS * WORDS // 18)))[: TEXTS * WORDS]
+    word_count = TEXTS * WORDS
+    sentence_count = word_count // MIN_MEAN_SENTENCE_LENGTH
+    words = list(chain.from_iterable(sentences(sentence_count)))[:word_count]
     texts = [" ".join(words[start : start + WORDS]) for start in range(0, len(words), WORDS)]
     table = pd.DataFrame({"text": texts, "label": np.arange(len(texts)) % 2})
     common_words = [word for word, _ in Counter(words).most_common(30_000)]
@@ -43,7 +46,7 @@ def memory() -> pd.DataFrame:
 
 
 def short_audit(file: str, encoder: str) -> None:
-    """Take each step of an audit with the default sizes once, as repeats need no more memory."""
+    """Run each step of an audit only once, since repeating a step needs no more memory."""
     from gazenlp.auditing import heads
     from gazenlp.auditing.bench import Bench, Design
     from gazenlp.auditing.examples import read_examples
@@ -87,8 +90,8 @@ def _simulated_comparisons(examples: int, gain: float) -> pd.DataFrame:
     """
     random = np.random.default_rng(0)
     baseline = random.random(examples) < 0.8
-    is_mended = random.random((STUDIES, examples)) < gain / 100 / (1 - baseline.mean())
-    is_right = np.vstack([baseline, baseline | is_mended])  # (condition, example)
+    is_newly_right = random.random((STUDIES, examples)) < gain / 100 / (1 - baseline.mean())
+    is_right = np.vstack([baseline, baseline | is_newly_right])  # (condition, example)
     levels = [range(STUDIES + 1), range(SEEDS), range(examples)]
     rows = pd.MultiIndex.from_product(levels, names=["condition", "seed", "example"])
     scores = is_right.repeat(SEEDS, axis=0).ravel().astype(int)

@@ -1,4 +1,8 @@
-"""Whether the TSM gains from pre-training on fitted readers: a small trial on validation data."""
+"""Whether the text saliency model (TSM) gains if E-Z Reader's parameters are fitted to Provo.
+
+The TSM is pre-trained on E-Z Reader's times, and scored on validation data by the Jensen-Shannon
+divergence (JSD) from people's times.
+"""
 
 from collections import Counter
 from itertools import islice
@@ -23,7 +27,7 @@ SEEDS = (0, 1)
 PRESETS = {"defaults": None, "`provo`": "provo"}  # by the heading of their column
 
 
-def trial() -> pd.DataFrame:
+def scores() -> pd.DataFrame:
     """Return the TSM's mean JSD after each phase of training, with either kind of reader.
 
     The difference between the two kinds also has its range over the seeds.
@@ -35,8 +39,8 @@ def trial() -> pd.DataFrame:
             folder = Path(scratch, readers)
             news = _simulate_news(preparation, preset, folder / "news")
             for seed in SEEDS:
-                scores = _train_and_score(preparation.pipeline, news, seed, folder / str(seed))
-                tables.append(scores.assign(readers=readers))
+                seed_scores = _train_and_score(preparation.pipeline, news, seed, folder / str(seed))
+                tables.append(seed_scores.assign(readers=readers))
 
     jsd = pd.concat(tables).pivot_table("jsd", ["after", "corpus", "seed"], "readers", sort=False)
     jsd["difference"] = jsd["`provo`"] - jsd["defaults"]
@@ -70,7 +74,7 @@ def _train_and_score(pipeline: Pipeline, news: Dataset, seed: int, folder: Path)
         ("fine-tuning", recorded, settings.finetuning),
     ]
     checkpoint = None
-    scores = []
+    tables = []
     for phase, corpora, training in phases:
         workspace = Workspace(folder / phase, torch.device("cpu"))
         workspace.folder.mkdir(parents=True)
@@ -80,5 +84,5 @@ def _train_and_score(pipeline: Pipeline, news: Dataset, seed: int, folder: Path)
         )
         checkpoint = workspace.checkpoint
         predictor = tsm_times(checkpoint)
-        scores.append(evaluate(predictor, scored_corpora, "validation", after=phase, seed=seed))
-    return pd.concat(scores)
+        tables.append(evaluate(predictor, scored_corpora, "validation", after=phase, seed=seed))
+    return pd.concat(tables)

@@ -20,7 +20,10 @@ from lib.preparation import Preparation
 
 
 def fits() -> pd.DataFrame:
-    """Return the held-out errors and the cost of three fits. Two of them become the presets."""
+    """Return the held-out errors and the cost of three fits.
+
+    Two of the fits overwrite the shipped presets `provo` and `geco`.
+    """
     corpora = {name: _read_gaze(name) for name in ("provo", "geco")}
     in_order_of_texts = corpora["provo"].sort_values("text", key=pd.to_numeric, kind="stable")
     result, seconds = _timed_fit(in_order_of_texts, hold_out=2)
@@ -52,13 +55,18 @@ def _timed_fit(gaze: pd.DataFrame, **options: Any) -> tuple[Fit, float]:
 
 def _error_table(title: str, result: Fit, seconds: float) -> pd.DataFrame:
     """Return a row for each measure's errors. The title and the seconds stand in the first row."""
-    errors = result.errors.map(lambda error: f"{error:.0f} ms" if error > 1 else f"{error:.3f}")
+    errors = result.errors.map(_format_error)
     headings = {"before": "defaults", "after": "fitted", "mean": "the mean"}
     table = errors.rename(columns=headings).reset_index(names="measure")
     table.insert(0, "fit", "")
     table["CPU-seconds"] = ""
     table.loc[0, ["fit", "CPU-seconds"]] = title, f"{seconds:.0f}"
     return table
+
+
+def _format_error(error: float) -> str:
+    is_duration = error > 1  # the other measures are probabilities
+    return f"{error:.0f} ms" if is_duration else f"{error:.3f}"
 
 
 def _write_preset(name: str, result: Fit) -> None:
@@ -77,16 +85,16 @@ def variation() -> pd.DataFrame:
     words = provo[["text", "position", "word"]].drop_duplicates()
     human_sd = _sd_between_readers(provo)
 
-    def simulated_sd(size: float) -> pd.Series:
-        return _sd_between_readers(trials(words, readers=500, variation=size))
+    def simulated_sd(spread: float) -> pd.Series:
+        return _sd_between_readers(trials(words, readers=500, variation=spread))
 
-    best_size = brentq(
-        lambda size: simulated_sd(size)["ffd"] - human_sd["ffd"], 0.1, 0.4, xtol=0.002
+    best_spread = brentq(
+        lambda spread: simulated_sd(spread)["ffd"] - human_sd["ffd"], 0.1, 0.4, xtol=0.002
     )
     rows = {
         "Provo's 84": human_sd,
         "simulated, all alike": simulated_sd(0),
-        f"simulated, with the variation that fits: {best_size:.3f}": simulated_sd(best_size),
+        f"simulated, with the variation that fits: {best_spread:.3f}": simulated_sd(best_spread),
         f"simulated, with `--variation`: {VARIATION}": simulated_sd(VARIATION),
     }
     table = pd.DataFrame(rows).T.round({"ffd": 1, "gd": 1, "skip": 3})

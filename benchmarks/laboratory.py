@@ -19,7 +19,7 @@ from gazenlp import measures, scan_paths, trials
 
 WORD_COUNT = 10_000
 READER_COUNT = 200
-TURNS = 2  # each time is the best of so many
+TIMINGS = 2  # each time is the best of so many
 
 
 def speed() -> pd.DataFrame:
@@ -69,7 +69,7 @@ def _command_beside_pandas(
     work: str, arguments: list[object], input_files: list[Path], output: pd.DataFrame
 ) -> dict[str, str]:
     """Time a command, and pandas reading its input and writing its output with nothing computed."""
-    our_seconds, gigabytes, _ = min(measured(ROOT, COMMAND, *arguments) for _ in range(TURNS))
+    our_seconds, gigabytes, _ = min(measured(ROOT, COMMAND, *arguments) for _ in range(TIMINGS))
     reading_seconds = _cpu_seconds(lambda: [pd.read_csv(file) for file in input_files])
     with Path(os.devnull).open("w") as nowhere:
         writing_seconds = _cpu_seconds(lambda: output.to_csv(nowhere, index=False))
@@ -159,4 +159,4 @@ def _long_page(word_count: int, reader_count: int = 40) -> tuple[pd.DataFrame, p
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=TURNS))
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=TIMINGS))

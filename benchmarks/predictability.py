@@ -27,15 +27,17 @@ def expected_times(language_model: str | None) -> Predictor:
     return predict
 
 
-def trial() -> pd.DataFrame:
+def scores() -> pd.DataFrame:
     """Return E-Z Reader's validation scores on each corpus, without and with predictability."""
     pipeline = Pipeline()
     corpora = pipeline.datasets("gaze")
-    scored_corpora = {name: [corpora[name]] for name in pipeline.section(Section).repeats}
+    training_corpora = list(pipeline.section(Section).repeats)
+    scored_corpora = {name: [corpora[name]] for name in training_corpora}
+    # Without a language model, every word's predictability is 0.
     language_models = {"0": None, LANGUAGE_MODEL: LANGUAGE_MODEL}
-    scores = pd.concat(
+    all_scores = pd.concat(
         evaluate(expected_times(language_model), scored_corpora, "validation", condition=label)
         for label, language_model in language_models.items()
     )
-    table = scores[["corpus", "condition", "word_rho", "jsd"]].round({"word_rho": 3, "jsd": 4})
+    table = all_scores[["corpus", "condition", "word_rho", "jsd"]].round({"word_rho": 3, "jsd": 4})
     return table.rename(columns={"condition": "predictability", "word_rho": "ρ", "jsd": "JSD"})

@@ -24,6 +24,9 @@ GECO = "PP_NR WORD_ID WORD_ID_WITHIN_TRIAL WORD WORD_GAZE_DURATION WORD_TOTAL_RE
 GECO_LETTERS = [get_column_letter(number) for number in range(1, 58)]  # of its 57 columns
 SENTENCES_IN_TEXT = 5
 SKIP_RATE = 0.3
+ONESTOP_TEXTS = 324
+GECO_TEXTS = 588
+GECO_ROWS = 774_015
 
 
 def _gaze_rows(text_count: int) -> Iterator[tuple[str, int, int, str, int]]:
@@ -45,14 +48,14 @@ def write_report(path: Path, size: int = 10**9) -> None:
     other_cells = ',"a paragraph, ' + "and so on " * 110 + '"' + ",1234.5" * 147
     with path.open("w") as file:
         size_so_far = file.write(",".join([*ONESTOP, *other_headers]) + "\n")
-        for reader, text, position, word, ms in _gaze_rows(324):
+        for reader, text, position, word, ms in _gaze_rows(ONESTOP_TEXTS):
             if size_so_far >= size and position == 1:
                 break
             row = f'{reader},1,{text},1,Adv,{position},"{word}",{ms},{ms}{other_cells}\n'
             size_so_far += file.write(row)
 
 
-def write_workbook(path: Path, row_count: int = 774_015 // 4) -> None:
+def write_workbook(path: Path, row_count: int = GECO_ROWS // 4) -> None:
     """Write a workbook like GECO's. Its sheet is written as XML, since openpyxl takes minutes."""
     empty_path = path.with_name("empty.xlsx")
     openpyxl.Workbook().save(empty_path)
@@ -66,10 +69,11 @@ def write_workbook(path: Path, row_count: int = 774_015 // 4) -> None:
 
 def _write_sheet(sheet: IO[bytes], row_count: int) -> None:
     other_letters = GECO_LETTERS[len(GECO) :]
+    # Each row replaces the # with its own number.
     other_cells = "".join(f'<c r="{letter}#"><v>1234</v></c>' for letter in other_letters)
     header = _cells_as_xml(1, [*GECO, *other_letters])
     sheet.write(f'<worksheet><sheetData><row r="1">{header}</row>'.encode())
-    rows = islice(_gaze_rows(588), row_count)
+    rows = islice(_gaze_rows(GECO_TEXTS), row_count)
     for line, (reader, text, position, word, ms) in enumerate(rows, start=2):
         time = ms if ms > 0 else "."
         cells = _cells_as_xml(line, [reader, f"1-{text}-{position}", position, word, time, time])

@@ -41,10 +41,12 @@ BROADCAST_RATIO = 0.7
 DEFAULT_PARAPHRASE_PAIRS = 300  # the search for a faithful paraphrase is slow
 START_REPEATS = 3
 
-JUDGE = "facebook/bart-large-mnli"
-JUDGED_SEED = 1  # it draws the judge's sentences. After changing the rules to suit them, change it
+JUDGE = "facebook/bart-large-mnli"  # the model that says whether an output follows from its source
+# This seed draws the judged sentences. If you tune the rules on them, take a new seed to score.
+JUDGED_SEED = 1
 JUDGED_PER_GENRE = 100
 JUDGED_LENGTHS = range(8, 41)  # words
+TEXT_LINE = "# text = "  # how a treebank's line with a whole sentence starts
 
 ByMethod = dict[tuple[str, str], list[Compression]]  # by the model, and how words are chosen
 
@@ -204,7 +206,9 @@ def _judged_sentences() -> dict[str, list[list[str]]]:
     pools = {
         "news": [words for paragraph in paragraphs for words in split_sentences(paragraph)],
         "fiction": [row["words"] for row in novel["train"]],
-        "web": [line.split()[3:] for line in lines if line.startswith("# text = ")],
+        "web": [
+            line.removeprefix(TEXT_LINE).split() for line in lines if line.startswith(TEXT_LINE)
+        ],
     }
     generator = random.Random(JUDGED_SEED)
     return {
@@ -263,7 +267,8 @@ def _best_paraphrases(sources: list[str], model: str, **arguments: Any) -> list[
 
 
 def _paraphrase_scores(pairs: list[Row], outputs: list[str]) -> dict[str, str]:
-    scores = paraphrase_scores(pair_counts([], pairs, outputs).sum())
+    counts = pair_counts(train=[], rows=pairs, outputs=outputs)
+    scores = paraphrase_scores(counts.sum())
     is_unchanged = [
         output.lower() == pair["source_text"].lower()
         for pair, output in zip(pairs, outputs, strict=True)

@@ -11,7 +11,7 @@ from gazenlp.reading.passage import Passage
 from gazenlp.reading.scan_distances import distances
 from gazenlp.reading.scan_scores import simulated_fixations
 
-TURNS = 3
+TIMINGS = 3  # each rate is the best of so many
 
 
 def speed() -> pd.DataFrame:
@@ -34,7 +34,7 @@ def speed() -> pd.DataFrame:
 def _best_rates(words: pd.DataFrame, readers: int) -> dict[str, float]:
     """Run both models in turns, and return each one's best number of fixations a CPU-second."""
     rates = {"ezreader": 0.0, "learned": 0.0}
-    for _ in range(TURNS):
+    for _ in range(TIMINGS):
         for model in rates:
             start = time.process_time()
             fixation_count = len(scan_paths(words, readers, model=model))
@@ -47,7 +47,8 @@ def coverage(repeats: int = 100) -> pd.DataFrame:
     """Return how often a 95% interval includes the true distance.
 
     Learned readers stand in for people, and each repeat draws other texts and other readers. The
-    true generator's distance is 0. For one that never goes back, the mean of all repeats is taken.
+    *generator* is the model that is scored. If it is the same learned reader, its true distance is
+    0. If its regressions are removed, the mean of all repeats is taken as its true distance.
     """
     all_sentences = pd.Series(list(sentences(400)))
     rows = []

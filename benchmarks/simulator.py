@@ -21,7 +21,7 @@ from lib.preparation import Preparation
 # Each simulator reads this many words in a turn, which takes it under a second.
 OUR_WORDS = 3_000_000
 THEIR_WORDS = 8_000
-TURNS = 7
+TIMINGS = 7  # each rate is the best of so many
 
 Workload = Callable[[], int]  # it simulates some readers, and returns how many words they read
 
@@ -47,7 +47,8 @@ def _passages() -> dict[str, Passage]:
     """Return the Schilling corpus if it can be had, and some made-up sentences."""
     passages = {}
     library = Preparation(Pipeline()).library()
-    with suppress(MissingCorpusError), library.open("", Origin(source="schilling"), "") as corpus:
+    origin = Origin(source="schilling")
+    with suppress(MissingCorpusError), library.open("schilling", origin, "ezreader") as corpus:
         (passages["Schilling"],) = file_passages(corpus.files[0], "ezreader")
     passages["random"] = Passage.of(list(sentences(200)))
     return passages
@@ -63,7 +64,7 @@ def _best_rates(passage: Passage) -> dict[str, float]:
         "two threads": (_our_workload(passage, threads=2), time.perf_counter),
     }
     rates = dict.fromkeys(workloads, 0.0)
-    for _ in range(TURNS):
+    for _ in range(TIMINGS):
         for name, (workload, clock) in workloads.items():
             start = clock()
             words_read = workload()

@@ -1,5 +1,9 @@
-"""Time and peak memory of simulating and pre-training as the text grows."""
+"""Time and peak memory of simulating and pre-training as the text grows.
 
+The *targets* are the simulated reading times that the text saliency model is pre-trained on.
+"""
+
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,8 +26,9 @@ def news() -> pd.DataFrame:
         targets = Path(folder, "targets")
         for sentence_count in (10**5, 10**6):
             _write_news(text_file, sentence_count)
-            costs.append(("text to targets", measure_call(_simulate, text_file, targets, False)))
-        cost = measure_call(_simulate, text_file, targets, True)
+            cost = measure_call(partial(_simulate, with_vectors=False), text_file, targets)
+            costs.append(("text to targets", cost))
+        cost = measure_call(partial(_simulate, with_vectors=True), text_file, targets)
         costs.append(("the same, with the table of word vectors", cost))
         _repeat_training_rows(targets)
         costs.append((f"first {STEPS} steps of pre-training", measure_call(_pretrain, targets)))
@@ -70,11 +75,11 @@ def _pretrain(targets: Path) -> int:
     settings = Pipeline("pipelines/paper").params.saliency
     data = Dataset(targets)
     model = TextSaliencyModel(data.vectors().dimensions, **dict(settings.model))
-    task = saliency_task(model, [(data, 1)], False, settings.pretraining)
+    task = saliency_task(model, [(data, 1)], relative=False, training=settings.pretraining)
     cpu = torch.device("cpu")
     optimiser = Optimiser(task, settings.pretraining, cpu)
     for step in task.plan(np.random.default_rng(0))[:STEPS]:
-        optimiser.step(step.load(cpu), 0.5)
+        optimiser.step(step.load(cpu), progress=0.5)
     return len(data["train"])
 
 

@@ -84,4 +84,4 @@ def _mark_as_missing(folder: Path, is_optional: bool, error: MissingCorpusError)
     else:
         folder.mkdir(parents=True)
         (folder / NOTE).write_text(str(error), encoding="utf-8")
-        say(f"{error}. Until then, only what must be trained on it will stop.")
+        say(f"{error}. Only the runs that must be trained on it will stop without it.")

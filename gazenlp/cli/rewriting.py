@@ -46,12 +46,12 @@ def add_commands(commands: Any) -> None:
     summary = "shorten each sentence by deleting words; writes a line for each"
     option = _add_command(commands, compress, summary)
     option("--ratio", type=float, metavar="R", help="keep about this share of the words, as 0.7")
-    option("--max-words", type=positive, metavar="N", help="keep at most N words, or say why not")
+    option("--max-words", type=positive, metavar="N", help="keep at most N words, or warn")
     option("--scores", action="store_true", help="write each word's chance of staying, as CSV")
 
     summary = "reword each question; writes a line for each"
     option = _add_command(commands, paraphrase, summary)
-    option("--beam", type=positive, default=4, metavar="N", help="to start with; default: 4")
+    option("--beam", type=positive, default=4, metavar="N", help="starting beam width; default: 4")
     option(
         "--n",
         type=positive,
@@ -66,5 +66,5 @@ def _add_command(commands: Any, run: Any, summary: str) -> AddOption:
     option = text_command(commands, run, summary)
     option("--model", dest="checkpoint", help="a file, or `large`, which downloads a backbone")
     option("--backbone", type=Path, metavar="FOLDER", help="read that backbone from here")
-    option("--unconstrained", action="store_true", help="the bare model, with no guarantees")
+    option("--unconstrained", action="store_true", help="do not check grammar or meaning")
     return option

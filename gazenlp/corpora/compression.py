@@ -20,7 +20,8 @@ from gazenlp.text.vectors import Row
 RARE = "<unk>"  # how normalised text writes a word that it has lost
 _CONLL_KEEP = {"del": 0, "delete": 0, "1": 0, "keep": 1, "0": 1}  # Klerke et al.'s 1 is "delete"
 _BROADCAST_ELEMENT = re.compile(r"<(original|compressed) id=([^>]+)>(.*)</\1>")
-_SUMMARY_OF_ANNOTATOR = {1: 2, 2: 0, 3: 1}  # the order of the summaries in Broadcast's JSON lines
+# For each annotator, the index of their compression under `summaries` in Broadcast's JSON lines.
+_SUMMARY_OF_ANNOTATOR = {1: 2, 2: 0, 3: 1}
 
 
 def compression_rows(
@@ -71,16 +72,19 @@ def _read_table(
 
 
 def _read_normalised(file: Path, encoding: str, origin: Origin) -> Iterator[Row]:
-    """Read the normalised copy of Google's training pairs, which is a table with one flaw."""
+    """Read the normalised copy of Google's training pairs, a table with a few broken lines."""
     lines = ((line, _restore_first_token(text)) for line, text in read_lines(file, encoding))
     return _read_table(file, encoding, origin, lines)
 
 
 def _restore_first_token(text: str) -> str:
-    """Mend a line whose first token was a byte-order mark, and has left only a space and label."""
+    """Put `RARE` in place of a first token that is missing.
+
+    That token was a byte-order mark. Its line starts with a space, and has one label too many.
+    """
     if not text.startswith(" "):
         return text
-    tokens, labels, *_ = f"{text}\t".split("\t")
+    tokens, labels, *_ = f"{text}\t".split("\t")  # the added tab ensures that there are two cells
     has_spare_label = len(labels.split()) == len(tokens.split()) + 1
     return RARE + text if has_spare_label else text
 

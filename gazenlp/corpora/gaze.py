@@ -11,37 +11,37 @@ import pandas as pd
 from gazenlp.text.sentences import check_limits, split_sentences, tokenize, tokens_of
 from gazenlp.text.vectors import Row
 
-_INCOMPLETE = "readings of a sentence with a word of unknown time (they count only in the mean)"
+_INCOMPLETE = "sentences of a trial in which a word has no time (the other words count in the mean)"
 
 
 def sentence_rows(gaze: pd.DataFrame, file: object, left_out: Counter[str]) -> Iterator[Row]:
-    """Yield a row for each sentence of a gaze table, with the texts in their natural order.
+    """Yield a row for each sentence of a gaze table, with the texts sorted by their ids.
 
-    A row has its text as `document`; its `words` and their mean total times `ms`; its `tokens` and
-    their `token_ms`; and each reader's times under `total` and `first_pass`. `file` is named in
-    errors, and `left_out` gets a count of what is left out.
+    A row has its text's id as `document`; its `words` and their mean total times `ms`; its
+    `tokens` and their `token_ms`; and each reader's times under `total` and `first_pass`. `file` is
+    named in errors, and `left_out` gets a count of what is left out.
     """
     left_out["rows without a word"] += int((gaze["word"] == "").sum())
     sentences = list(gaze_sentences(gaze, ["total", "first_pass"]))
     sentences.sort(key=lambda pair: _natural_order(pair[0]["document"]))
     for sentence, times in sentences:
-        text = sentence["document"]
+        text_id = sentence["document"]
         words = sentence["words"]
-        check_limits(words, f"{file}, text {text}", None)
+        check_limits(words, f"{file}, text {text_id}", None)
         mean_ms = times["total"].mean().round(1).tolist()
-        is_timed = sum(mean_ms) >= 1  # this is false for NaN too
+        is_timed = sum(mean_ms) >= 1  # at least 1 ms in all; false if any time is NaN
         if not is_timed:
             left_out["sentences never fixated, or with a word of unknown time"] += 1
             continue
         readers_times = {measure: by_reader(table) for measure, table in times.items()}
         left_out[_INCOMPLETE] += len(times["total"]) - len(readers_times["total"])
-        row = {"document": text, "words": words, "ms": mean_ms}
+        row = {"document": text_id, "words": words, "ms": mean_ms}
         yield row | timed_tokens(words, mean_ms) | readers_times
 
 
-def _natural_order(text: str) -> list[int | str]:
+def _natural_order(text_id: str) -> list[int | str]:
     """Return a key by which `text2` sorts before `text10`."""
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", text_id)]
 
 
 def gaze_sentences(
@@ -52,7 +52,7 @@ def gaze_sentences(
     A sentence has its `document`, `positions` and `words`. Each of the `measures` is a table with a
     row for each reader and a column for each word, and is NaN where it is not known.
     """
-    for text, rows in gaze[gaze["word"] != ""].groupby("text"):
+    for text_id, rows in gaze[gaze["word"] != ""].groupby("text"):
         positions, first_rows, word_of_row = np.unique(
             rows["position"], return_index=True, return_inverse=True
         )
@@ -63,7 +63,7 @@ def gaze_sentences(
         start = 0
         for words in split_sentences(rows["word"].iloc[first_rows].tolist()):
             span = slice(start, start + len(words))
-            sentence = {"document": text, "positions": positions[span].tolist(), "words": words}
+            sentence = {"document": text_id, "positions": positions[span].tolist(), "words": words}
             tables = {
                 measure: pd.DataFrame(values[number, :, span], index=readers)
                 for number, measure in enumerate(measures)

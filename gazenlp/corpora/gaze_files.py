@@ -53,7 +53,7 @@ def corpus_gaze(corpus_files: CorpusFiles, origin: Origin, left_out: Counter[str
     `left_out` gets a count of what is left out, under the reason.
     """
     tables, words = _read_tables(corpus_files, origin, left_out)
-    lacks_unfixated_words = corpus_files.format == "mqa"
+    lacks_unfixated_words = corpus_files.format == "mqa"  # so its positions may have gaps
     gaze = read_gaze(tables, words, Layout(origin.columns), left_out, gaps=lacks_unfixated_words)
     return gaze.rows.reindex(columns=_GAZE_COLUMNS)
 
@@ -69,7 +69,8 @@ def corpus_recording(
     `words` is the word table to use if none of the files is one.
     """
     tables, word_table = _read_tables(corpus_files, origin, left_out)
-    return read_recording(joined(tables), word_table or words, Layout(origin.columns), left_out)
+    words_to_use = words if word_table is None else word_table
+    return read_recording(joined(tables), words_to_use, Layout(origin.columns), left_out)
 
 
 def _read_tables(
@@ -85,7 +86,10 @@ def _read_tables(
 
     headers = GAZE | EVENT_COLUMNS | _HEADERS.get(corpus_files.format, {})
     layout = Layout(origin.columns, corpus_files.encoding, origin.quotes)
-    tables = [read_columns(file, "", headers, ["position"], layout) for file in files]
+    tables = [
+        read_columns(file, what="", names=headers, required=["position"], layout=layout)
+        for file in files
+    ]
     if corpus_files.format == "provo" or origin.source == "provo_fixations":
         tables = [_repair_provo(table) for table in tables]
     elif corpus_files.format == "geco":
@@ -135,9 +139,9 @@ def _without_repeated_rows(table: Table, left_out: Counter[str]) -> Table:
 
 
 def _select_onestop_trials(table: Table, left_out: Counter[str]) -> Table:
-    """Leave out OneStop's practice trials, repeated readings and unusual versions of a text.
+    """Leave out OneStop's practice trials, repeated trials and unusual versions of a text.
 
-    A table that has only practice trials, or only repeated readings, keeps them.
+    A table that has only practice trials, or only repeated trials, keeps them.
     """
     table.need("reader", "text", "word")
     for flag in ("practice", "repeated"):
@@ -145,8 +149,8 @@ def _select_onestop_trials(table: Table, left_out: Counter[str]) -> Table:
             continue
         is_flagged = (table.values(flag) == "1").to_numpy()
         if not is_flagged.all():
-            table = _without_trials(table, is_flagged, f"{flag} readings", left_out)
-    reason = "readings with other words than most readers saw"
+            table = _without_trials(table, is_flagged, f"{flag} trials", left_out)
+    reason = "trials that showed different words than most readers saw"
     return _without_trials(table, _shows_unusual_words(table), reason, left_out)
 
 

@@ -18,7 +18,7 @@ def json_values(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     buffer = ""  # what has been read and not yet parsed
     line = 1
     is_empty = True
-    for _, piece in read_pieces(file, encoding):
+    for _, piece in read_pieces(file, encoding):  # a piece is a run of whole lines
         buffer += clean(piece)
         position = 0
         while first_character := _NOT_SPACE.search(buffer, position):

@@ -1,4 +1,8 @@
-"""Opening the files that an entry of params.yaml names."""
+"""Opening the files that an entry of params.yaml names.
+
+Such an entry is an *origin*. It names either a user's own files or a *source*, which is one of the
+public corpora in sources.yaml.
+"""
 
 import glob
 import os
@@ -106,7 +110,9 @@ def origin_table(
     """
     headers = columns if isinstance(columns, Mapping) else {name: [name] for name in columns}
     layout = Layout(origin.columns, encoding, origin.quotes)
-    table = read_columns(file, "", headers, list(headers), layout, **options)
+    table = read_columns(
+        file, what="", names=headers, required=list(headers), layout=layout, **options
+    )
     check_user_columns(layout, headers, table, None)
     return table
 
@@ -115,13 +121,13 @@ def origin_conll(
     file: File, encoding: str, origin: Origin, label_name: str, left_out: Counter[str]
 ) -> Iterator[ConllSentence]:
     """Read a CoNLL file. The origin's `columns` may say where `tokens` and `label_name` stand."""
-    roles = {"tokens": "tokens", label_name: "labels", "labels": "labels"}
+    conll_name_of = {"tokens": "tokens", label_name: "labels", "labels": "labels"}
     columns = {}
     for name, column in origin.columns.items():
-        if name not in roles:
+        if name not in conll_name_of:
             cause = f"there is no column {name} to name; a CoNLL file has tokens and {label_name}"
             raise InputError.at(file, None, cause)
-        columns[roles[name]] = column
+        columns[conll_name_of[name]] = column
     return read_conll(file, encoding, columns, left_out)
 
 

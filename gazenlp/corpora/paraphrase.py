@@ -27,7 +27,7 @@ _QUORA_HEADERS = {
     "id": ["id"],
     "same": ["is_duplicate"],
 }
-# The row ids of the study's pairs. Each line has the difference from the id before it.
+# The row ids of the study's pairs, stored as differences: their running sum gives the ids.
 _LISTED_IDS = Path(__file__).with_name("quora_ids.txt.gz")
 
 
@@ -88,5 +88,8 @@ def _chosen_duplicates(table: Table, origin: Origin, left_out: Counter[str]) -> 
 
 
 def _is_in_range(ids: pd.Series, origin: Origin) -> pd.Series:
+    """Tell which ids are at least the origin's first bound, and below its second."""
     first, end = origin.ids
-    return ids.between(first or 0, end or np.inf, inclusive="left")
+    first_id = 0 if first is None else first
+    end_id = np.inf if end is None else end
+    return ids.between(first_id, end_id, inclusive="left")

@@ -9,7 +9,8 @@ from gazenlp.settings import Settings
 from gazenlp.tables.columns import Quotes
 
 SPLITS = ("train", "validation", "test")
-# The file formats of each kind of corpus. The first is the default.
+# The file formats of each kind of corpus. The first is the default. A source's converted copy may
+# have another, such as "normalised", that params.yaml cannot ask for.
 FORMATS = {
     "gaze": ("table", "eyelink", "provo", "onestop", "geco", "ucl", "dundee", "mqa", "fixations"),
     "compression": ("table", "google", "broadcast", "broadcast_jsonl", "conll", "parallel"),
@@ -30,7 +31,7 @@ class Origin(Settings):
     columns: dict[str, str] = {}  # what the file calls each of our columns
     quotes: Quotes | None = None
     annotator: Literal[1, 2, 3] = 1  # whose compressions of Broadcast to read
-    ids: Range = [None, None]  # which row ids of Quora to read
+    ids: Range = [None, None]  # the first row id of Quora to read, and the id to stop before
     listed_ids: bool = False  # whether to read only the ids in quora_ids.txt.gz
 
     @field_validator("source")

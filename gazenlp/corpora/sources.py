@@ -12,7 +12,7 @@ from gazenlp.files import checksum
 from gazenlp.progress import progress_bar
 from gazenlp.settings import Settings, read_settings
 
-LOCAL = "GAZENLP_CORPORA"  # names a folder to take corpora from; nothing is then downloaded
+LOCAL = "GAZENLP_CORPORA"  # if this environment variable names a folder, nothing is downloaded
 RETRY_WAITS = (1, 3)  # seconds before each further try of a download
 
 
@@ -156,10 +156,10 @@ def _download_once(file: Download, path: Path) -> None:
     """Download with pooch, which names the file only once it is whole and has its checksum."""
     import pooch
 
-    def downloader(url: str, partial_path: str, owner: object) -> None:
+    def downloader(url: str, partial_path: str, pooch_instance: object) -> None:
         with progress_bar(desc=file.name, unit="B", unit_scale=True, total=file.bytes or 1) as bar:
             download = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=60)
-            download(url, partial_path, owner)
+            download(url, partial_path, pooch_instance)
         with Path(partial_path).open("rb") as stream:
             beginning = stream.read(200).lstrip().lower()
         if beginning.startswith((b"<!doctype html", b"<html")):

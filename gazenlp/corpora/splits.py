@@ -91,7 +91,7 @@ def content(row: Row) -> Hashable:
 
 
 def separate(splits: Splits, left_out: Counter[str]) -> Splits:
-    """Return the splits with a row that occurs in several of them left only in the last."""
+    """Return the splits without shared rows: test keeps such a row first, and then validation."""
     in_later_splits: set[Hashable] = set()
     separated = {}
     for split in reversed(SPLITS):

@@ -1,4 +1,7 @@
-"""Readers of CCG supertags. A row has `tokens`, and `supertags` with a category for each."""
+"""Readers of supertags, which are the categories of words in combinatory categorial grammar (CCG).
+
+A row has `tokens`, and `supertags` with a category for each.
+"""
 
 import re
 from collections import Counter
@@ -17,7 +20,7 @@ from gazenlp.text.vectors import Row
 Sentences = Iterator[tuple[int, list[str], list[str]]]  # the first line, tokens and categories
 
 _AUTO_LEAF = re.compile(r"\(<L (\S+) \S+ \S+ (\S+) \S+>\)")  # it captures the category and the word
-_PMB_COLUMNS = {"labels": "5"}
+_PMB_COLUMNS = {"labels": "5"}  # the number of the column that has the categories
 
 
 def supertag_rows(

@@ -93,8 +93,9 @@ def _read_glove(file: File, encoding: str) -> Entries:
 def _parse_glove_line(text: str, width: int, file: File, line: int) -> tuple[str, np.ndarray]:
     """Return a line's word and vector. A word may hold spaces, so this counts from the right."""
     word, *cells = text.rsplit(None, width)
-    word_is_blank = len(cells) == width - 1 and text[0].isspace() and re.fullmatch(_NUMBER, word)
-    if word_is_blank:  # so the first number has been taken for it
+    lacks_one_number = len(cells) == width - 1
+    if lacks_one_number and text[0].isspace() and re.fullmatch(_NUMBER, word):
+        # The line's word is blank, so its first number has been taken for the word.
         cells.insert(0, word)
         word = ""
     if _NUMBER_AT_END.search(word):
@@ -104,6 +105,10 @@ def _parse_glove_line(text: str, width: int, file: File, line: int) -> tuple[str
 
 def _read_senna(files: list[Path], encoding: str) -> Entries:
     """Read SENNA's list of words and its file of numbers, as two files or from its archive."""
+    if len(files) > 2:
+        raise InputError(
+            "format senna takes its archive, or two files: the words, then the numbers"
+        )
     if len(files) == 1:
         word_lines = []
         number_lines = []

@@ -33,7 +33,7 @@ class _SpacyVectors(NamedTuple):
 
 @cache
 def _spacy_vectors() -> _SpacyVectors:
-    """Open spaCy's vectors. They are mapped and not read, as a text needs few of their 400 MB."""
+    """Open spaCy's vectors. Their 400 MB are memory-mapped, since a text needs few of them."""
     try:
         import spacy
         import srsly

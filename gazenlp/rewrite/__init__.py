@@ -1,1 +1,1 @@
-"""`compress` and `paraphrase`."""
+"""Rewriting raw text: `compress` shortens sentences, and `paraphrase` rewords questions."""

@@ -14,7 +14,7 @@ from gazenlp.models.paraphraser import END, UNKNOWN, AnyParaphraser, Memory
 
 
 class Decoded(NamedTuple):
-    """The outputs of a search, or one step of them."""
+    """The outputs of a search. While it runs, each step is one of these without the steps axis."""
 
     ids: Tensor  # (outputs, steps); END from where an output has ended
     copied: Tensor  # (outputs, steps): the source position that an UNKNOWN stands for
@@ -52,17 +52,18 @@ def beam_search(
     source = Memory(*(part[sentence_of_row] for part in source))
     state = state[:, sentence_of_row]
     copyable = copyable[sentence_of_row]
-    max_length = 2 * source.mask.sum(dim=1) + 5  # for each sentence, whatever else the batch holds
+    source_length = source.mask.sum(dim=1)
+    max_length = 2 * source_length + 5  # an output's limit depends only on its own source
 
     # At the start all hypotheses of a sentence are the same, so only the first may go on.
     scores = torch.tensor([0.0] + [-torch.inf] * (beam - 1), device=device).repeat(sentence_count)
     lengths = torch.zeros_like(scores)
     has_ended = torch.zeros_like(scores, dtype=torch.bool)
-    previous = model.start.expand(len(scores), -1)
+    previous_vectors = model.start.expand(len(scores), -1)
     steps: list[tuple[Tensor, Decoded]] = []
 
     while not has_ended.all():
-        states, state, attention = model.decode(previous[:, None], state, source)
+        states, state, attention = model.decode(previous_vectors[:, None], state, source)
         log_probabilities = model.logits(states[:, 0], word_vectors).log_softmax(dim=-1)
 
         nothing_to_copy = ~copyable.any(dim=1)
@@ -70,7 +71,7 @@ def beam_search(
         if not steps:  # an output may not be empty
             log_probabilities[:, END] = -torch.inf
         must_end = has_ended | (max_length <= len(steps))
-        log_probabilities[must_end, END + 1 :] = -torch.inf
+        log_probabilities[must_end, END + 1 :] = -torch.inf  # all words but END, the first
         log_probabilities[has_ended, END] = 0.0  # an ended hypothesis keeps its score
 
         lengths = lengths + ~has_ended
@@ -84,7 +85,7 @@ def beam_search(
         copied = attention.masked_fill(~copyable, -1).argmax(dim=1)
         copyable[is_copy, copied[is_copy]] = False
         copied_vectors = words.vectors[sentence_of_row, copied]
-        previous = torch.where(is_copy[:, None], copied_vectors, word_vectors[ids])
+        previous_vectors = torch.where(is_copy[:, None], copied_vectors, word_vectors[ids])
         has_ended = (ids == END) | scores.isinf()
         steps.append((parents, Decoded(ids, copied, attention)))
 

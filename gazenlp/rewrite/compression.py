@@ -1,4 +1,7 @@
-"""Compressing raw text: the model scores each word, and the grammar says which may go."""
+"""Compressing raw text: the model scores each word, and the grammar says which may go.
+
+A word's *core* is the word without the punctuation around it. See `kept_text.Sentence`.
+"""
 
 from collections.abc import Iterable, Iterator
 from html import escape
@@ -13,7 +16,7 @@ from gazenlp.errors import InputError
 from gazenlp.predict.batches import p_keep_and_attention
 from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
-from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
+from gazenlp.rewrite.rewriters import Rewritten, in_examples, rewrite_nonblank, rewriter, warn_about
 from gazenlp.rewrite.selection import best_words
 from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.text.sentences import tokens_of
@@ -71,7 +74,7 @@ def compress(
         text: Running text, a `Path`, a list of sentences or a word table, as for `saliency`.
         model: "large" for the shipped adapter on a pretrained backbone, or one's own checkpoint.
         lines: Take each line as one sentence. A blank line gives an empty string.
-        ratio: Keep about this share of the words. Without it, the model cuts towards a headline.
+        ratio: Keep about this share of the words. By default, the model aims at a headline.
         max_words: Keep at most this many words, or warn that the sentence needs more.
         unconstrained: Follow the model alone, whatever becomes of the grammar and the meaning.
         backbone: A folder that holds the large model's backbone, so that nothing is downloaded.
@@ -82,8 +85,9 @@ def compress(
     source = read_text(text, lines=lines, blanks=True)
     details = list(compressions(source.sentences, model, ratio, max_words, unconstrained, backbone))
     sentences = [compression.words for compression in details]
-    if not isinstance(source.sentences, list):
-        # An empty item of a list has a sentence number, but a blank line has none.
+    is_read_as_stream = not isinstance(source.sentences, list)
+    if is_read_as_stream:
+        # A blank line has no sentence number, unlike an empty item of a list.
         sentences = [words for words in sentences if words]
     scores = with_scores(source.rows(sentences), details)
 
@@ -124,7 +128,7 @@ def compressions(
             for sentence, (token_p_keep, _) in zip(analysed, outputs, strict=True):
                 yield shorten(sentence, token_p_keep, ratio, max_words)
 
-    return line_for_line(compress_all, sentences, _blank_compression)
+    return rewrite_nonblank(compress_all, sentences, _blank_compression)
 
 
 def _blank_compression(words: list[str]) -> Compression:
@@ -173,14 +177,15 @@ def _choose_words(
     size = len(p_keep)
     bounds = np.searchsorted(sentence.words_with_core, sentence.cuts)  # counted among those words
     cuts = [range(first, last + 1) for first, last in bounds]
-    wanted = max(1, round(ratio * size)) if ratio else None
-    most = min(max_words or size, size)
-    asked_for = min(wanted or most, most)
+    target_count = max(1, round(ratio * size)) if ratio else None
+    max_count = min(max_words, size) if max_words else size
+    requested_count = min(target_count, max_count) if target_count else max_count
     if not ratio and p_keep.min() < THRESHOLD:
-        most = min(most, size - 1)  # the model would delete a word, so some phrase goes if any may
+        # The model would delete a word, so some phrase goes if the grammar allows any.
+        max_count = min(max_count, size - 1)
 
-    keep = best_words(p_keep - THRESHOLD, cuts, wanted, most)
-    if keep.sum() > asked_for:
-        cause = f"kept {keep.sum()} words, as no cut to {asked_for} is known to be true"
-        note(sentence.text, cause)
+    keep = best_words(p_keep - THRESHOLD, cuts, target_count, max_count)
+    if keep.sum() > requested_count:
+        cause = f"kept {keep.sum()} words, as no cut to {requested_count} is known to be true"
+        warn_about(sentence.text, cause)
     return keep

@@ -42,14 +42,16 @@ def _commas_of(token: Token) -> list[Token]:
     span = phrase(token)
     head = token.head
     is_name_after_title = token.dep_ == "appos" and span.start == head.i + 1
-    if is_name_after_title:  # the title may go, so the name holds its commas too
+    if is_name_after_title:  # the title may go, so the name needs the title's commas
         return _commas_of(head)
     joins_subjects = token.dep_ == "cc" and head.dep_ == "nsubj"
     if token.dep_ not in RELATIONS_WITH_COMMAS or joins_subjects:
         return []
-    before = [word for word in token.doc[: span.start][-1:] if word in BREAKS]
-    after = [word for word in token.doc[span.end :][:1] if word in BREAKS]
-    if token < head:
+    previous_token = token.doc[: span.start][-1:]  # each is empty at that end of the sentence
+    next_token = token.doc[span.end :][:1]
+    before = [word for word in previous_token if word in BREAKS]
+    after = [word for word in next_token if word in BREAKS]
+    if token < head:  # a phrase before its head is set off only if a break follows it
         return before + after if after else []
     if not before:
         return []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from gazenlp.text.vectors import Row, Vectors
 from gazenlp.weights.pretrained import PretrainedParaphraser
 
 MOST_SENTENCES = 256  # in a batch of the small paraphraser
-MOST_OUTPUTS = 1024  # of such a batch
+MOST_OUTPUTS = 1024  # that a batch of the small paraphraser returns
 MOST_PRETRAINED_HYPOTHESES = 128  # in a batch of the large one
 
 
@@ -44,8 +43,9 @@ class Vocabulary:
         spelling = _usual_spellings(targets)
         words = [spelling[word] for word, _ in counts.most_common()]
         has_vector = vectors[words].any(axis=1)
-        words_with_vector = list(compress(words, has_vector))
-        return cls(["</s>", "<unk>", *words_with_vector[: size - 2]])
+        words_with_vector = [words[number] for number in np.flatnonzero(has_vector)]
+        special_words = ["</s>", "<unk>"]  # END and UNKNOWN
+        return cls([*special_words, *words_with_vector[: size - len(special_words)]])
 
 
 def _usual_spellings(sentences: Sequence[Sequence[str]]) -> dict[str, str]:
@@ -79,7 +79,10 @@ def generate(
     beam: int,
     rule: Rule | None = None,
 ) -> list[Paraphrase]:
-    """Return the best paraphrase of each row, with the saliency that the model's condition has."""
+    """Return the small paraphraser's best output for each row.
+
+    The model gets the kind of saliency that it was trained with. See `guided` for `rule`.
+    """
     examples = guided(rows, vectors, model.guide, settings, rule)
     return [best for (best,) in candidates(model, settings, examples, beam)]
 
@@ -87,7 +90,7 @@ def generate(
 def candidates(
     model: AnyParaphraser, settings: dict[str, Any], examples: Examples, beam: int, n: int = 1
 ) -> list[list[Paraphrase]]:
-    """Return the `n` best paraphrases of each example, best first."""
+    """Return the small paraphraser's `n` best outputs for each example, best first."""
     vocabulary = Vocabulary(settings["vocabulary"])
     device = model.start.device
     word_vectors = torch.from_numpy(examples.vectors[vocabulary.words]).to(device)

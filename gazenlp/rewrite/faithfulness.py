@@ -1,8 +1,8 @@
 """Whether a candidate may be offered as a paraphrase of its source.
 
-Only the *frame* of a question may change, such as "How can I", and only for one that is known to
-ask the same. No synonym and no other word order is let through: the models turn "early" into
-"late" as readily as "film" into "movie", and swap who does what.
+A question's *frame* is its opening words, such as "How can I". A candidate may only replace the
+frame with another that asks the same. It may bring in no synonym and no other word order, since the
+models turn "early" into "late" as readily as "film" into "movie", and swap who does what.
 """
 
 import re

@@ -201,7 +201,7 @@ def _is_optional_adjective(token: Token) -> bool:
     if token.tag_ not in ("JJ", "NNP") or token in lists.ESSENTIAL_ADJECTIVES:
         return False
     is_part_of_name = noun.tag_ not in COMMON_NOUNS and not token.is_lower  # "the White House"
-    is_in_a_list = any(mark < noun for mark in children(noun, "punct"))  # "a big, red car"
+    is_in_a_list = any(comma < noun for comma in children(noun, "punct"))  # "a big, red car"
     if is_part_of_name or is_in_a_list or noun in lists.TIMES:
         return False
     return _article_still_fits(token)
@@ -231,7 +231,8 @@ def _is_optional_relative_clause(token: Token) -> bool:
     is_indefinite = noun.left_edge in lists.INDEFINITE_ARTICLES
     is_in_event = is_event(noun) and noun not in lists.TIMES
     has_article_or_number = noun.left_edge.tag_ in ("DT", "CD")
-    starts_with_pronoun_or_verb = first_word(token).tag_.startswith(("WP", "WD", "VB"))
+    first_tag = first_word(token).tag_
+    starts_with_pronoun_or_verb = first_tag.startswith(("WP", "WD", "VB"))  # who, which, selling
     return (is_indefinite or is_in_event) and has_article_or_number and starts_with_pronoun_or_verb
 
 
@@ -370,8 +371,8 @@ def _is_asserted_subject(subject: Token) -> bool:
 def _has_operator(token: Token, reach: int = SHORT_REACH) -> bool:
     """Tell whether an operator stands in the token's phrase, outside its clauses and asides.
 
-    A short-range operator counts only within `reach` levels of the tree. The step from a verb
-    down to its object is not counted.
+    A short-range operator counts only within `reach` levels of the tree, so with a reach of 0 none
+    counts. The step from a verb down to its object is not a level.
     """
     if _is_operator(token) or (reach > 0 and _is_short_range_operator(token)):
         return True

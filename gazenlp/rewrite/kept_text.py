@@ -56,7 +56,7 @@ class Sentence:
         self.pairs = _paired_marks(plain_text)
 
         self.core_word = self._find_cores(plain_text)
-        self._attach_half_held_pairs()
+        self._attach_lone_marks()
         self.words_with_core = np.unique(self.core_word[self.core_word != NO_WORD])
         self.breaks = self._find_breaks()
 
@@ -66,8 +66,8 @@ class Sentence:
     def cut(self, start: int, end: int) -> Cut | None:
         """Return the run of words in `text[start:end]`, or None if it cannot go by itself.
 
-        It cannot if it is only part of a word, of a quotation or of a bracket. Nor can it if it
-        opens a quotation or stands before a colon, as speech and its speaker do.
+        It cannot if it is only part of a word, of a quotation or of a bracket. Nor can the first
+        words of a quotation go, or those before a colon, which may name its speaker.
         """
         words = self._words_between(start, end)
         if not words:
@@ -115,7 +115,7 @@ class Sentence:
             text += self.text[place]
             last_place = place
         if self.full_stop and not self._closes_pair(self.full_stop[0] - 1):
-            # A quotation that now ends the sentence takes the full stop: "We won," he said.
+            # If a quotation now ends the sentence, the full stop moves inside it: "We won."
             text = re.sub(r'(["”])\.$', r".\1", text)
         return capitalize(" ".join(text.split()))
 
@@ -138,19 +138,19 @@ class Sentence:
                 core_word[start:end] = word
         return core_word
 
-    def _attach_half_held_pairs(self) -> None:
+    def _attach_lone_marks(self) -> None:
         """Add a mark to the nearest core inside its pair, if its partner is part of a core.
 
         So the opening bracket of "(CNN)Serena" cannot be left behind when that word goes.
         """
-        while (pair := self._half_held_pair()) is not None:
+        while (pair := self._pair_with_one_mark_in_core()) is not None:
             opening, closing = pair
             places = opening + np.flatnonzero(self.core_word[opening : closing + 1] != NO_WORD)
             first, last = places[0], places[-1]
             self.core_word[opening:first] = self.core_word[first]
             self.core_word[last : closing + 1] = self.core_word[last]
 
-    def _half_held_pair(self) -> tuple[int, int] | None:
+    def _pair_with_one_mark_in_core(self) -> tuple[int, int] | None:
         """Return the first pair of which exactly one mark is part of a core."""
         in_core = self.core_word != NO_WORD
         for opening, closing in self.pairs:
@@ -199,10 +199,9 @@ class Sentence:
         if self._opens_pair(before) and self.text[before + 1] != " ":
             return False
         starts_word = self.core_word[after] != NO_WORD or self._opens_pair(after)
-        stood_alone = (
-            self.text[after - 1] == " " and self.text[after] not in ",;:"
-        )  # as a dash does
-        return starts_word or stood_alone
+        followed_space = self.text[after - 1] == " "
+        is_spaced_mark = followed_space and self.text[after] not in ",;:"  # such as a dash
+        return starts_word or is_spaced_mark
 
     def _opens_pair(self, place: int) -> bool:
         """Tell whether an opening mark that is part of no core stands at this place."""

@@ -10,13 +10,13 @@ from gazenlp.errors import InputError
 from gazenlp.predict.batches import Examples
 from gazenlp.rewrite.decoding import candidates, write
 from gazenlp.rewrite.faithfulness import is_faithful, wording
-from gazenlp.rewrite.rewriters import Rewritten, in_examples, line_for_line, note, rewriter
+from gazenlp.rewrite.rewriters import Rewritten, in_examples, rewrite_nonblank, rewriter, warn_about
 from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.text.detokenize import capitalize
 from gazenlp.weights.pretrained import PretrainedParaphraser
 
 WIDEST_BEAM = 64
-WIDEST_BEAM_OF_BACKBONE = 16  # unless more are asked for, since a pretrained backbone is slow
+WIDEST_BEAM_OF_BACKBONE = 16  # the large model is slow; a larger `beam` or `n` raises this limit
 WIDENING = 4  # the factor by which the beam grows, for a sentence with too few paraphrases
 
 _ENDS_IN_QUESTION_MARK = re.compile(r".*\?[\"'”’)\]]*")
@@ -81,15 +81,15 @@ def paraphrases(
             rows = [row for row, text in enumerate(sources) if unconstrained or _is_question(text)]
             outputs = _search(model, settings, examples, rows, max(beam, n), n, unconstrained)
             for row, source in enumerate(sources):
-                if row not in outputs:
-                    note(source, "only questions are reworded, so this is left as it is")
+                if row not in outputs:  # it was not searched
+                    warn_about(source, "only questions are reworded, so this is left as it is")
                 elif not outputs[row]:
-                    note(source, "no faithful paraphrase was found, so this is left as it is")
+                    warn_about(source, "no faithful paraphrase was found, so this is left as it is")
                 elif len(outputs[row]) < n:
-                    note(source, f"only {len(outputs[row])} of {n} paraphrases were found")
+                    warn_about(source, f"only {len(outputs[row])} of {n} paraphrases were found")
                 yield outputs.get(row) or [source]
 
-    return line_for_line(paraphrase_all, sentences, lambda words: [""])
+    return rewrite_nonblank(paraphrase_all, sentences, lambda words: [""])
 
 
 def _is_question(text: str) -> bool:

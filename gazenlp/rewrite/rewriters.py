@@ -25,7 +25,10 @@ MAX_QUOTED = 60  # characters of a sentence, in a warning
 
 
 class Rewritten(list[Any]):
-    """A result for each sentence. For a word table, `ids` has the row of each one's first word."""
+    """A list with a result for each sentence.
+
+    Only if the input was a word table, it also has `ids`: the row of each sentence's first word.
+    """
 
     def __init__(self, text: Text, results: Iterable[Any]) -> None:
         super().__init__(results)
@@ -38,7 +41,7 @@ class Rewritten(list[Any]):
 def rewriter(
     task: str, checkpoint: str | Path | None, backbone: str | Path | None
 ) -> tuple[Any, dict[str, Any]]:
-    """Return a model and its settings. A file is read again only if it has changed.
+    """Load a model, and return it with its settings. A file is read again only if it has changed.
 
     Args:
         task: "compression" or "paraphrase".
@@ -77,14 +80,14 @@ def _load_cached(
     return load(loader, path, MODEL_NAMES[task])
 
 
-def note(sentence: str, cause: str) -> None:
+def warn_about(sentence: str, cause: str) -> None:
     """Warn the user about one sentence, and quote its beginning."""
     if len(sentence) > MAX_QUOTED:
         sentence = sentence[:MAX_QUOTED] + "…"
     warnings.warn(f"{sentence}: {cause}", stacklevel=2)
 
 
-def line_for_line(
+def rewrite_nonblank(
     rewrite: Callable[[Iterable[list[str]]], Iterator[Output]],
     sentences: Iterable[list[str]],
     blank_output: Callable[[list[str]], Output],
@@ -103,7 +106,7 @@ def in_examples(
 
     That input has the word vectors and the kind of saliency that the model was trained with.
     """
-    vector_origin = VectorOrigin(**settings["vectors"]).model_dump_json()
+    vector_origin_json = VectorOrigin(**settings["vectors"]).model_dump_json()
     for chunk in in_chunks(sentences):
         rows = [
             {"tokens": tokens_of(words), "source_text": straighten(" ".join(words))}
@@ -111,6 +114,6 @@ def in_examples(
         ]
         vocabulary = {token for row in rows for token in row["tokens"]}
         vocabulary.update(settings.get("vocabulary", ()))  # what a paraphraser can write
-        look_up = word_vectors(vector_origin, Path.cwd())
+        look_up = word_vectors(vector_origin_json, Path.cwd())
         vectors = look_up(sorted(vocabulary))
         yield chunk, guided(rows, vectors, model.guide, settings)

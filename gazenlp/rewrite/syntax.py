@@ -60,7 +60,7 @@ def first_word(token: Token) -> Token:
 
 
 def word_before(token: Token) -> Token:
-    """Return the token that precedes this one. The first token is preceded by the last."""
+    """Return the token that precedes this one. For the first token, return the last one."""
     return token.doc[token.i - 1]
 
 

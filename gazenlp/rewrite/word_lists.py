@@ -8,7 +8,8 @@ import re
 
 from spacy.tokens import Token
 
-# It follows a stem, and may double the last letter: stop, stops, stopped; refus-e, refus-ing.
+# Verbs are listed as stems, such as "refus", and this pattern matches their endings: refus-e,
+# refus-ing. It allows for a doubled last letter: stop-ped.
 VERB_ENDING = "(.?e[ds]?|.?ing|s)?"
 
 
@@ -38,21 +39,21 @@ NEGATIVE_VERBS = WordList(
     doubt forgot miss allow requir need cut end abolish suspend discontinu halt rul""",
     VERB_ENDING,
 )
-# They make a phrase the ground of a claim, and not a fact: "according to a rumour".
+# These words make a phrase the ground of a claim, not a fact: "according to a rumour".
 SUPPOSITIONS = WordList("according assuming supposing providing depending judging barring pending")
 # The one modal verb that is no operator: "she will buy a small car" implies "she will buy a car".
 FORMS_OF_WILL = WordList("will 'll ’ll")
 
 # Verbs
 
-# They report something or aim at it. A clause under any other verb stays whole.
+# Verbs of saying, thinking and intending. A clause under any other verb stays whole.
 REPORTING_VERBS = WordList(
     """say said tell told announc confirm report reveal show find found add stat admit claim
     warn believ suggest declar argu think thought insist indicat explain accus charg agree plan set
     decid expect go manag begin began start continu try tri want seek aim alleg""",
     VERB_ENDING,
 )
-# They are incomplete without their prepositional phrase: "he put the keys on the table".
+# Verbs that are incomplete without their prepositional phrase: "he put the keys on the table".
 VERBS_WITH_PREPOSITION = WordList(
     "put plac kept left nam look spent provid blam mistook", VERB_ENDING
 )
@@ -84,10 +85,10 @@ FICTIONS = WordList("dream.* imagin.* film movie novel book story theory opinion
 # Conjunctions, prepositions and punctuation
 
 LINKING_WORDS = WordList("and but also however meanwhile moreover actually indeed oh")
-# They join two facts, each of which holds without the other.
+# Words that join two facts, each of which holds without the other.
 FACT_CONJUNCTIONS = WordList("although though despite amid because due and but yet")
 TIME_CONJUNCTIONS = WordList("after before following during while when")
-# The claim depends on every word of such a clause: "he left because the big dog barked".
+# After these, no part of the clause may go: "he left because the big dog barked".
 CLOSED_CLAUSE_CONJUNCTIONS = WordList("because before when")
 PLACE_PREPOSITIONS = WordList(
     "in at on near outside inside across over along through.* with for from"

@@ -25,7 +25,7 @@ FIXATIONS = WORDS | {  # our columns, each with the headers that it may have
     "x": ["CURRENT_FIX_X", "x"],
     "y": ["CURRENT_FIX_Y", "y"],
 }
-UNREAD = "readings without any fixation"  # the reason under which such trials are counted
+UNREAD = "trials without any fixation"  # the reason under which such trials are counted
 
 
 def read_recording(

@@ -1,4 +1,8 @@
-"""Readers of the five everyday tasks on which the study runs the audit."""
+"""Readers of the five everyday tasks on which the study runs the audit.
+
+Parts of speech and entities share the layout `conll`. The others are complex word identification
+(`cwi`), sentiment (`sst2`) and acceptability (`cola`).
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,7 +39,7 @@ def _cola_rows(file: Path) -> Iterator[Row]:
 def _hard_word_rows(file: Path) -> Iterator[Row]:
     """Yield the sentences of CWI, which has a line for each judged word or phrase.
 
-    Only a judged word that is one of our tokens is scored.
+    A token gets a label only if it was judged by itself. All other tokens are `UNSCORED`.
     """
     judgements: dict[str, dict[tuple[int, str], str]] = defaultdict(dict)
     for _id, sentence, start, _end, target, *_votes, is_hard, _share in _cells(file):

@@ -26,6 +26,7 @@ from gazenlp.text.vectors import LookUp, Row, Vectors
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+# What to give `write_dataset` for a dataset whose models use no word vectors.
 NO_VECTORS = {"wide": lambda tokens: Vectors([], np.zeros((0, 1), np.float32), {})}
 
 _ROW_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False)
@@ -65,7 +66,7 @@ class Dataset:
     """A prepared corpus. `dataset["train"][0]` is its first training row."""
 
     folder: Path
-    width: str = "wide"  # which word vectors to use, by their name in params.yaml
+    width: str = "wide"  # which word vectors of params.yaml to use: "wide" or "narrow"
 
     @property
     def name(self) -> str:
@@ -155,7 +156,7 @@ def write_dataset(
 
 def _write_splits(folder: Path, rows: Iterable[tuple[str, Row]]) -> tuple[dict[str, int], set[str]]:
     """Write each split's rows and index. Return the size of each split, and the set of tokens."""
-    end_offsets = {split: array("q") for split in SPLITS}
+    end_offsets = {split: array("q") for split in SPLITS}  # 64-bit integers, smaller than a list
     token_counts = {split: array("q") for split in SPLITS}
     vocabulary: set[str] = set()
     with ExitStack() as stack:

@@ -4,8 +4,8 @@ A run's key includes the digest of its data. So that a fresh clone can find its 
 any corpus, each dataset has a *listing* in results/data/, with its digests and its manifest.
 
 A corpus has two *editions*: its official download, and the converted copy that the study read.
-They differ a little. Data that was prepared from the other edition, with the same settings, also
-goes by the listed digest, and so finds the same records.
+They differ a little. Data that was prepared from the other edition, with the same settings, uses
+the listing's digest in place of its own, and so finds the same records.
 """
 
 import json
@@ -28,7 +28,7 @@ class ListedDataset(Dataset):
     label: str  # such as gaze/geco
     recipe: str | None  # a checksum of the settings that prepare it; None for a user's own files
     listing: Path  # its file in results/data/
-    edition_digests: Path  # a local folder, with the digest that each other edition first had
+    edition_digests: Path  # a local folder for the notes of `_is_as_first_prepared`
     missing_message: str  # what to tell someone who needs the rows before they are prepared
     optional: bool = False
 

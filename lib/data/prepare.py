@@ -40,7 +40,7 @@ def prepare_corpus(
 
     look_ups = {}
     for width, look_up in vectors.items():
-        look_up = _refusing_no_match(look_up, name, width)
+        look_up = _require_some_vectors(look_up, name, width)
         look_ups[width] = normal_form.before(look_up) if normal_form else look_up
     provenance = Provenance(
         sources=library.checksums, simulated=corpus.simulated, left_out=left_out
@@ -57,7 +57,7 @@ def read_corpus(
     """
     default_format = FORMATS[kind][0]
     splits: Splits = {}
-    natural_rows: list[Row] = []  # every row that is not normalised, whether in a split or not
+    unnormalised_rows: list[Row] = []  # also those that are in no split
     is_normalised = False
     for origin, ranges in corpus.origins_with_ranges:
         with library.open(name, origin, default_format) as corpus_files:
@@ -68,24 +68,24 @@ def read_corpus(
         if corpus_files.format == "normalised":
             is_normalised = True
         else:
-            natural_rows += rows
+            unnormalised_rows += rows
 
     normal_form = None
     if is_normalised:
         train = splits.get("train", [])
         normal_form = NormalForm(train)
-        splits["train"] = _without_copies(train, natural_rows, normal_form)
+        splits["train"] = _without_copies(train, unnormalised_rows, normal_form)
         left_out["train rows that its other files also have"] += len(train) - len(splits["train"])
     return separate(splits, left_out), normal_form
 
 
-def _without_copies(train: list[Row], natural_rows: list[Row], form: NormalForm) -> list[Row]:
+def _without_copies(train: list[Row], unnormalised_rows: list[Row], form: NormalForm) -> list[Row]:
     """Drop the training rows that are the normal form of a row in the corpus's other files."""
-    held_out = {content({"tokens": form(row["tokens"])}) for row in natural_rows}
+    held_out = {content({"tokens": form(row["tokens"])}) for row in unnormalised_rows}
     return [row for row in train if content(row) not in held_out]
 
 
-def _refusing_no_match(look_up: LookUp, name: str, width: str) -> LookUp:
+def _require_some_vectors(look_up: LookUp, name: str, width: str) -> LookUp:
     """Wrap a look-up so that it refuses a corpus in which no word has a vector.
 
     That happens with vectors of tagged words, such as `the_DET`. A model would learn nothing.

@@ -24,12 +24,13 @@ def read_corpus(
     name: str, origins: Sequence[Origin], library: Library, left_out: Counter[str]
 ) -> Recording:
     """Read a corpus's fixations from its first origin, and its words from any further one."""
-    sources = []
+    file_sets = []
     for origin in origins:
-        with library.open(name, origin, "fixations") as source:
-            sources.append(source)
-    all_files = [file for source in sources for file in source.files]
-    return corpus_recording(sources[0]._replace(files=all_files), origins[0], left_out)
+        with library.open(name, origin, "fixations") as corpus_files:
+            file_sets.append(corpus_files)
+    paths = [path for file_set in file_sets for path in file_set.files]
+    all_files = file_sets[0]._replace(files=paths)  # with the first origin's format and encoding
+    return corpus_recording(all_files, origins[0], left_out)
 
 
 def sentence_rows(recording: Recording) -> list[Row]:
@@ -39,6 +40,7 @@ def sentence_rows(recording: Recording) -> list[Row]:
     """
     texts = recording.words.groupby("text", sort=False)["word"].agg(list).tolist()
     rows = []
+    # Here the column `sentence` numbers whole texts, since they have not been cut yet.
     for text_number, fixations in fixations_on_words(recording).groupby("sentence"):
         fixations = fixations.drop(columns="sentence").astype({"reader": str})
         fixations = fixations.sort_values("reader", kind="stable")

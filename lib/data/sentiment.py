@@ -14,7 +14,8 @@ from gazenlp.tables.cells import read_table
 from gazenlp.text.sentences import check_limits, split_words
 from gazenlp.text.vectors import Row
 
-# A heading was shown before each text, and its words are numbered too. Its length is not given.
+# A heading was shown before each text, and its words are numbered too. Its length is not given,
+# so these are the ids that a text's first word may have.
 FIRST_WORD_IDS = range(1, 9)
 OFF_TEXT = "fixations on the heading, or on no word of the text"
 
@@ -26,7 +27,7 @@ def sentiment_rows(corpus_files: CorpusFiles, left_out: Counter[str]) -> Iterato
     text_file, fixation_file = corpus_files.files
     texts = _read_texts(text_file, corpus_files.encoding)
     all_fixations = _read_fixations(fixation_file, corpus_files.encoding)
-    fixations_by_text = dict(iter(all_fixations.groupby("text_id")))
+    fixations_by_text = dict(list(all_fixations.groupby("text_id")))
 
     for line, text_id, text, is_positive in texts.itertuples():
         words = split_words(text)
@@ -72,7 +73,7 @@ def _read_fixations(file: Path, encoding: str) -> pd.DataFrame:
 def _locate(fixations: pd.DataFrame, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Return the position of each fixation among the words, and whether it is on that word.
 
-    The text's first word gets the id under which the most fixated words match those of the text.
+    Each of `FIRST_WORD_IDS` is tried, and the one that puts most fixations on the right word wins.
     """
     text_words = _letters_and_digits(pd.Series([*words, "-"]))  # the last stands for no word
     fixated_words = _letters_and_digits(fixations["word"])

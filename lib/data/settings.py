@@ -39,6 +39,7 @@ class Corpus(Origin):
     skip: bool = False
     optional: bool = False  # whether the study goes on without it, if it cannot be had
     simulated: bool = False  # whether its gaze is simulated
+    # Which of the two compression experiments train on it.
     experiments: list[Literal["compression", "multitask"]] = ["compression", "multitask"]
 
     @property
@@ -107,7 +108,7 @@ class Corpora(Settings):
 
 
 class Simulation(Settings):
-    """The section `ezreader`: how reading times are simulated for news, to pre-train the TSM."""
+    """The section `ezreader`: how reading times are simulated on news, for pre-training."""
 
     news: Origin
     readers: PositiveInt

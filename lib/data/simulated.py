@@ -1,4 +1,4 @@
-"""The TSM's pre-training data: news sentences with reading times that E-Z Reader simulated."""
+"""The text saliency model's pre-training data: news with times that E-Z Reader simulated."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping

@@ -7,9 +7,9 @@ import torch
 
 
 def save_stand_in_encoder(folder: str | Path, words: Iterable[str], width: int) -> Path:
-    """Save a BERT with no layers, which gives each of `words` a random vector, and return it.
+    """Save a BERT with no layers in `folder`, and return that folder.
 
-    Its states tell words apart, and know nothing else about them.
+    It gives each of `words` a random vector, so it tells words apart and knows nothing else.
     """
     import tokenizers
     import transformers

@@ -255,14 +255,14 @@ def onestop(reader, level="Adv", words=WORDS, repeated=False):
     return frame.assign(repeated_reading_trial=repeated).rename(columns=names)
 
 
-def test_onestop_keeps_first_readings_of_the_usual_words(check, read):
+def test_onestop_keeps_first_trials_of_the_usual_words(check, read):
     other_words = onestop("a", words=["He", "sa-", "id", "so."])
     others = [onestop("b"), onestop("b", repeated=True), onestop("c"), onestop("a", "Ele")]
     files = {"a.csv": csv(other_words, *others)}
     trials = read("gaze", files, "--format onestop")[["reader", "text"]].drop_duplicates()
     assert trials.values.tolist() == [["b", "1_2_3_Adv"], ["c", "1_2_3_Adv"], ["a", "1_2_3_Ele"]]
     out = check("gaze", files, "--format onestop")[1]
-    assert "repeated readings: 1\n" in out and "than most readers saw: 1\n" in out
+    assert "repeated trials: 1\n" in out and "than most readers saw: 1\n" in out
 
 
 def google(word):

@@ -121,7 +121,7 @@ def test_a_trial_without_any_fixation_is_missing_and_not_skipped(read_rows, writ
     left_out = Counter()
     (row,) = read_rows("gaze", "table", write("a.csv", table), left_out=left_out)
     assert row["ms"] == [0, 200]
-    assert +left_out == {"readings without any fixation": 1}
+    assert +left_out == {"trials without any fixation": 1}
 
 
 @given(st.lists(st.tuples(st.text("ab'.,nt", min_size=1), st.integers(0, 999))))

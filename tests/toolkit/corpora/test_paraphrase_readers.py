@@ -45,3 +45,8 @@ def test_quoras_listed_ids_give_the_same_pairs_from_any_copy(read_rows, write):
 def test_an_empty_side_is_refused(read_rows, write, target, cause):
     with pytest.raises(InputError, match=f"pairs, line 2: {cause}"):
         read_rows("paraphrase", "table", write("pairs", f"source,target\nWhy?,{target}"))
+
+
+def test_a_range_of_ids_that_ends_at_zero_is_empty(read_rows, write):
+    file = write("q.tsv", "id\tquestion1\tquestion2\tis_duplicate\n0\tA?\tB?\t1\n")
+    assert not read_rows("paraphrase", "quora", file, ids=[0, 0])

@@ -54,3 +54,9 @@ def test_missing_spacy_vectors_are_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
     with pytest.raises(InputError, match="spacy download en_core_web_lg"):
         _spacy_vectors.__wrapped__()  # past its cache
+
+
+def test_a_third_file_of_senna_is_refused(write):
+    paths = [write("words.lst", "cat\n"), write("a.txt", "3 4\n"), write("b.txt", "0 1\n")]
+    with pytest.raises(InputError, match="two files: the words, then the numbers"):
+        word_vectors("senna", paths)

@@ -109,7 +109,7 @@ def test_a_trial_without_a_fixation_on_a_word_is_left_out():
     )
     with pytest.warns(UserWarning) as notes:
         assert measures(blank)["text"].tolist() == [1, 3]
-    assert "left out, readings without any fixation: 1" in [str(note.message) for note in notes]
+    assert "left out, trials without any fixation: 1" in [str(note.message) for note in notes]
 
 
 @pytest.mark.parametrize(
