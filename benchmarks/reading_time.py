@@ -9,7 +9,7 @@ from benchmarks.process import COMMAND, ROOT, measured
 from benchmarks.text import sentences
 
 SENTENCES = 10_000  # in the long text
-CALLS = 1000
+CALLS = 1000  # the sentences that are given in one call, and then one at a time
 REPEATS = 2  # of each command, of which the best counts
 
 # It prints the CPU seconds for one call with all lines, and then those for a call for each line.
@@ -66,7 +66,7 @@ def calls() -> pd.DataFrame:
     with TemporaryDirectory() as folder:
         text = _write_sentences(Path(folder, "lines.txt"), CALLS)
         for label, measures in {"default": [], "all": ["all"]}.items():
-            printed = measured(ROOT, _TIME_CALLS, text, *measures)[2]
+            _, _, printed = measured(ROOT, _TIME_CALLS, text, *measures)
             one_call, many_calls = map(float, printed.split())
             row = {
                 "measures": label,

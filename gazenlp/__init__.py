@@ -82,7 +82,10 @@ def __dir__() -> list[str]:
 
 
 def _not_installed(message: str) -> type:
-    """It fails only when called, so that `import *` and `help` work without every extra."""
+    """Return a stand-in for a name whose extra is missing, which raises `message` when called.
+
+    So `import *` and `help` work without every extra.
+    """
 
     class NotInstalled:
         def __init__(self, *arguments: object, **options: object) -> None:

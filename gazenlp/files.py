@@ -1,4 +1,4 @@
-"""Files that outlive a release. They are written whole or not at all, and carry a version."""
+"""Writing a file whole or not at all, and the versions by which stored results are recognised."""
 
 import hashlib
 import json
@@ -59,8 +59,9 @@ def parse_versioned(text: str, file: Path, newest: int) -> dict[str, Any]:
 
 
 def version(number: int) -> Callable[[F], F]:
-    """Declare a function's version, which is part of the key under which its runs are kept.
+    """Declare a function's version, so that its stored results can be reused.
 
+    A result is reused only for the same function, version and arguments.
     Raise the number whenever the function would give another result for the same arguments.
     """
 

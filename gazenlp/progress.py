@@ -1,4 +1,7 @@
-"""Progress bars and notes on long work, which stay out of the notebooks that a pipeline saves."""
+"""Progress bars and notes on long work, and ending a worker whose parent has gone.
+
+The bars and notes stay out of the notebooks that a pipeline saves.
+"""
 
 import os
 import signal
@@ -21,7 +24,7 @@ def progress_bar(*arguments: Any, **options: Any) -> Any:
 
         return notebook_bar(*arguments, leave=False, **options)
 
-    # A stage writes past its notebook's output, to the terminal in which `dvc repro` runs.
+    # In a stage, sys.stderr is the notebook's output, and sys.__stderr__ is `dvc repro`'s terminal.
     stream = sys.__stderr__ if in_stage else sys.stderr
     is_terminal = stream is not None and stream.isatty()
     seconds_between_updates = 0.5 if is_terminal else 30
@@ -37,18 +40,19 @@ def say(text: str) -> None:
         print(text, file=stream, flush=True)
 
 
-def leave_with_parent(is_there: Callable[[], bool] | None = None) -> None:
+def leave_with_parent(ancestor_runs: Callable[[], bool] | None = None) -> None:
     """End this process once the process that started it has ended, even if that was killed.
 
     Args:
-        is_there: A further test, for a process higher up. This one also ends once it gives False.
+        ancestor_runs: A function that tells whether another process, such as the parent's parent,
+            still runs. This process also ends once it returns False.
     """
     parent = os.getppid()
 
     def is_wanted() -> bool:
         if os.getppid() != parent:  # an orphan is given a new parent
             return False
-        return is_there is None or is_there()
+        return ancestor_runs is None or ancestor_runs()
 
     def watch() -> None:
         while is_wanted():

@@ -1,4 +1,8 @@
-"""From rows to padded batches of sentences of about one length, and running a network over them."""
+"""From rows to padded batches of sentences of about one length, and running a network over them.
+
+As in Sood et al. (2020), u is a token's saliency: its share of its sentence's reading time. The
+text saliency model (TSM) predicts it.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +58,7 @@ class Batch(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A batch whose rows have been chosen, by their numbers, but not yet read."""
+    """The plan for one step of training or prediction: the numbers of the rows of its batch."""
 
     examples: Examples
     numbers: np.ndarray
@@ -82,8 +86,9 @@ class Examples:
         rows: The sentences, each with its `tokens`.
         vectors: The word vectors of those tokens.
         task: A name that each batch carries, for a model that trains on several tasks.
-        saliency: A fixed u for each row, if the model is not to predict u itself.
+        saliency: The saliency u of each row's tokens, if the model is not to predict u itself.
         tie_breakers: A number for each row, by which training orders the rows of one length.
+            Training adds a random fraction to each, so the default of 0 gives a random order.
     """
 
     rows: Sequence[Row]
@@ -95,7 +100,7 @@ class Examples:
     @cached_property
     def lengths(self) -> np.ndarray:
         """The number of tokens in each row."""
-        if hasattr(self.rows, "lengths"):  # prepared data knows them without reading its rows
+        if hasattr(self.rows, "lengths"):  # a dataset on disk knows them without reading its rows
             return np.array(self.rows.lengths)
         return np.array([len(row["tokens"]) for row in self.rows], dtype=np.int64)
 
@@ -160,7 +165,9 @@ def p_keep_and_attention(
             sentences, longest, _ = logits.shape
             attention = logits.new_zeros(sentences, longest, longest)
         p_keep = unpad(logits.softmax(-1)[..., 1], batch.words)
-        squares = [weights[:, : len(weights)] for weights in unpad(attention, batch.words)]
-        return list(zip(p_keep, squares, strict=True))
+        attention_by_sentence = [
+            weights[:, : len(weights)] for weights in unpad(attention, batch.words)
+        ]
+        return list(zip(p_keep, attention_by_sentence, strict=True))
 
     return predict(model, examples, run)

@@ -1,7 +1,7 @@
 """Controls: signals that have the shape of gaze, but not its content.
 
-A gain from gaze means little until these have failed to give it. The study's rules, the audit's
-conditions and `saliency(control=...)` all build on the functions here.
+A gain from gaze means little until these have failed to give it. The functions here serve
+rules.py, `gazenlp.audit` and `saliency(control=...)`.
 """
 
 import zlib
@@ -50,7 +50,8 @@ def rarity_weights(tokens: Sequence[str], language: str = "en") -> np.ndarray:
     """Weigh each word by minus the natural logarithm of its probability, and punctuation by 1."""
     zipfs = np.array([zipf(token, language) for token in tokens])
     is_word = [any(map(str.isalnum, token)) for token in tokens]
-    return np.where(is_word, rarity(zipfs) * np.log(10), 1)
+    rarity_in_nats = rarity(zipfs) * np.log(10)
+    return np.where(is_word, rarity_in_nats, 1)
 
 
 def controlled(
@@ -77,7 +78,8 @@ def controlled(
 
 def _shuffle_together(columns: list[np.ndarray], tokens: Sequence[str], seed: int) -> None:
     """Put all of a sentence's measures into the same random order, in place."""
-    random = sentence_generator(seed, ascii(list(tokens)))
+    tokens_as_text = ascii(list(tokens))  # it can be encoded, whatever characters the tokens have
+    random = sentence_generator(seed, tokens_as_text)
     order = shuffle(np.arange(len(tokens)), random)
     for column in columns:
         column[:] = column[order]

@@ -12,7 +12,9 @@ import numpy as np
 
 from gazenlp.predict.trees import Trees
 
-LAYOUT = 2  # of its checkpoints; first_ensemble.py runs those of layout 1
+LAYOUT = 2  # the version of this model's design; first_ensemble.py runs checkpoints of layout 1
+# The total time, the time of the first pass, the first fixation's duration, the probability of a
+# fixation, and the number of fixations:
 MEASURES = ("ms", "first_pass", "ffd", "p_fix", "n_fix")
 REACH = 3  # a network sees this many words on each side of a word, within the sentence
 VECTOR_SCALE = 0.3  # keeps the many numbers of a word vector from drowning the few features
@@ -33,12 +35,13 @@ def networks(
 ) -> Any:
     """Run all networks on `inputs` (rows, inputs), and return (networks, rows, measures).
 
-    Each sentence is followed by REACH rows of padding, in which `is_word` is 0.
+    Each sentence is followed by REACH rows of padding, in which `is_word` is 0. Each weight has
+    an axis for the networks, and then the shape that `shapes` gives.
     """
     word_states = (inputs @ weights["word"] + weights["word_bias"]).clip(min=0)  # ReLU
     word_states = dropout(word_states)
 
-    # Each word also sees a brief summary of each of its neighbours.
+    # Each word also sees its neighbours' states, which the weight "brief" shrinks to summaries.
     summaries = word_states @ weights["brief"] * is_word[:, None]
     shifts = [shift for shift in range(-REACH, REACH + 1) if shift != 0]
     neighbours = [xp.roll(summaries, shift, 1) for shift in shifts]
@@ -52,6 +55,7 @@ def networks(
     ffd_score = scores[..., 2]
     fixation_score = scores[..., 3]
     refixation_score = scores[..., 4]
+    # 1 / (1 + exp(-x)) is the logistic function. The constants make scores of 0 a plausible word.
     p_fix = 1 / (1 + xp.exp(-0.5 - fixation_score))
     ms = p_fix * TYPICAL_MS * xp.exp(time_score)
     first_pass = ms / (1 + xp.exp(-1 - first_pass_score))  # a share of ms
@@ -75,12 +79,13 @@ def shapes(inputs: int, hidden: int) -> dict[str, tuple[int, int]]:
 
 
 def network_inputs(model_inputs: ModelInputs, corpora: int) -> np.ndarray:
-    """Return a row for each word: its features, its vector, and an even blend of the corpora.
+    """Return a row for each word: its features, its vector, and a column for each corpus.
 
-    In training, the last columns tell a network which corpus a word is from.
+    In training, the last columns have a 1 for the corpus that a word is from. A new text is from
+    none of them, so each gets an equal share of the 1. `corpora` is their number.
     """
-    blend = np.full((len(model_inputs.features), corpora), 1 / corpora, np.float32)
-    return np.hstack([model_inputs.features, model_inputs.vectors * VECTOR_SCALE, blend])
+    corpus_shares = np.full((len(model_inputs.features), corpora), 1 / corpora, np.float32)
+    return np.hstack([model_inputs.features, model_inputs.vectors * VECTOR_SCALE, corpus_shares])
 
 
 class Ensemble:
@@ -90,7 +95,7 @@ class Ensemble:
         self.corpora = corpora
         self.device = device
         self.xp = np if device == "cpu" else import_module("torch")
-        weight_names = shapes(inputs=1, hidden=1).keys()
+        weight_names = shapes(inputs=1, hidden=1).keys()  # the names are the same at any size
         self.weights = {name: self._on_device(arrays[f"networks.{name}"]) for name in weight_names}
         self.trees: dict[str, Trees] = {}
         for measure in MEASURES:

@@ -1,4 +1,4 @@
-"""The reading-time model of layout 1, which runs the checkpoints of earlier releases."""
+"""The reading-time model in its first design (layout 1), for checkpoints of earlier releases."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -76,7 +76,8 @@ def _build_ensembles(
     ensembles = {}
     for name in settings["ensembles"]:
         weights = weights_under(f"{name}.", arrays)
-        if language != "en":  # keep every second network: those were trained without word vectors
+        if language != "en":
+            # The networks are in pairs, of which the second learnt without English word vectors.
             for key in weights:
                 if key.startswith("networks."):
                     weights[key] = weights[key][1::2]
@@ -85,7 +86,7 @@ def _build_ensembles(
 
 
 class SaliencyModel:
-    """The TSM, which predicts only each word's share of its sentence's time."""
+    """The text saliency model (TSM). It predicts only each word's share of its sentence's time."""
 
     measures: Sequence[str] = ["saliency"]
 
@@ -108,7 +109,8 @@ class SaliencyModel:
             padded_shares = self.tsm(chunk).cpu().numpy()
             for words, shares in zip(chunk, padded_shares, strict=True):
                 sorted_shares.append(shares[: len(words)])
-        return {"saliency": np.concatenate([sorted_shares[rank] for rank in order.argsort()])}
+        rank_of_sentence = order.argsort()
+        return {"saliency": np.concatenate([sorted_shares[rank] for rank in rank_of_sentence])}
 
 
 GazeModel = ReadingTimeModel | SaliencyModel
@@ -126,8 +128,8 @@ def load_model(
         return _read_model(path, _file_state(path), device, language)
 
     if model == "tsm":
-        return load(read_unless_cached, None, "tsm")
-    return load(read_unless_cached, model, "reading_time")
+        return load(read_unless_cached, checkpoint=None, name="tsm")
+    return load(read_unless_cached, checkpoint=model, name="reading_time")
 
 
 def _file_state(path: Path) -> object:

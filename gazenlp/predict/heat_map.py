@@ -1,4 +1,4 @@
-"""Text as HTML, with each word shaded by its reading time or saliency. It needs no script."""
+"""Text as HTML, with each word shaded by its reading time or saliency. It has no JavaScript."""
 
 from collections.abc import Container, Iterable, Iterator
 from html import escape
@@ -10,7 +10,7 @@ import pandas as pd
 from gazenlp.errors import InputError
 from gazenlp.files import atomic
 
-SHOWN = 50  # sentences, in a notebook
+SHOWN_SENTENCES = 50  # the most that a notebook shows
 COLOUR = "66,146,214"  # red, green and blue
 
 
@@ -128,10 +128,10 @@ class Saliency(pd.DataFrame):
 
     def _repr_html_(self) -> str:
         sentence_numbers = _starts_sentence(self).cumsum()
-        shown = self[sentence_numbers <= SHOWN]
+        shown = self[sentence_numbers <= SHOWN_SENTENCES]
         html = "".join(_html(shown, self.starts))
         if len(shown) < len(self):
-            html += f"</p><p>The first {SHOWN} sentences are shown."
+            html += f"</p><p>The first {SHOWN_SENTENCES} sentences are shown."
         return html + _CLOSING
 
 

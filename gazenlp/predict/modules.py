@@ -38,8 +38,8 @@ class TSM(nn.Module):
     def __init__(self, checkpoint: str | Path | None = None) -> None:
         super().__init__()
         self.network, settings = load(load_tsm, checkpoint, "tsm")
-        self.sizes = settings["tsm"]
-        self.vectors = VectorOrigin(**settings["vectors"]).model_dump_json()
+        self.network_size = settings["tsm"]
+        self.vector_origin = VectorOrigin(**settings["vectors"]).model_dump_json()
         self.eval()
 
     def train(self, mode: bool = True) -> Self:
@@ -78,13 +78,13 @@ class TSM(nn.Module):
         """Write the present weights to a file that `TSM(path)` and `saliency(model=path)` load."""
         # NumPy, with which `saliency` opens the file, has no bfloat16.
         weights = {name: value.float() for name, value in self.network.state_dict().items()}
-        origin = VectorOrigin.model_validate_json(self.vectors)
-        settings = {"tsm": self.sizes, "vectors": origin.model_dump(exclude_defaults=True)}
+        origin = VectorOrigin.model_validate_json(self.vector_origin)
+        settings = {"tsm": self.network_size, "vectors": origin.model_dump(exclude_defaults=True)}
         save_checkpoint(Path(path), "tsm", weights, settings)
 
     def _as_batch(self, sentences: list[list[str]]) -> Words:
         """Look up the tokens' vectors, and pad them on the network's device and in its dtype."""
-        look_up = word_vectors(self.vectors, Path.cwd())
+        look_up = word_vectors(self.vector_origin, Path.cwd())
         vectors = look_up(sorted({token for tokens in sentences for token in tokens}))
         weight = self.network.output.weight
         padded = pad([vectors[tokens] for tokens in sentences], weight.device, np.float32)

@@ -122,16 +122,18 @@ class _WordSpans(NamedTuple):
             matches = list(re.finditer(r"\S+", text))
             words = [match.group() for match in matches]
             starts = [match.start() for match in matches]
-            characters = len(text)
+            character_count = len(text)
             sentences = []
             for paragraph in re.split(r"\n\s*\n", text):
                 sentences += split_sentences(paragraph.split())
         else:
             words = text
-            *starts, characters = np.cumsum([0, *map(len, words)])
+            boundaries = np.cumsum([0, *map(len, words)]).tolist()
+            starts = boundaries[:-1]
+            character_count = boundaries[-1]
             sentences = [words]
 
-        word_of_character = np.full(characters, _WHITE_SPACE)
+        word_of_character = np.full(character_count, _WHITE_SPACE)
         for number, (start, word) in enumerate(zip(starts, words, strict=True)):
             word_of_character[start : start + len(word)] = number
         return cls(sentences, np.array(starts, int), word_of_character, isinstance(text, list))
@@ -159,18 +161,21 @@ class _WordSpans(NamedTuple):
     def character_shares(self, whole_encoding: Any) -> np.ndarray:
         """Return for each character the share of its word that a piece gets for covering it.
 
-        A character that the tokenizer drops takes no share. One of several bytes may be covered by
-        several pieces, which divide its share.
+        A character that the tokenizer drops takes no share. A tokenizer of bytes may cut one
+        character, such as an emoji, into several pieces, and these divide its share.
         """
         _, characters = self.coverage(whole_encoding, side=0)
         pieces_of_character = np.bincount(characters, minlength=len(self.word_of_character))
         words_of_covered = self.word_of_character[pieces_of_character > 0]
-        # The one extra count, of 0, is where _WHITE_SPACE points.
+        # White space has the word number -1, so a last count of 0 is added for it to look up.
         covered_in_word = np.bincount(words_of_covered, minlength=len(self.starts) + 1)
-        return 1 / (pieces_of_character * covered_in_word[self.word_of_character]).clip(min=1)
+        word_length_of_character = covered_in_word[self.word_of_character]
+        return 1 / (pieces_of_character * word_length_of_character).clip(min=1)
 
 
 class _PredictedText(NamedTuple):
+    """A text with its words' predicted gaze, and all that is needed to pass that on to pieces."""
+
     spans: _WordSpans
     word_values: Values
     character_shares: np.ndarray

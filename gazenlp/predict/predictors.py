@@ -17,7 +17,7 @@ from gazenlp.text.sentences import straighten
 from gazenlp.text.surprisal import surprisals
 
 _HYPHEN = re.compile(r"(?<=\w)[-‐‑–](?=\w)")  # inside a word
-COMPOUND = 1.0  # per million: the most that a hyphenated word gets for its parts alone
+MAX_COMPOUND_FREQUENCY = 1.0  # per million; it caps wordfreq's estimate for a hyphenated word
 
 
 def predictors(
@@ -78,10 +78,12 @@ def _context_numbers(text: Text, sentences: list[list[str]], context: str) -> np
     sentence_of_word = np.arange(len(sentences)).repeat([len(words) for words in sentences])
     if context == "sentence":
         return sentence_of_word
-    if text.line_lengths:  # running text is one text
+    is_running_text = bool(text.line_lengths)
+    if is_running_text:  # it is all one text
         return np.zeros_like(sentence_of_word)
     if text.table is None:  # each line, or each item of a list, is a text
         return sentence_of_word
+    # In a word table without texts, each sentence is a text. The column `group` numbers them.
     id_columns = ["reader", "text"] if "text" in text.table else ["group"]
     text_of_word, _ = pd.MultiIndex.from_frame(text.table.filter(id_columns)).factorize()
     return text_of_word
@@ -96,7 +98,7 @@ def _frequency(word: str, language: str) -> float:
     per_million = frequency(word, language)
     if _HYPHEN.search(word):
         # wordfreq lists no hyphenated words, and takes "to-do" for nearly as common as "do".
-        from_parts = min(per_million, COMPOUND)
+        from_parts = min(per_million, MAX_COMPOUND_FREQUENCY)
         without_hyphen = frequency(_HYPHEN.sub("", word), language)
         per_million = max(from_parts, without_hyphen)
     return max(per_million, frequency_floor(language))

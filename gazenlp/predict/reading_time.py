@@ -75,6 +75,9 @@ class GazePredictor:
     ) -> None:
         if control not in (None, *CONTROLS):
             raise InputError(f"control must be one of {', '.join(CONTROLS)}, not {control!r}")
+        is_valid_seed = isinstance(seed, int | np.integer) and seed >= 0
+        if control == "shuffled" and not is_valid_seed:
+            raise InputError(f"seed must be a whole number from 0 up, not {seed!r}")
         self.model = load_model(model, str(device), language)
         self.measures = _choose_measures(measures, self.model.measures)
         self.language_model = language_model
@@ -95,7 +98,7 @@ class GazePredictor:
         main_measure = values[self.measures[0]]
         columns = {"saliency": _shares_of_sentence(main_measure, sentences)}
         for name, column in values.items():
-            if name in DECIMALS:
+            if name != "saliency":
                 columns[name] = column.round(DECIMALS[name])
         return columns
 
@@ -109,7 +112,7 @@ class GazePredictor:
         return self.model.predict(sentences, self.measures, self.language_model)
 
 
-def _choose_measures(requested: str | Sequence[str], available: Sequence[str]) -> list[str]:
+def _choose_measures(requested: str | Sequence[str] | None, available: Sequence[str]) -> list[str]:
     """Return the model's main measure, which is its first, and then those that the user named."""
     if isinstance(requested, str):
         requested = requested.replace(",", " ").split()

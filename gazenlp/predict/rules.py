@@ -1,4 +1,8 @@
-"""Rules that fix a task model's saliency u before training: frozen gaze, and its controls."""
+"""Rules that set each token's saliency u once, before training, so that the model cannot learn it.
+
+A *task model* is a compressor or a paraphraser, whose attention is multiplied by u. A *condition*
+is one variant of it in an experiment. A condition's rule gives it predicted gaze, or a control.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,6 +22,8 @@ from gazenlp.text.vectors import Row, Vectors
 # If the condition has a TSM, the row holds the TSM's u as `gaze`. The random generator depends on
 # the seed and the sentence.
 Rule = Callable[[Row, Generator], ArrayLike]
+
+LEAST_WEIGHT = 0.1  # an oracle adds it to each label of 0 or 1, so that no token has a u of 0
 
 
 @version(1)
@@ -47,19 +53,19 @@ def length(row: Row, random: Generator) -> ArrayLike:
 @version(1)
 def oracle(row: Row, random: Generator) -> ArrayLike:
     """Favour the tokens to keep. This positive control gives the answer away, in testing too."""
-    return np.add(row["keep"], 0.1)
+    return np.add(row["keep"], LEAST_WEIGHT)
 
 
 @version(1)
 def noisy_oracle(row: Row, random: Generator, flipped: float) -> ArrayLike:
-    """The oracle, with each label flipped with the probability `flipped`."""
+    """Weigh as the oracle does, with each label flipped with the probability `flipped`."""
     is_flipped = random.random(len(row["keep"])) < flipped
-    return np.not_equal(row["keep"], is_flipped) + 0.1
+    return np.not_equal(row["keep"], is_flipped) + LEAST_WEIGHT
 
 
 @version(1)
 def hinted(row: Row, random: Generator) -> ArrayLike:
-    """A positive control that is sometimes wrong: the oracle with a tenth of its labels flipped."""
+    """Weigh as the oracle does, with a tenth of the labels flipped, so that it is only a hint."""
     return noisy_oracle(row, random, flipped=0.1)
 
 

@@ -57,11 +57,11 @@ def score_gaze(
         raise InputError(f"measure must be one of {', '.join(MEASURES)}, not {measure!r}")
     with warning_of_left_out() as left_out:
         table = read_gaze([gaze], None, Layout(columns, encoding, quotes), left_out).rows
-    rows = [
-        row | row["measures"][measure]
-        for row in measured_sentences(table)
-        if measure in row["measures"]
-    ]
+    rows = []
+    for sentence in measured_sentences(table):
+        if measure in sentence["measures"]:
+            recorded_values = sentence["measures"][measure]  # the readers' mean, and each reader's
+            rows.append(sentence | recorded_values)
     if not rows:
         raise InputError(f"the gaze table has no sentence whose {measure} is known")
     if callable(predictions):
@@ -78,8 +78,8 @@ def score_gaze(
         metrics = [*METRICS, "pos_rho"]
 
     sentences = [row["words"] for row in rows]
-    predictors = {"yours": np.concatenate(user_values), **_baselines(sentences, measure)}
-    scores = {name: _score(values, rows) for name, values in predictors.items()}
+    values_by_predictor = {"yours": np.concatenate(user_values), **_baselines(sentences, measure)}
+    scores = {name: _score(values, rows) for name, values in values_by_predictor.items()}
     scores["ceiling"] = {"word_rho": ceiling(rows)}
     return pd.DataFrame(scores).T.reindex(columns=metrics).rename_axis("predictor")
 
@@ -94,7 +94,7 @@ def _baselines(sentences: list[list[str]], measure: str) -> dict[str, np.ndarray
         "uniform": np.ones(len(features)),
         "length": np.array([word_length(word) for words in sentences for word in words]),
         "frequency": rarity(zipfs),
-        "trees": trees(features).clip(min=1e-3),
+        "trees": trees(features).clip(min=1e-3),  # shares of a sentence need positive values
         "reading_time": model.predict(sentences, [measure])[measure],
     }
 
@@ -111,8 +111,13 @@ def _score(values: np.ndarray, rows: Sequence[Row]) -> dict[str, float]:
 
 def _call_predictor(predict: Callable[[list[str]], Any], words: list[str]) -> np.ndarray:
     """Call the user's function on one sentence, and check what it returns."""
-    values = np.asarray(predict(list(words)), float)
-    if values.shape != (len(words),) or not np.isfinite(values).all():
+    result = predict(list(words))
+    try:
+        values = np.asarray(result, float)
+        is_valid = values.shape == (len(words),) and np.isfinite(values).all()
+    except (TypeError, ValueError):  # they are not numbers
+        is_valid = False
+    if not is_valid:
         beginning = " ".join(words)[:60]
         cause = f"must be {len(words)} finite numbers, one for each word"
         raise InputError(f"the predictions for {beginning!r} {cause}")
@@ -130,13 +135,13 @@ def _read_predictions(
     numbers = table.numbers("prediction", required=True, signed=True)
     prediction_at = dict(zip(places, numbers, strict=True))
 
-    predicted_texts = places.levels[0]
+    predicted_texts = set(places.get_level_values(0))
     predicted_rows = [row for row in rows if str(row["document"]) in predicted_texts]
     if not predicted_rows:
         raise InputError.at(table.file, None, "none of its texts is in the gaze table")
     predictions = []
     for row in predicted_rows:
-        text = str(row["document"])
+        text = str(row["document"])  # the id of the sentence's text
         for position in row["positions"]:
             if (text, position) not in prediction_at:
                 cause = f"no row for text {text}, position {position}"

@@ -16,6 +16,7 @@ def fit_trees(features: np.ndarray, target: np.ndarray, weight: np.ndarray) -> A
         learning_rate=0.05,
         max_iter=150,
         max_depth=8,
+        max_leaf_nodes=31,  # `Trees` can hold no more than 32
         min_samples_leaf=60,
         max_features=0.5,
         early_stopping=False,
@@ -84,6 +85,7 @@ class Trees:
     ) -> None:
         tree_count, node_count = right.shape
         is_leaf = right <= np.arange(node_count)
+        # Each tree's leaves are moved to its front, in their order, so that leaf n is in column n.
         leaves_first = np.argsort(~is_leaf, kind="stable")
         self.leaf_values = np.take_along_axis(value, leaves_first, 1)
 
@@ -111,8 +113,9 @@ class Trees:
         reachable = np.full((len(features), tree_count), ALL_LEAVES)
         for table in self.tables:
             reachable &= table.look_up(features)
-        zeros_below_lowest_bit = ~reachable & (reachable - 1)
-        leftmost_leaf = np.bitwise_count(zeros_below_lowest_bit)
+        # The leftmost leaf is the lowest bit that is set. 0b10100 gives 0b00011, and so leaf 2.
+        lower_bits = ~reachable & (reachable - 1)
+        leftmost_leaf = np.bitwise_count(lower_bits)
         tree_starts = np.arange(tree_count) * node_count
         return self.leaf_values.take(tree_starts + leftmost_leaf).sum(axis=1)
 
@@ -122,6 +125,7 @@ def _left_leaves(is_leaf: np.ndarray, right: np.ndarray) -> np.ndarray:
 
     In depth-first order, these are the leaves between the split and its right child.
     """
+    # The zeros that pad a small tree look like leaves, and must not take the count past 32 bits.
     leaves_before = (is_leaf.cumsum(axis=1) - is_leaf).clip(max=31)
     leaves_before_right_child = np.take_along_axis(leaves_before, right.astype(int), 1)
     return ((1 << leaves_before_right_child) - (1 << leaves_before)).astype(np.uint32)

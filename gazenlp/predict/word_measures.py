@@ -28,11 +28,12 @@ def corpus_measures(
     from gazenlp.corpora.gaze_files import corpus_gaze, corpus_recording  # it loads numba
     from gazenlp.tables.measures import measure_table
 
+    left_out: Counter[str] = Counter()  # the readers count what they drop; it is not reported here
     tables = []
     table_files = []
     for origin in origins:
         with library.open(name, origin, "table") as table_source:
-            tables.append(corpus_gaze(table_source, origin, Counter()))
+            tables.append(corpus_gaze(table_source, origin, left_out))
             table_files += table_source.files
     gaze = pd.concat(tables, ignore_index=True)
     if fixations is None:
@@ -42,9 +43,9 @@ def corpus_measures(
         if table_source.format == "provo":
             # Provo's fixation report does not say which text a trial showed; its word table does.
             all_files = fixation_source._replace(files=[*fixation_source.files, *table_files])
-            recording = corpus_recording(all_files, fixations, Counter(), None)
+            recording = corpus_recording(all_files, fixations, left_out, None)
         else:
-            recording = corpus_recording(fixation_source, fixations, Counter(), gaze)
+            recording = corpus_recording(fixation_source, fixations, left_out, gaze)
         measures = measure_table(recording)
     # From fixations, the model's `first_pass` is the gaze duration, with 0 for a skipped word.
     return measures.assign(total=measures["tt"], first_pass=measures["gd"].fillna(0))
@@ -74,9 +75,11 @@ def measured_sentences(gaze: pd.DataFrame) -> Iterator[Row]:
 
 def ceiling(rows: Sequence[Row]) -> float:
     """Return the noise ceiling of ρ for one measure's entries from `measured_sentences`."""
-    # noise_ceiling has a tolerance that suits milliseconds, so counts and shares are scaled up.
+    # noise_ceiling leaves out a sentence whose mean is more than 0.1 from that of its readers. That
+    # suits milliseconds, so counts and probabilities are scaled up. Scaling does not change ρ.
     largest = max(max(row["ms"]) for row in rows)
-    scale = 100 if largest < 50 else 1
+    is_milliseconds = largest >= 50
+    scale = 1 if is_milliseconds else 100
     scaled_rows = [
         {"ms": np.multiply(row["ms"], scale), "total": pd.DataFrame(row["total"]) * scale}
         for row in rows

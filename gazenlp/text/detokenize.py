@@ -15,7 +15,7 @@ _FIRST_LETTER = re.compile(
 
 def detokenize(tokens: Sequence[str]) -> str:
     """Join tokens like those of `tokenize` into a text. A lone hyphen among them is a dash."""
-    words, _ = displayed(tokens, joining="/")
+    words, _ = displayed(tokens, joining="/")  # only a slash joins both of its neighbours
     return " ".join(words)
 
 

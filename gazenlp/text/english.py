@@ -22,7 +22,7 @@ _SUPPORTED_SCRIPTS = tuple(
 
 
 def mostly_english(words: Iterable[str]) -> bool:
-    """Tell whether at least half of the words are English.
+    """Tell whether very common English words abound, or at least half of the words are English.
 
     Capitalised words may be names, so they are not counted.
     """
@@ -55,7 +55,7 @@ def _count_foreign(counts: Counter[str], english: dict[str, float]) -> int:
     foreign = 0
     for word, count in counts.items():
         in_rivals = max(rival.get(word, 0) for rival in rivals)
-        if in_rivals >= 10 * english.get(word, 0):
+        if in_rivals >= 10 * english.get(word, 0):  # always true of a word that English lacks
             foreign += count
     return foreign
 

@@ -14,9 +14,9 @@ from gazenlp.arguments import argument
 from gazenlp.errors import InputError
 from gazenlp.text.sentences import straighten, tokenize
 
-LONGEST = 20  # characters; the gaze corpora say little about longer words
-FARTHEST = 30  # words from a sentence's edge; a word that is further away counts as this far
-MOST_NATS = 20  # a higher surprisal counts as this high
+MAX_LENGTH = 20  # characters; the gaze corpora say little about longer words
+MAX_DISTANCE = 30  # words from a sentence's edge; a word that is further away counts as this far
+MAX_SURPRISAL = 20  # the highest surprisal that counts, in units of the natural logarithm
 
 _WITHOUT_SPACES = {"ja", "zh"}  # wordfreq has these languages, but we split words at spaces
 _SHARED_LISTS = {"bs": "sh", "hr": "sh", "sr": "sh"}  # wordfreq has one list for Serbo-Croatian
@@ -47,6 +47,8 @@ class Scaling(NamedTuple):
 
 
 _LENGTH = Scaling(centre=5, spread=3)
+_LOG_LETTERS = Scaling(centre=1.5, spread=0.5)
+_LOG_DISTANCE = Scaling(centre=2, spread=1)
 _ZIPF = Scaling(centre=5.5, spread=1.5)
 _SURPRISAL = Scaling(centre=6, spread=4)
 
@@ -59,6 +61,7 @@ def check_language(language: str) -> None:
         return
     supported = sorted({*available_languages(), *_SHARED_LISTS} - _WITHOUT_SPACES)
     if language not in supported:
+        # A user may have taken `language` for the option that names a language model.
         hint = f"a language model is named with {argument('language_model')}"
         raise InputError(f"the language is one of {', '.join(supported)}, not {language!r}; {hint}")
     try:
@@ -105,7 +108,7 @@ def frequency_floor(language: str = "en") -> float:
     """
     from wordfreq import get_frequency_list
 
-    # The list has a band of words for each step of 0.01 in log10 frequency, downwards from 1.
+    # The list is in bands: the words of band n have a probability of 10 ** (-n / 100).
     bands = get_frequency_list(_SHARED_LISTS.get(language, language), "best")
     return float(10 ** (6 - len(bands) / 100))
 
@@ -123,12 +126,12 @@ def _packed_features(word: str, language: str) -> bytes:
     Joining bytes is far faster than stacking an array for each word.
     """
     word = straighten(word)
-    length = min(word_length(word), LONGEST)
-    letters = min(sum(map(str.isalnum, word)), LONGEST)
+    length = min(word_length(word), MAX_LENGTH)
+    letters = min(sum(map(str.isalnum, word)), MAX_LENGTH)
     features = [
         _LENGTH.apply(length),
         _ZIPF.apply(zipf(word, language)),
-        math.log1p(letters) * 2 - 3,
+        _LOG_LETTERS.apply(math.log1p(letters)),
     ]
     if language != "en":  # the patterns know only the capitals A to Z
         word = "".join("A" if character.isupper() else character for character in word)
@@ -155,8 +158,8 @@ def text_features(sentences: Sequence[Sequence[str]], language: str = "en") -> n
     words_after = lengths.repeat(lengths) - 1 - words_before
     is_first = words_before == 0
     is_last = words_after == 0
-    from_start = np.log1p(words_before.clip(max=FARTHEST)) - 2
-    from_end = np.log1p(words_after.clip(max=FARTHEST)) - 2
+    from_start = _LOG_DISTANCE.apply(np.log1p(words_before.clip(max=MAX_DISTANCE)))
+    from_end = _LOG_DISTANCE.apply(np.log1p(words_after.clip(max=MAX_DISTANCE)))
 
     length_and_frequency = of_word[:, :2]
     of_previous = np.zeros_like(length_and_frequency)
@@ -171,7 +174,7 @@ def text_features(sentences: Sequence[Sequence[str]], language: str = "en") -> n
 
 
 def lengths_and_zipfs(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each word's length, up to LONGEST, and its Zipf frequency from its `text_features`."""
+    """Return each word's length, up to MAX_LENGTH, and Zipf frequency from its `text_features`."""
     return _LENGTH.undo(features[:, 0]), _ZIPF.undo(features[:, 1])
 
 
@@ -181,7 +184,7 @@ def surprisal_features(nats: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     `nats` has each word's surprisal, and `lengths` the number of words in each sentence. The word
     before matters because its difficulty spills over.
     """
-    scaled = _SURPRISAL.apply(nats.clip(max=MOST_NATS))
+    scaled = _SURPRISAL.apply(nats.clip(max=MAX_SURPRISAL))
     has_previous = positions(lengths) > 0
     of_previous = np.roll(scaled, 1) * has_previous
     return np.column_stack([scaled, of_previous]).astype(np.float32)

@@ -8,7 +8,8 @@ from typing import Any
 
 from gazenlp.errors import InputError, extra
 
-REVISIONS = {  # of the models that the shipped weights and the study's records rest on
+# The shipped weights and the study used these commits of their models, so we always load those.
+REVISIONS = {
     "distilbert/distilgpt2": "2290a62682d06624634c1f46a6ad5be0f47f38aa",
     "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",

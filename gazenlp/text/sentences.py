@@ -23,22 +23,23 @@ _TITLES = """mr mrs ms messrs dr prof rev fr st mt gen gov sen rep lt col sgt ca
 # These are abbreviations only if a number follows, as in "Fig. 2".
 _BEFORE_NUMBERS = """no nos fig figs eq eqs eqn vol vols p pp ch chap sec sect art para pt ref refs
     tab exp ed est ca tel ext apt mar apr jun jul sep mon tue tues wed thu thur thurs fri""".split()
-# These end a sentence only if a quotation or one of the _OPENERS follows, with a capital.
+# After one of these, a new sentence needs a capital, and a quotation mark or one of _FIRST_WORDS.
 _OTHER_ABBREVIATIONS = """etc al inc corp co ltd bros jr sr dept univ ave blvd rd ft lb lbs oz ph.d
     jan feb aug sept oct nov dec calif fla conn mich minn tenn ariz colo okla""".split()
-_OPENERS = """a after also an and as at but for he her his how however i if in it its many most my
-    no now on one our she so some that the their then there these they this those we what when
-    where while who why yes yet you""".split()
+# These words often start a sentence, and are seldom part of a name.
+_FIRST_WORDS = """a after also an and as at but for he her his how however i if in it its many
+    most my no now on one our she so some that the their then there these they this those we what
+    when where while who why yes yet you""".split()
 
 _INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]|[A-Z]")  # "U.S" or "B", before their full stop
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")  # the soft hyphen and zero-width marks
 _ENDS = frozenset(".!?…।؟۔")  # with those of Hindi, Arabic and Urdu
-_CLOSING = "\"'”’»)]“‘«"  # the last three close a quotation in German
-_OPENING = "\"'“‘«([`"
+_CLOSING_MARKS = "\"'”’»)]“‘«"  # the last three close a quotation in German
+_OPENING_MARKS = "\"'“‘«([`"
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FOOTNOTES = re.compile(rf"(?:\[(?:\d[\d,–-]*|[a-z])\]|[{_SUPERSCRIPTS}])+$")  # [1], [a] or ²
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
-_LAST_CHARACTERS = _ENDS | set(_CLOSING + _SUPERSCRIPTS)  # those in which a sentence can end
+_LAST_CHARACTERS = _ENDS | set(_CLOSING_MARKS + _SUPERSCRIPTS)  # those in which a sentence can end
 _STRAIGHT = str.maketrans("‘’‚`´“”„«»", "'''''\"\"\"\"\"")
 _ABBREVIATION = "|".join(map(re.escape, _TITLES + _OTHER_ABBREVIATIONS))
 _TOKEN = re.compile(
@@ -64,24 +65,24 @@ def split_words(text: str) -> list[str]:
 def ends_sentence(word: str, following: str) -> bool:
     """Tell whether a sentence ends between `word` and the word that follows it."""
     word = _FOOTNOTES.sub("", word[-MAX_WORD:])
-    unclosed = word.rstrip(_CLOSING)
+    unclosed = word.rstrip(_CLOSING_MARKS)
     if unclosed[-1:] not in _ENDS:
         return False
-    if following.rstrip(_CLOSING) == ".":  # as in: Well . . .
+    if following.rstrip(_CLOSING_MARKS) == ".":  # as in: Well . . .
         return False
 
     closes_quotation = unclosed != word
     if closes_quotation or unclosed.endswith(("!", "..", "…")):
-        goes_on = following.lstrip(_OPENING)[:1].islower()  # as in: "Stop!" he said
+        goes_on = following.lstrip(_OPENING_MARKS)[:1].islower()  # as in: "Stop!" he said
         return not goes_on
     if unclosed.endswith("?"):
         return True
-    return _full_stop_ends_sentence(unclosed[:-1].lstrip(_OPENING), following)
+    return _full_stop_ends_sentence(unclosed[:-1].lstrip(_OPENING_MARKS), following)
 
 
 def _full_stop_ends_sentence(stem: str, following: str) -> bool:
     """Tell whether the full stop after `stem` ends a sentence, or only marks an abbreviation."""
-    next_word = following.lstrip(_OPENING)
+    next_word = following.lstrip(_OPENING_MARKS)
     if stem.lower() in _TITLES:
         return False
     if stem.lower() in _BEFORE_NUMBERS and next_word[:1].isdigit():
@@ -93,7 +94,7 @@ def _full_stop_ends_sentence(stem: str, following: str) -> bool:
         return False
     opens_quotation = next_word != following and following[0] not in "(["
     next_stem = re.split("[,'’]", next_word.lower())[0]
-    return opens_quotation or next_stem in _OPENERS
+    return opens_quotation or next_stem in _FIRST_WORDS
 
 
 def split_sentences(words: Sequence[str]) -> list[list[str]]:
@@ -136,7 +137,7 @@ def read_sentences(
         file: The text's name, for messages.
         one_a_line: Take each line as one sentence.
         blanks: With `one_a_line`, yield a blank line as a sentence of no words.
-        language: The text's language. A text that is not English gets a warning under "en".
+        language: The text's language. If it is "en", a text that seems not to be gets a warning.
     """
     unfinished: list[str] = []  # the last sentence so far, which the next line may continue
     first_words: list[str] = []
@@ -163,7 +164,7 @@ def read_sentences(
 
 
 def in_chunks(sentences: Iterable[list[T]], words: int = 20_000) -> Iterator[list[list[T]]]:
-    """Yield the sentences in groups of about this many words, to keep memory flat on any text."""
+    """Yield the sentences in groups of about this many words (or pieces), to limit memory."""
     chunk = []
     size = 0
     for sentence in sentences:

@@ -1,7 +1,7 @@
 """How surprising a causal language model finds each word.
 
 A language model reads *pieces*, of which a word may have several. Surprisal is minus the logarithm
-of a probability, and is in nats here.
+of a probability. Here it is in nats, which means that the logarithm is the natural one.
 """
 
 import unicodedata
@@ -16,7 +16,7 @@ from gazenlp.progress import progress_bar
 from gazenlp.text.hub import check_device, load_pretrained, longest_input
 from gazenlp.text.sentences import in_chunks, straighten
 
-PIECES_AT_A_TIME = 400
+PIECES_PER_BATCH = 400
 WIDEST_WINDOW = 1024  # pieces; each has a score for the whole vocabulary, which must fit in memory
 
 
@@ -37,7 +37,7 @@ def _is_causal(model: Any) -> bool:
     """Tell whether the model's prediction at one piece is independent of the next piece."""
     import torch
 
-    same_first_piece = torch.tensor([[5, 6], [5, 7]])
+    same_first_piece = torch.tensor([[5, 6], [5, 7]])  # any ids will do
     with torch.no_grad():
         first_logits = model(same_first_piece).logits[:, 0]
     return torch.allclose(first_logits[0], first_logits[1], atol=1e-3)
@@ -96,6 +96,7 @@ def _sum_by_word(
     """Sum the pieces' surprisals for each word. `offsets` places each piece in the running text."""
     piece_starts, piece_ends = np.array(offsets, int).reshape(-1, 2).T
     word_starts = np.cumsum([0, *(len(word) + 1 for word in words)])[:-1]
+    # A piece belongs to the word in which it ends, and a lone space to the word after it.
     word_of_piece = word_starts.searchsorted(piece_ends, side="right") - 1
     if not punctuation:
         word_ends = word_starts + [_length_before_punctuation(word) for word in words]
@@ -123,16 +124,18 @@ def _piece_surprisals(texts: list[list[int]], model: Any) -> list[np.ndarray]:
     windows = []
     text_of_window = []
     for number, ids in enumerate(texts):
-        later_starts = range(step, len(ids) - width + step, step)
+        pieces_beyond_first_window = len(ids) - width
+        later_starts = range(step, pieces_beyond_first_window + step, step)
         for start in [0, *later_starts]:
             windows.append(ids[start : start + width])
             text_of_window.append(number)
 
-    repeated = width - step - 1  # so many of a window's scores were given by the window before
+    # A later window starts with pieces that the window before has scored already.
+    already_scored = width - step - 1
     parts: list[list[np.ndarray]] = [[] for _ in texts]
     for number, nats in zip(text_of_window, _window_surprisals(windows, model), strict=True):
         is_first_window = not parts[number]
-        parts[number].append(nats if is_first_window else nats[repeated:])
+        parts[number].append(nats if is_first_window else nats[already_scored:])
     return [np.concatenate(text_parts) for text_parts in parts]
 
 
@@ -141,10 +144,11 @@ def _window_surprisals(windows: list[list[int]], model: Any) -> list[np.ndarray]
     import torch
 
     order = np.argsort([len(ids) for ids in windows], kind="stable")
-    batches = list(in_chunks((windows[number] for number in order), PIECES_AT_A_TIME))
+    batches = list(in_chunks((windows[number] for number in order), PIECES_PER_BATCH))
     sorted_nats = []
+    # The bar appears only in a terminal, and only after three seconds.
     for batch in progress_bar(batches, desc="surprisal", delay=3, disable=None):
-        longest = max(len(batch[-1]), 2)
+        longest = max(len(batch[-1]), 2)  # the model needs a piece to read, and one to score
         padded = [ids + [0] * (longest - len(ids)) for ids in batch]
         pieces = torch.tensor(padded).to(model.device)
         with torch.no_grad():
@@ -153,4 +157,5 @@ def _window_surprisals(windows: list[list[int]], model: Any) -> list[np.ndarray]
         nats = logits.logsumexp(-1) - next_piece_logits  # minus the log softmax
         for ids, row in zip(batch, nats.cpu().numpy(), strict=True):
             sorted_nats.append(row[: len(ids) - 1])
-    return [sorted_nats[rank] for rank in order.argsort()]
+    rank_of_window = order.argsort()
+    return [sorted_nats[rank] for rank in rank_of_window]

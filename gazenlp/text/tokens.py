@@ -17,9 +17,9 @@ from gazenlp.text.features import word_length
 from gazenlp.text.sentences import MAX_WORD, split_words
 
 Values = dict[str, np.ndarray]  # for each measure, the values of all sentences one after another
-Placement = tuple[int, int, int]  # of a part: its token's number, its word's number, and its length
 
 _TREEBANK = {"``": "“", "`": "‘", "''": "”", "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
+# On which side a mark joins its neighbour. For a quote or a hyphen, `displayed` must decide.
 _SIDES = re.compile(
     r"""(?P<quote>["'])  # it may open or close a quotation
     | (?P<left>[.,;:!?%…)\]}”’»"']+ | n['’]t | ['’](?:s|re|ve|ll|d|m))  # joins the word before
@@ -27,6 +27,14 @@ _SIDES = re.compile(
     | (?P<hyphen>[-/])  # joins both, unless it is a dash""",
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+class Placement(NamedTuple):
+    """The token that a part comes from, and the displayed word that it goes into."""
+
+    token_number: int
+    word_number: int
+    length: int  # of the part, in characters
 
 
 class _Part(NamedTuple):
@@ -84,7 +92,7 @@ def displayed(tokens: Sequence[str], joining: str = "-/") -> tuple[list[str], li
         else:
             words.append(text)
         previous_joins_right = side in ("right", "both")
-        placements.append((token_of_part[index], len(words) - 1, length))
+        placements.append(Placement(token_of_part[index], len(words) - 1, length))
     return words, placements
 
 
@@ -93,15 +101,17 @@ def _opens_quotation(parts: list[_Part], words_before: list[str], open_quotes: s
     mark = parts[0].text
     if not words_before:
         return True
-    before_later_marks = [before.text for before, part in pairwise(parts) if part.text == mark]
-    if mark in open_quotes or not before_later_marks:
+    # For each later mark of the same kind, this has the text that stands before it.
+    texts_before_marks = [before.text for before, part in pairwise(parts) if part.text == mark]
+    if mark in open_quotes or not texts_before_marks:
         return False
     may_be_possessive = mark == "'" and words_before[-1].endswith("s")  # as in: the boys ' toys
     if not may_be_possessive:
         return True
-    # It still opens one if a later mark needs it as a partner, as in: known as ' red '
-    later_mark_is_unpaired = len(before_later_marks) % 2 == 1
-    return later_mark_is_unpaired and not before_later_marks[0].endswith("s")
+    # After an s, it opens a quotation only if a later mark must close one: known as ' red '
+    later_mark_is_unpaired = len(texts_before_marks) % 2 == 1
+    next_may_be_possessive = texts_before_marks[0].endswith("s")
+    return later_mark_is_unpaired and not next_may_be_possessive
 
 
 def token_values(

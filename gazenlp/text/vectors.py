@@ -52,4 +52,5 @@ class Vectors:
             return cls(header["words"], file.get_tensor("table"), header["origin"])
 
 
-LookUp = Callable[[list[str]], Vectors]  # finds the vectors of some words in a larger source
+# A function that takes words, and reads only their vectors from a large file such as GloVe's.
+LookUp = Callable[[list[str]], Vectors]

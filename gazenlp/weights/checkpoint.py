@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # the reading-time model runs without torch
 
 T = TypeVar("T")
 
-FORMAT = 2  # a task model of format 1 names its condition, and one of format 2 describes it
+FORMAT = 2  # the version of a checkpoint's settings; migrations.py brings older ones up to date
 
 
 def save_checkpoint(

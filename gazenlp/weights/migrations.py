@@ -19,7 +19,8 @@ _RULE_OF_CONDITION = {  # the conditions of format 1 that have a rule
 def migrated(settings: dict[str, Any]) -> dict[str, Any]:
     """Return a task model's settings in the present format.
 
-    A checkpoint of format 1 has only the name of its condition, from which the rest follows.
+    A checkpoint of format 1 has only the name of its condition, such as "frozen". That name implies
+    whether the model has attention, and which rule of predict/rules.py sets its saliency.
     """
     if "rule" in settings:
         return settings

@@ -19,6 +19,7 @@ from gazenlp.weights.pretrained import PretrainedCompressor, PretrainedParaphras
 KINDS = {"compression": "compressor adapter", "paraphrase": "paraphraser adapter"}
 # The linear layers of a BERT or a T5, which get a low-rank adapter (LoRA).
 ADAPTED_LAYERS = r".*\.(query|key|value|dense|q|k|v|o|wi|wi_0|wi_1|wo)"
+TSM_SEED_OFFSET = 2**32  # it is added to a run's seed, to give the seed of its TSM
 
 
 def load_tsm(path: Path) -> tuple[TextSaliencyModel, dict[str, Any]]:
@@ -32,7 +33,10 @@ def load_tsm(path: Path) -> tuple[TextSaliencyModel, dict[str, Any]]:
 def read_tsm(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """Return a TSM's weights, from its own checkpoint or from that of a task model that has one."""
     weights, settings = load_checkpoint(path, "tsm", "compressor", "paraphraser")
-    return weights_under("guide.tsm.", weights) or weights, settings
+    weights_in_guide = weights_under("guide.tsm.", weights)
+    if weights_in_guide:  # the checkpoint is a task model's
+        return weights_in_guide, settings
+    return weights, settings
 
 
 def load_compressor(path: Path) -> tuple[Compressor, dict[str, Any]]:
@@ -71,12 +75,13 @@ def build_guide(settings: dict[str, Any], start: Path | None = None) -> Guide | 
         # The TSM draws from a generator of its own, so that the rest of the model starts from the
         # same random weights with a TSM as without one.
         with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(settings["seed"] + 2**32)
+            torch.default_generator.manual_seed(settings["seed"] + TSM_SEED_OFFSET)
             tsm = TextSaliencyModel(**settings["tsm"])
         if start:
             tsm.load_state_dict(read_tsm(start)[0])
         tsm.requires_grad_(settings["rule"] is None)
-    return Guide(tsm, settings["mean_one"], settings.get("on_queries", False))
+    on_queries = settings.get("on_queries", False)  # older checkpoints lack this setting
+    return Guide(tsm, mean_one=settings["mean_one"], on_queries=on_queries)
 
 
 def build_adapted(settings: dict[str, Any], start: Path | None = None) -> Any:
@@ -84,29 +89,31 @@ def build_adapted(settings: dict[str, Any], start: Path | None = None) -> Any:
 
     `start` is the checkpoint that its TSM starts from.
     """
-    size = settings["model"]
-    is_compressor = bool(size["head"])
+    backbone_name = settings["model"]["backbone"]
+    adapter_rank = settings["model"]["rank"]
+    head_size = settings["model"]["head"]  # of the layers that a compressor adds to the backbone
+    is_compressor = bool(head_size)
     guide = build_guide(settings, start)
     assert guide is not None
 
-    # The backbone has no dropout: a run sees a pair once or twice, and random numbers are slow.
+    # Dropout is off. It is slow, and a run that sees each example once or twice hardly overfits.
     if is_compressor:
         tokenizer, backbone = load_pretrained(
-            size["backbone"], "AutoModel", hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+            backbone_name, "AutoModel", hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
         backbone.pooler = None
     else:
         tokenizer, backbone = load_pretrained(
-            size["backbone"],
+            backbone_name,
             "T5ForConditionalGeneration",
             dropout_rate=0.0,
-            dense_act_fn="gelu_pytorch_tanh",
+            dense_act_fn="gelu_pytorch_tanh",  # Flan-T5's own activation, in one operation
         )
-    if size["rank"]:
-        _add_adapter(backbone, size["rank"])
+    if adapter_rank:
+        _add_adapter(backbone, adapter_rank)
 
     if is_compressor:
-        return PretrainedCompressor(backbone, tokenizer, guide, **size["head"])
+        return PretrainedCompressor(backbone, tokenizer, guide, **head_size)
     return PretrainedParaphraser(backbone, tokenizer, guide)
 
 

@@ -1,4 +1,4 @@
-"""Task models on a pretrained Transformer, each with a way in for the saliency u.
+"""Task models on a pretrained Transformer, each of which also takes the tokens' saliency u.
 
 A task model has a value for each *token*. A Transformer reads *pieces*, of which a token may have
 several.
@@ -26,8 +26,9 @@ def token_states(encoder: Any, tokenizer: Any, words: Words) -> Tensor:
 
     A sentence that is too long for the encoder is read in windows that overlap.
     """
-    unknown = {"<unk>": tokenizer.unk_token or "<unk>"}  # as the lossy copy of google_200k has it
-    sentences = [[unknown.get(token, token) for token in tokens] for tokens in words.tokens]
+    # Some corpora write <unk> for a rare word. The tokenizer has its own spelling of that.
+    spellings = {"<unk>": tokenizer.unk_token or "<unk>"}
+    sentences = [[spellings.get(token, token) for token in tokens] for tokens in words.tokens]
     window = longest_input(encoder, at_most=WIDEST_WINDOW)
     overlap = window // 4
     texts = [" ".join(tokens) for tokens in sentences]
@@ -56,7 +57,7 @@ def _first_pieces(
             first_pieces[sentence] = window * width
             first_used = 0
         else:
-            first_used = overlap // 2 + 1
+            first_used = overlap // 2 + 1  # 1 is for the special piece that starts a window
 
         previous_token = None
         token_of_piece = _token_of_piece(sentences[sentence], pieces.encodings[window].offsets)
@@ -124,14 +125,15 @@ class EncoderTagger(nn.Module):
     def forward(self, words: Words) -> Tensor:
         """Return the logits of deleting and of keeping each token, as (batch, length, 2)."""
         states = token_states(self.encoder, self.tokenizer, words)  # (batch, length, width)
-        centred_u = self.guide(words)[..., None] - 1  # 0 without gaze
+        u = self.guide(words)[..., None]  # without gaze, the guide gives each token a 1
+        centred_u = u - 1
         # u is scaled to the norm of a whole state, so that a few steps are enough to learn from it.
         scaled_u = centred_u * states.size(-1) ** 0.5
         return self.head(torch.cat([states, scaled_u], dim=-1))
 
 
 class PretrainedParaphraser(nn.Module):
-    """A T5 whose decoder attends to the source by equation 2: each key is multiplied by its u."""
+    """A T5 whose decoder multiplies each key by its u, as in equation 2 of Sood et al. (2020)."""
 
     def __init__(self, backbone: Any, tokenizer: Any, guide: Guide) -> None:
         super().__init__()
@@ -152,12 +154,13 @@ class PretrainedParaphraser(nn.Module):
     def write(self, words: Words, sources: Sequence[str], beam: int) -> list[list[str]]:
         """Paraphrase each source by beam search, and return its `beam` texts, best first."""
         with self._guided_inputs(words, sources) as inputs:
+            longest_output = 2 * inputs["input_ids"].size(1) + 5  # ample for a paraphrase
             pieces = self.backbone.generate(
                 **inputs,
                 num_beams=beam,
                 num_return_sequences=beam,
                 do_sample=False,
-                max_new_tokens=2 * inputs["input_ids"].size(1) + 5,
+                max_new_tokens=longest_output,
             )
         decoded = self.tokenizer.batch_decode(pieces, skip_special_tokens=True)
         texts = [text.strip() for text in decoded]

@@ -25,7 +25,7 @@ from lib.extensions.reading_time import Section
 from lib.pipeline import Pipeline
 
 TEXT = "After a long debate, the council approved a controversial bridge. None came."
-FIRST = ROOT / "tests" / "formats" / "1" / "reading_time.safetensors"  # a model of layout 1
+LAYOUT_1 = ROOT / "tests" / "formats" / "1" / "reading_time.safetensors"
 
 
 def test_more_measures_come_after_the_default_columns(write, capsys):
@@ -45,13 +45,15 @@ def test_more_measures_come_after_the_default_columns(write, capsys):
     ("text", "options", "cause"),
     [
         (TEXT, {"measures": ["gd"]}, "'gd' is not a measure of this model; it has ms, first_pass"),
-        (TEXT, {"measures": "all", "model": FIRST}, "it has ms$"),
-        (TEXT, {"language_model": "any", "model": FIRST}, "without a language model"),
+        (TEXT, {"measures": "all", "model": LAYOUT_1}, "it has ms$"),
+        (TEXT, {"language_model": "any", "model": LAYOUT_1}, "without a language model"),
         (TEXT, {"device": "abacus"}, "device abacus cannot be used"),
-        (TEXT, {"language": "xx"}, "one of ar, .*, not 'xx'"),
+        (TEXT, {"language": "xx"}, "one of ar, .*, not 'xx'; .* with language_model=$"),
         (TEXT, {"language": "zh"}, "not 'zh'"),
-        (TEXT, {"language": "de", "model": FIRST}, "for English alone"),
+        (TEXT, {"language": "de", "model": LAYOUT_1}, "for English alone"),
         (TEXT, {"control": "random"}, "one of shuffled, uniform"),
+        (TEXT, {"control": "shuffled", "seed": -1}, "seed must be a whole number from 0 up"),
+        (TEXT, {"control": "shuffled", "seed": None}, "seed must be .*, not None"),
         (None, {}, "not NoneType"),
         ({"a": "b"}, {}, "not dict"),
         ([b"ab"], {}, "b'ab' is not a string"),
@@ -112,7 +114,7 @@ def test_every_form_of_a_text_gives_the_same_times():
 def test_a_checkpoint_is_read_again_only_when_it_changes(tmp_path, monkeypatch):
     load_arrays = Mock(wraps=gaze_models.load_arrays)
     monkeypatch.setattr(gaze_models, "load_arrays", load_arrays)
-    weights, model_settings = load_checkpoint(FIRST, "reading-time model")
+    weights, model_settings = load_checkpoint(LAYOUT_1, "reading-time model")
     path = tmp_path / "model.safetensors"
     times = []
     for scale in (1, 2):

@@ -68,6 +68,7 @@ def test_predictions_or_gaze_that_do_not_fit_are_refused(gaze, means):
     for predictions, table, cause in [
         (means[1:], gaze, "no row for text 0, position 1"),
         (lambda words: [1], gaze, "one for each word"),
+        (lambda words: words, gaze, "finite numbers, one for each word"),
         (means, gaze.drop(columns="total"), "no column total"),
         (means, pd.concat([gaze, gaze[:1]]), "a second row for reader r0"),
     ]:
