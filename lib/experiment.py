@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
 
     Attributes:
         labels: Its `corpus` and `condition`, and its `seed` if it was trained. An experiment that
-            is made in several forms, such as the audit's three ways, adds the `variant`.
+            is made in several forms, such as with u on keys or on queries, adds the `variant`.
         scores: Each metric's value.
         counts: A row of numbers for each test sentence, whose sums give the scores. Intervals
             come from resampling these rows, so only an outcome that is compared needs them.
@@ -68,7 +68,8 @@ class Experiment(NamedTuple):
     Attributes:
         name: Its name in the tables of results.
         jobs: The jobs whose outcomes are compared.
-        scorer: A function from the sums of an outcome's counts to its scores.
+        scorer: A function from the sums of an outcome's counts to its scores. By default the sums
+            are the scores.
         metrics: The metrics that get a verdict, each with its unit. The first is the main one.
         pairs: The conditions to compare, on each corpus and in each variant. The first of a pair
             is expected to be the better, and the first pair is the headline.
@@ -80,8 +81,8 @@ class Experiment(NamedTuple):
         family_per_corpus: Whether the intervals are corrected for the comparisons on one corpus
             only. By default they are corrected for all the comparisons of the experiment.
         resamples: The number of bootstrap resamples, if it is not `evaluation.resamples`.
-        influence: Passed to `bootstrap`, which then widens the intervals for differences that the
-            test set was too small to show.
+        influence: A function from an outcome's counts to how far one test example can move its
+            score. If it is given, the intervals of small test sets are widened by a few examples.
     """
 
     name: str

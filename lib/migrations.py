@@ -41,10 +41,15 @@ def _replace_cpu_bfloat16(params: dict[str, Any]) -> None:
     trainings = [mapping for mapping in _nested_mappings(params) if "epochs" in mapping]
     requests = [training.pop("cpu_bfloat16", False) for training in trainings]
     has_precision = any(training.get("precision") for training in trainings)
-    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch lacks it
-    if any(requests) and capabilities.get("avx512_bf16") and not has_precision:
+    if any(requests) and not has_precision and _processor_has_bfloat16():
         for training in trainings:
             training["precision"] = "bfloat16"
+
+
+def _processor_has_bfloat16() -> bool:
+    if not hasattr(torch.cpu, "get_capabilities"):  # an older torch cannot tell
+        return False
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _move_bypass_into_model(params: dict[str, Any]) -> None:

@@ -1,6 +1,8 @@
 """The schema of params.yaml. A misspelt key or a bad value is refused before any work starts.
 
 A task declares its own section, as the class `Section` of its module in tasks/ or extensions/.
+If a section must agree with other sections, give it the method `check(corpora)`, or
+`check_params(params)` if it needs more than the corpora. Either raises a ValueError to refuse it.
 """
 
 import pkgutil
@@ -81,7 +83,10 @@ def nested_instances(settings: Any, kind: type[T]) -> list[T]:
 def check_names(
     key: str, names: Iterable[str], corpora: Corpora, kind: str, needed: bool = True
 ) -> None:
-    """Refuse the setting `key` if a corpus that it names is unknown, or is needed and skipped."""
+    """Refuse the setting `key` if one of its `names` is no corpus of this kind.
+
+    If the corpora are `needed`, also refuse one that has `skip: true`.
+    """
     for name in names:
         if name not in getattr(corpora, kind):
             raise ValueError(f"{key} names {name}, which is not in corpora.{kind}")
@@ -100,7 +105,10 @@ def task_modules() -> dict[str, ModuleType]:
 
 
 def wanted_tasks(params: Params, having: str) -> dict[str, ModuleType]:
-    """Return the modules that have the function `having`, but for those that lack their section."""
+    """Return the task modules that define a function named `having`, such as "jobs".
+
+    A module is left out if params.yaml has no section for it, and it needs one.
+    """
     modules = {}
     for name, module in task_modules().items():
         lacks_settings = hasattr(module, "Section") and getattr(params, name) is None

@@ -1,4 +1,7 @@
-"""What a notebook needs of its pipeline: the settings, the data, the runs, and where outputs go."""
+"""What a notebook needs of its pipeline: the settings, the data, the runs, and where outputs go.
+
+A pipeline is a folder with a params.yaml. A *stage* is one of its notebooks, as DVC runs it.
+"""
 
 import os
 import shutil
@@ -150,8 +153,10 @@ class Pipeline:
         for name, run in best_runs.items():
             checkpoint = self.store.stored_checkpoint(run.job)
             if checkpoint:
-                with atomic(self.folder / "models" / stage / f"{name}.safetensors") as partial:
-                    shutil.copyfile(checkpoint, partial)
+                with atomic(
+                    self.folder / "models" / stage / f"{name}.safetensors"
+                ) as temporary_path:
+                    shutil.copyfile(checkpoint, temporary_path)
 
     def results(self, *parts: str) -> Path:
         """Return a path in results/, from which the study's results are read."""

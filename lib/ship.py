@@ -12,7 +12,7 @@ from gazenlp.weights.checkpoint import kind_of, load_checkpoint, save_checkpoint
 from lib.extensions import backbones, follow_ups, reading_time, scan_paths
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
-from lib.tasks import saliency
+from lib.tasks import joint, saliency
 from lib.tasks.ablation import ablation_jobs
 from lib.training.jobs import Job
 from lib.training.store import Run
@@ -36,7 +36,10 @@ def candidates(pipeline: Pipeline, model: str) -> list[Job]:
 
 
 def best_run(pipeline: Pipeline, model: str) -> Run:
-    """Return the finished candidate with the best validation score. If none is, train them all."""
+    """Return the candidate with the best validation score.
+
+    Only finished runs are considered. If there are none, all candidates are trained first.
+    """
     jobs = candidates(pipeline, model)
     if not jobs:
         raise InputError(f"params.yaml has no `backbones` for {model}")
@@ -59,21 +62,23 @@ def ship(pipeline: Pipeline, model: str, target: Path) -> None:
     if model == "reading_time":
         reading_time.save_model(Preparation(pipeline), target)
     elif model == "learned_reader":
-        (run,) = pipeline.run(scan_paths.jobs(pipeline)[:1])
+        job = joint.first(scan_paths.jobs(pipeline), scan_paths.SHIPPED)
+        (run,) = pipeline.run([job])
         shutil.copyfile(run.checkpoint, target)
     else:
         copy_in_16_bits(best_run(pipeline, model).checkpoint, target)
 
 
 def trained_reading_time(pipeline: Pipeline) -> Path | None:
-    """In a stage that has the reading-time model's checkpoints, save them as one file in models/.
+    """Save the reading-time model that a stage has trained in models/, and return its path.
 
-    Return that file's path. Anywhere else return None, which stands for the shipped model.
+    Outside a stage, or if a checkpoint is not on this machine, return None. The caller then uses
+    the model that ships with the package.
     """
+    if not pipeline.stage:
+        return None
     training_jobs = reading_time.final_jobs(pipeline).values()
-    if not pipeline.stage or not all(
-        pipeline.store.stored_checkpoint(job) for job in training_jobs
-    ):
+    if not all(pipeline.store.stored_checkpoint(job) for job in training_jobs):
         return None
     target = pipeline.folder / "models" / "reading_time" / "shipped.safetensors"
     ship(pipeline, "reading_time", target)

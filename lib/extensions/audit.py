@@ -1,4 +1,8 @@
-"""The map of where gaze helps: the toolkit's audit on five everyday tasks (docs/audit.md)."""
+"""Where does gaze help? The toolkit's audit, run on five everyday tasks (docs/audit.md).
+
+The audit gives gaze to a model in three *ways*: as a feature, as attention, and as an order of
+reading. The *map* is the table of its answers, for each task and way.
+"""
 
 from __future__ import annotations
 
@@ -32,10 +36,12 @@ from lib.training.store import Run
 if TYPE_CHECKING:
     from lib.preparation import Preparation
 
-TRAINING_FILES = {"cwi": 3}  # else one; the files after them in sources.yaml are the test
+# A task's files in sources.yaml are its training files and then its test files. A task has one
+# training file, unless it is listed here.
+TRAINING_FILE_COUNTS = {"cwi": 3}
 # The checksums of the shipped models with which the committed map was made. Like a setting at its
 # default, these are left out of a run's key. Any other weights enter it.
-DEFAULT_WEIGHTS = {"reading_time": "f5f0fcb79d9c5fe1", "learned_reader": "7ab4a6fef4d16a2d"}
+DEFAULT_CHECKSUMS = {"reading_time": "f5f0fcb79d9c5fe1", "learned_reader": "7ab4a6fef4d16a2d"}
 
 
 class Section(Settings):
@@ -55,7 +61,7 @@ def prepare(preparation: Preparation) -> None:
 
 def _prepare_task(preparation: Preparation, task: str, test_size: int) -> None:
     library = preparation.library()
-    training_files = TRAINING_FILES.get(task, 1)
+    training_files = TRAINING_FILE_COUNTS.get(task, 1)
     with library.open(task, Origin(source=task), "conll") as source:
         train = _read_files(source.files[:training_files], source.format)
         test = _read_files(source.files[training_files:], source.format)
@@ -73,7 +79,10 @@ def _read_files(files: list[Path], layout: str) -> list[Row]:
 
 @lru_cache(maxsize=1)
 def _bench(data: Dataset, digest: str, design: Design, device: str) -> Bench:
-    """Return a task's bench, which its three ways share. `digest` is only for the cache."""
+    """Return the object that trains and tests a task's models. The task's three ways share it.
+
+    `digest` is not used here, but makes the cache notice when the data has changed.
+    """
     return Bench({split: data[split][:] for split in SPLITS}, design, device)
 
 
@@ -133,7 +142,7 @@ def _new_weights(way: str) -> dict[str, str]:
     """Return the checksums of the shipped models that a way uses, unless they are the default."""
     models = ["reading_time", "learned_reader"] if way == "order" else ["reading_time"]
     checksums = {model: checksum(shipped(model))[:16] for model in models}
-    return {model: value for model, value in checksums.items() if value != DEFAULT_WEIGHTS[model]}
+    return {model: value for model, value in checksums.items() if value != DEFAULT_CHECKSUMS[model]}
 
 
 def outcomes(run: Run) -> list[Outcome]:

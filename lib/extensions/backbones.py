@@ -1,6 +1,7 @@
-"""Both tasks on a pretrained backbone, which stays as it is: only a small adapter is trained.
+"""Compression and paraphrase on a pretrained model, the backbone, with a small trained adapter.
 
-One long run without gaze makes a trunk. Each condition then goes on from it for a last pass.
+Training has two phases. The *trunk* is one long run without gaze, which all conditions share. Each
+condition then continues from the trunk's checkpoint for a short *last pass*.
 """
 
 from collections.abc import Callable, Sequence
@@ -86,13 +87,13 @@ class Section(Settings):
             check_names(f"backbones.{task}", settings.last_pass.pairs, corpora, task)
             needs_head = task == "compression"
             if needs_head != bool(settings.model.head):
-                raise ValueError("of the backbones, compression has a head, and no other")
+                raise ValueError("backbones: compression needs a `head`, and paraphrase has none")
 
 
 def paraphrase_task(
     model: PretrainedParaphraser, validation: Examples, tsm_learning_rate: float | None
 ) -> Task:
-    """Return a pretrained paraphraser's task for the training loop, as yet without its epochs."""
+    """Return a pretrained paraphraser's task for the training loop, with an empty `plan`."""
 
     def losses(batch: Batch) -> Tensor:
         sources = [row["source_text"] for row in batch.rows]
@@ -178,11 +179,13 @@ def train_adapter(
 
     validation = make_examples(data["validation"][:VALIDATION_ROWS], vectors)
     if is_compressor:
+        no_rows = Examples([], vectors)
         task = compression_task(
-            model, validation, validation, phase.training, guidance.tsm_learning_rate
+            model, no_rows, validation, phase.training, guidance.tsm_learning_rate
         )
     else:
         task = paraphrase_task(model, validation, guidance.tsm_learning_rate)
+    # The task has no training rows yet, because every epoch draws its own.
     task.plan = partial(draw_epoch, make_examples, corpora, phase)
     draw_seed = seed + 1 if trunk else seed  # so that a last pass draws other pairs than its trunk
     history = fit(task, phase.training, draw_seed, workspace)
@@ -211,13 +214,15 @@ def task_jobs(pipeline: Pipeline, task: str) -> list[Job]:
     if section is None or settings is None:
         return []
 
-    def phase_job(condition: str, phase: Phase, step: str = "", **trunk: Job) -> Job:
+    def phase_job(condition: str, phase: Phase, step: str = "", trunk: Job | None = None) -> Job:
         datasets = pipeline.datasets(task, names=phase.pairs)
         corpora = [datasets[name] for name in phase.pairs if name in datasets]
         # A u that sums to 1 would flatten the attention that the trunk has learnt.
         guidance = joint.guidance_of(pipeline, CONDITIONS[condition], phase.training, mean_one=True)
         arguments = {"corpora": corpora, **guidance, "size": settings.model, "phase": phase}
-        arguments |= {"seed": section.seed, **trunk}
+        arguments["seed"] = section.seed
+        if trunk:
+            arguments["trunk"] = trunk
         # A run has several corpora, so its record and its checkpoint are filed under its task.
         labels = {"corpus": task, "condition": condition, "seed": section.seed}
         return Job(train_adapter, arguments, labels, "backbones", step)

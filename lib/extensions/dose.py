@@ -27,13 +27,18 @@ from lib.training.store import Run
 
 # Three interpretations of Sood et al.'s equations 2 and 3, each as changes to a run's `Guidance`.
 VARIANTS = {
-    "keys": {"mean_one": False},  # as in the other experiments
+    # u scales the scores of the word that is attended to, and sums to 1, as in other experiments.
+    "keys": {"mean_one": False},
+    # The same, but u has a mean of 1.
     "keys_mean_one": {"mean_one": True},
+    # u scales the scores of the word that attends.
     "queries": {"mean_one": False, "on_queries": True},
 }
 
 
 class Section(Settings):
+    """The section `dose` of params.yaml."""
+
     corpus: str
     seeds: Seeds
     flipped: Distinct[Annotated[float, Field(ge=0, le=0.5)]]  # each dose's share of wrong labels

@@ -24,33 +24,36 @@ from lib.extensions.backbones import draw_rows
 from lib.metrics.compression import label_scores, micro_f1
 from lib.params import check_names
 from lib.pipeline import Pipeline
-from lib.tasks import guidance as sood
 from lib.tasks import joint
+from lib.tasks.guidance import CONDITIONS as JOINT_CONDITIONS
+from lib.tasks.guidance import Guidance
 from lib.tasks.tagging import counted, tag, tagging_loss
 from lib.training.jobs import Job, seeded
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Seeds, Training
 
 CONDITIONS = {
-    "no_gaze": sood.CONDITIONS["no_fixation"],
-    "gaze": sood.CONDITIONS["frozen"],
-    "length": sood.CONDITIONS["length"],
-    "shuffled": sood.CONDITIONS["shuffled"],
-    "oracle": sood.CONDITIONS["oracle"],
+    "no_gaze": JOINT_CONDITIONS["no_fixation"],
+    "gaze": JOINT_CONDITIONS["frozen"],
+    "length": JOINT_CONDITIONS["length"],
+    "shuffled": JOINT_CONDITIONS["shuffled"],
+    "oracle": JOINT_CONDITIONS["oracle"],
 }
 PAIRS = [("gaze", "no_gaze"), ("gaze", "length"), ("gaze", "shuffled"), ("oracle", "no_gaze")]
 
 
 class Budget(Settings):
-    """The settings that bear on a single run."""
+    """The settings of a single run. They leave out the list of seeds, which is no part of a key."""
 
     encoder: str  # a name on the hub, or a folder
-    pairs: PositiveInt  # to train on, and half as many to validate on
+    pairs: PositiveInt  # sentences with their compressions to train on; half as many validate
     head_learning_rate: PositiveFloat
     training: Training
 
 
 class Section(Budget):
+    """The section `few_shot` of params.yaml."""
+
     corpus: str
     seeds: Seeds
 
@@ -63,7 +66,7 @@ def train_few_shot(
     workspace: Workspace,
     data: Dataset,
     budget: Budget,
-    guidance: sood.Guidance,
+    guidance: Guidance,
     start: Path | None,  # of its TSM
     seed: int,
 ) -> dict[str, Any]:

@@ -91,17 +91,23 @@ def _possible_conditions(task: str) -> set[str]:
 
 
 class Section(Settings, extra="allow"):
+    """The section `follow_ups` of params.yaml, in which each key is the name of a follow-up."""
+
     __pydantic_extra__: dict[str, FollowUp]
 
     def check_params(self, params: Params) -> None:
         """Refuse a follow-up that does not fit the rest of params.yaml."""
         for name, follow_up in self:
-            key, corpus, kind = f"follow_ups.{name}", follow_up.corpus, follow_up.corpus_kind
+            key = f"follow_ups.{name}"
+            corpus = follow_up.corpus
+            kind = follow_up.corpus_kind
             check_names(key, [corpus], params.corpora, kind, needed=False)
             if follow_up.last_pass:
-                runs = not follow_up.skip and corpus in params.corpora.used(kind)
+                is_active = not follow_up.skip and corpus in params.corpora.used(kind)
                 last_corpus = follow_up.last_pass.corpus
-                check_names(f"{key}.last_pass", [last_corpus], params.corpora, kind, needed=runs)
+                check_names(
+                    f"{key}.last_pass", [last_corpus], params.corpora, kind, needed=is_active
+                )
             if getattr(params, follow_up.task) is None:
                 raise ValueError(f"{key} repeats {follow_up.task}, which has no settings")
             try:
@@ -143,23 +149,23 @@ def experiments(pipeline: Pipeline) -> dict[str, Experiment]:
 def jobs_of(pipeline: Pipeline, name: str) -> list[Job]:
     """Return every job of one follow-up."""
     follow_up = settings_by_name(pipeline)[name]
-    return _filed_under(pipeline, name, _task_jobs(pipeline, follow_up))
+    return _assign_record_folders(pipeline, name, _task_jobs(pipeline, follow_up))
 
 
 def experiment_of(pipeline: Pipeline, name: str) -> Experiment:
     """Return one follow-up's experiment, which is a family of comparisons of its own."""
     follow_up = settings_by_name(pipeline)[name]
-    variant = _variant_pipeline(pipeline, follow_up)
+    changed_pipeline = _changed_pipeline(pipeline, follow_up)
     if follow_up.task == "paraphrase":  # it is decoded with the beam that the task chose
-        repeated = paraphrase.experiment(variant, paraphrase.chosen_beam(pipeline))
+        repeated = paraphrase.experiment(changed_pipeline, paraphrase.chosen_beam(pipeline))
     else:
-        repeated = TASKS[follow_up.task].experiment(variant)
+        repeated = TASKS[follow_up.task].experiment(changed_pipeline)
 
     tested = [_with_last_pass(pipeline, follow_up, job) for job in repeated.jobs]
     pairs = [(first, second) for first, second in follow_up.pairs]
     return repeated._replace(
         name=name,
-        jobs=_filed_under(pipeline, name, tested),
+        jobs=_assign_record_folders(pipeline, name, tested),
         pairs=pairs or repeated.pairs,
         repeats=follow_up.task,
     )
@@ -171,7 +177,7 @@ def _changed_model(params: Params, follow_up: FollowUp) -> Settings:
     return model.model_validate(model.model_dump() | follow_up.model)
 
 
-def _variant_pipeline(pipeline: Pipeline, follow_up: FollowUp) -> Pipeline:
+def _changed_pipeline(pipeline: Pipeline, follow_up: FollowUp) -> Pipeline:
     """Return the pipeline as it would be if the task itself had the follow-up's settings."""
     params = pipeline.params
 
@@ -194,15 +200,15 @@ def _variant_pipeline(pipeline: Pipeline, follow_up: FollowUp) -> Pipeline:
         joint_settings = pipeline.section(joint.Section)
         sections["joint"] = joint_settings.model_copy(update={"mean_one": follow_up.mean_one})
 
-    variant = copy(pipeline)
-    variant.params = params.model_copy(update=sections)
-    return variant
+    changed_pipeline = copy(pipeline)
+    changed_pipeline.params = params.model_copy(update=sections)
+    return changed_pipeline
 
 
 def _task_jobs(pipeline: Pipeline, follow_up: FollowUp) -> list[Job]:
     """Return a follow-up's jobs, still under its task's name, with the steps of a run together."""
     task_jobs = []
-    for job in TASKS[follow_up.task].jobs(_variant_pipeline(pipeline, follow_up)):
+    for job in TASKS[follow_up.task].jobs(_changed_pipeline(pipeline, follow_up)):
         task_jobs.append(job)
         final = _with_last_pass(pipeline, follow_up, job)
         if final is not job:
@@ -244,37 +250,38 @@ def _same_held_out_rows(first: Dataset, second: Dataset) -> bool:
     return all(first[split][:] == second[split][:] for split in ("validation", "test"))
 
 
-def _filed_under(pipeline: Pipeline, name: str, task_jobs: list[Job]) -> list[Job]:
-    """Give the jobs the follow-up's name, which is the folder of their records.
+def _assign_record_folders(pipeline: Pipeline, name: str, task_jobs: list[Job]) -> list[Job]:
+    """Set each job's `experiment`, which is the folder of its record, to the follow-up's name.
 
-    A run that the task or an earlier follow-up has too keeps the record that it has there.
+    Some jobs are the very same run as one of the task itself, or of an earlier follow-up. They get
+    that earlier folder instead, so that no run has two records.
     """
     follow_up = settings_by_name(pipeline)[name]
     _check_last_pass(pipeline, follow_up)
-    owners = _earlier_owners(pipeline, name)
+    folder_of_key = _earlier_folders(pipeline, name)
 
-    def filed(job: Job) -> Job:
+    def with_folder(job: Job) -> Job:
         if job.experiment != follow_up.task:  # such as the TSM that a run starts from
             return job
-        owner = owners.get(pipeline.store.key(job), name)
-        return replace(job, experiment=owner, arguments=job.resolved(filed))
+        folder = folder_of_key.get(pipeline.store.key(job), name)
+        return replace(job, experiment=folder, arguments=job.resolved(with_folder))
 
-    return [filed(job) for job in task_jobs]
+    return [with_folder(job) for job in task_jobs]
 
 
-def _earlier_owners(pipeline: Pipeline, name: str) -> dict[str, str]:
+def _earlier_folders(pipeline: Pipeline, name: str) -> dict[str, str]:
     """Return, by a run's key, the first experiment before this follow-up that has that run."""
     follow_ups = settings_by_name(pipeline)
     follow_up = follow_ups[name]
-    jobs_by_owner: dict[str, list[Job]] = {follow_up.task: TASKS[follow_up.task].jobs(pipeline)}
+    jobs_by_folder: dict[str, list[Job]] = {follow_up.task: TASKS[follow_up.task].jobs(pipeline)}
     for earlier_name, earlier in follow_ups.items():
         if earlier_name == name:
             break
         if (earlier.task, earlier.corpus) == (follow_up.task, follow_up.corpus):
-            jobs_by_owner[earlier_name] = _task_jobs(pipeline, earlier)
+            jobs_by_folder[earlier_name] = _task_jobs(pipeline, earlier)
 
-    owners: dict[str, str] = {}
-    for owner, owned_jobs in jobs_by_owner.items():
-        for job in owned_jobs:
-            owners.setdefault(pipeline.store.key(job), owner)
-    return owners
+    folder_of_key: dict[str, str] = {}
+    for folder, folder_jobs in jobs_by_folder.items():
+        for job in folder_jobs:
+            folder_of_key.setdefault(pipeline.store.key(job), folder)
+    return folder_of_key

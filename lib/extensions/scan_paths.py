@@ -40,10 +40,13 @@ Grid = dict[Literal["trials", "steps"], list[PositiveInt]]
 class Section(Settings):
     """The settings under `scan_paths` in params.yaml."""
 
-    corpora: dict[str, list[Origin]]  # the fixations, and then the words if they lie elsewhere
-    together: list[str]  # the shipped network's corpora; one that is named twice counts twice
+    # For each corpus, its file of fixations, and then its file of words if that is another.
+    corpora: dict[str, list[Origin]]
+    # The corpora that the shipped network trains on. One that is named twice counts twice.
+    together: list[str]
     steps: PositiveInt
-    scarce: Grid  # for pre-training: the numbers of human trials, and of steps to try with each
+    # Pre-training is tried where human data is scarce: with these numbers of trials and of steps.
+    scarce: Grid
     seeds: Seeds  # of the runs that try pre-training
 
     def check(self, corpora: object) -> None:
@@ -54,7 +57,7 @@ class Section(Settings):
 
 
 def prepare(preparation: Preparation) -> None:
-    """Read each corpus's fixations, and write them as prepared data with a row a sentence."""
+    """Read each corpus's fixations, and write them as prepared data with a row per sentence."""
     from gazenlp.corpora.splits import split_rows
     from lib.data.scan_paths import read_corpus, sentence_rows
 
@@ -74,11 +77,12 @@ def prepare(preparation: Preparation) -> None:
 def train_reader(
     workspace: Workspace, corpora: list[Dataset], tested: list[Dataset], steps: int
 ) -> dict[str, Any]:
-    """Train a learned reader on `corpora`, and score it and its rivals on each corpus in `tested`.
+    """Train a learned reader on `corpora`, and score it and E-Z Reader on each of `tested`.
 
     Returns:
         Under `sentences`, the table of `score_scan_paths` for each corpus's test texts. Under
-        `scores`, the learned reader's energy distance on the order of words, by corpus.
+        `scores`, for each corpus, how far the learned reader's order of fixated words lies from
+        people's, as an energy distance.
     """
     from gazenlp.reading.learned import KIND, LearnedReader
     from gazenlp.reading.scan_scores import SIMULATED_READERS, score_table, simulated_fixations
@@ -112,7 +116,8 @@ def pretrain_reader(
 ) -> dict[str, Any]:
     """Train learned readers on a few human trials, with and without pre-training on E-Z Reader.
 
-    E-Z Reader has its default parameters here, since the preset `provo` has seen these people.
+    E-Z Reader has its default parameters here. The preset `provo` was fitted to these very readers,
+    and would leak their data.
 
     Returns:
         Under `sentences`, the energy distance `order` on the validation texts, for each number of

@@ -41,6 +41,8 @@ INVERSE_PENALTIES = [0.01, 0.1, 1.0, 10.0]  # scikit-learn's C, which each fold 
 
 
 class Section(Settings):
+    """The section `sentiment` of params.yaml."""
+
     corpus: Origin
     seeds: Seeds  # each is one round of cross-validation
     folds: Annotated[int, Field(ge=2)]
@@ -54,7 +56,7 @@ def recorded(row: Row, random: Generator) -> ArrayLike:
 
 @version(1)
 def recorded_shuffled(row: Row, random: Generator) -> ArrayLike:
-    """Deal the readers' times to the tokens at random."""
+    """Shuffle the readers' times among the text's tokens."""
     return controls.shuffle(row["token_ms"], random)
 
 
@@ -115,8 +117,9 @@ def prepare(preparation: Preparation) -> Dataset:
 def text_counts(positive: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
     """Return each text's contribution to the accuracy and to the AUC.
 
-    The AUC is no sum over texts. These contributions have it as their mean, and give it the
-    variance of DeLong et al. (1988).
+    The bootstrap needs a number for each text, but the AUC is defined on pairs of texts. So each
+    text gets a contribution. Their mean is the AUC, and the variance of that mean is the one that
+    DeLong et al. (1988) derive.
 
     Args:
         positive: Whether each text is positive.

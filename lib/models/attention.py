@@ -1,7 +1,7 @@
 """Luong attention with its scores scaled by saliency (Sood et al. 2020, section 3.2).
 
-Both forms take queries (batch, query, width) and keys (batch, key, width), with the saliency
-and mask of the keys (batch, key), and return weights (batch, query, key). With a saliency of
+Both forms take queries (batch, query, width) and keys (batch, key, width), with the saliency u
+and the mask of the keys (batch, key), and return weights (batch, query, key). With a saliency of
 ones they are plain Luong attention.
 """
 
@@ -11,12 +11,15 @@ from torch.utils.checkpoint import checkpoint
 
 
 def guided_softmax(scores: Tensor, saliency: Tensor, mask: Tensor) -> Tensor:
-    """Equation 1, with the product by u that equations 2 and 3 share.
+    """Multiply the scores by u (equations 2 and 3), and take their softmax (equation 1).
 
-    The paper does not say whose saliency u is. By default it is that of the word attended to. A u
-    of shape (batch, query, 1) is instead that of the word that attends.
+    A score links two words, and the paper does not say which of them u belongs to. A u of shape
+    (batch, key) belongs to the word that is attended to, which is the default. A u of shape
+    (batch, query, 1) belongs to the word that attends.
     """
-    scores = scores * (saliency[:, None] if saliency.dim() == 2 else saliency)
+    if saliency.dim() == 2:
+        saliency = saliency[:, None]  # (batch, 1, key), the same for every query
+    scores = scores * saliency
     return scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=-1)
 
 
@@ -39,7 +42,7 @@ class ConcatAttention(nn.Module):
         self.w_query = nn.Linear(width, hidden, bias=False)  # W [h; s] = W_query h + W_key s
         self.w_key = nn.Linear(width, hidden, bias=False)
         self.v = nn.Linear(hidden, 1, bias=False)
-        self.chunk_elements = chunk_elements
+        self.chunk_elements = chunk_elements  # the most numbers that `score` holds at once
 
     def forward(self, queries: Tensor, keys: Tensor, saliency: Tensor, mask: Tensor) -> Tensor:
         queries, keys = self.w_query(queries), self.w_key(keys)

@@ -23,9 +23,8 @@ class Compressor(nn.Module):
     ) -> None:
         super().__init__()
         width = 2 * hidden
-        self.recurrent = nn.ModuleList(
-            BiLSTM(width if layer else inputs, hidden) for layer in range(layers)
-        )
+        layer_inputs = [inputs] + [width] * (layers - 1)
+        self.recurrent = nn.ModuleList(BiLSTM(size, hidden) for size in layer_inputs)
         self.dropout = Dropout(dropout)
         self.guide = guide
         self.bypass = bypass
@@ -34,10 +33,14 @@ class Compressor(nn.Module):
         self.dense = nn.Sequential(nn.Linear(dense_inputs, hidden), nn.ReLU(), nn.Linear(hidden, 2))
 
     def embed(self, words: Words) -> Tensor:
+        """Return the first layer's input. A subclass gives a pretrained encoder's states here."""
         return words.vectors
 
     def forward(self, words: Words) -> tuple[Tensor, Tensor | None]:
-        """Logits of delete and keep (batch, length, 2), and weights (batch, length, length)."""
+        """Return the logits of "delete" and "keep", and the attention weights if there are any.
+
+        Their shapes are (batch, length, 2) and (batch, length, length).
+        """
         states = self.embed(words)
         for layer in self.recurrent:
             states = self.dropout(layer(states, words.lengths))

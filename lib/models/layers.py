@@ -14,7 +14,7 @@ class Words(NamedTuple):
     vectors: Tensor  # (batch, length, dimensions)
     mask: Tensor  # (batch, length), False on padding
     lengths: Tensor  # (batch,), on the CPU so that reading it never waits for a GPU
-    saliency: Tensor | None = None  # (batch, length), where u is fixed beforehand
+    saliency: Tensor | None = None  # (batch, length), if it was fixed before training
     tokens: Sequence[Sequence[str]] = ()  # for a model that has a tokenizer of its own
 
 
@@ -46,7 +46,7 @@ class BiLSTM(nn.Module):
         width = states.size(1)
         if lengths.min() == width:  # most length-bucketed batches; packing would only slow them
             return self.lstm(states)[0]
-        if states.is_cpu:  # where packing would leave torch's fused kernel for a slow loop
+        if states.is_cpu:  # on a CPU, torch runs packed sequences in a slow loop
             return self._each_direction(states, lengths)
         in_order = bool((lengths[:-1] >= lengths[1:]).all())
         packed = pack_padded_sequence(states, lengths, batch_first=True, enforce_sorted=in_order)
@@ -63,6 +63,7 @@ class BiLSTM(nn.Module):
             return inputs[sentences, reversed_positions]
 
         def read(inputs: Tensor, direction: int) -> Tensor:
+            """Run from left to right, with the weights of one of the LSTM's two directions."""
             start = [inputs.new_zeros(1, len(inputs), self.lstm.hidden_size)] * 2
             weights: list[Tensor] = list(self.lstm.all_weights[direction])
             return torch.lstm(

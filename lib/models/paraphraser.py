@@ -2,6 +2,8 @@
 
 `PaperParaphraser` is the network as the paper describes it. `Paraphraser` is our variant, which
 learns faster. Both have the same encoder, and the same methods for a decoder to call.
+
+A constructor takes the size of the output vocabulary. The methods take its `vocabulary_vectors`.
 """
 
 from typing import NamedTuple
@@ -14,7 +16,7 @@ from .layers import Dropout, Words
 from .tsm import Guide
 
 END, UNKNOWN = 0, 1  # the first two entries of the output vocabulary
-OUTPUT_LENGTH = 4.0  # of the vectors that score the output; it sets how sharp the softmax starts
+OUTPUT_VECTOR_NORM = 4.0  # a larger norm makes the untrained model's softmax sharper
 
 
 class Memory(NamedTuple):
@@ -28,7 +30,7 @@ class Memory(NamedTuple):
 
 def encode(encoder: nn.GRU, guide: Guide | None, words: Words) -> tuple[Memory, Tensor]:
     """Read the source. Return it, and the GRU's state after its last word (1, batch, hidden)."""
-    states, _ = encoder(words.vectors)  # it reads forwards, so padding comes too late to matter
+    states, _ = encoder(words.vectors)  # padding follows the words, so cannot affect their states
     saliency = guide(words) if guide else words.mask.float()
     last_word = words.mask.sum(dim=1) - 1
     last_state = states.take_along_dim(last_word[:, None, None], dim=1)
@@ -80,18 +82,18 @@ class PaperParaphraser(nn.Module):
             attention.append(weights)
         return self.dropout(torch.stack(states, dim=1)), state[None], torch.cat(attention, dim=1)
 
-    def logits(self, states: Tensor, vocabulary: Tensor) -> Tensor:
+    def logits(self, states: Tensor, vocabulary_vectors: Tensor) -> Tensor:
         """Score each word with an ordinary output layer, which has no use for their vectors."""
         return self.output(states)
 
-    def forward(self, words: Words, target: Tensor, vocabulary: Tensor) -> Tensor:
-        return teacher_forcing(self, words, target, vocabulary)
+    def forward(self, words: Words, target: Tensor, vocabulary_vectors: Tensor) -> Tensor:
+        return teacher_forcing(self, words, target, vocabulary_vectors)
 
 
 class WordScores(nn.Module):
-    """Scores each word by its frozen vector, so that what is learnt of one carries to the rest.
+    """Scores each word of the vocabulary by its frozen vector, so similar words score alike.
 
-    The `tuned` commonest words also get a learnt correction of that vector.
+    The `tuned` commonest words also get a learnt correction of their vector.
     """
 
     def __init__(self, width: int, size: int, tuned: int) -> None:
@@ -99,8 +101,8 @@ class WordScores(nn.Module):
         self.correction = nn.Parameter(torch.zeros(min(tuned, size), width))
         self.bias = nn.Parameter(-torch.arange(1.0, size + 1).log())  # starts from Zipf's law
 
-    def forward(self, states: Tensor, vocabulary: Tensor) -> Tensor:
-        vectors = OUTPUT_LENGTH * nn.functional.normalize(vocabulary)
+    def forward(self, states: Tensor, vocabulary_vectors: Tensor) -> Tensor:
+        vectors = OUTPUT_VECTOR_NORM * nn.functional.normalize(vocabulary_vectors)
         tuned = len(self.correction)
         common, rare = vectors[:tuned] + self.correction, vectors[tuned:]
         return torch.cat([states @ common.T, states @ rare.T], dim=-1) + self.bias
@@ -144,12 +146,12 @@ class Paraphraser(nn.Module):
             states = torch.cat([states, context], dim=-1)
         return self.dropout(self.combine(states).tanh()), state, weights
 
-    def logits(self, states: Tensor, vocabulary: Tensor) -> Tensor:
-        """Score each word by its vector in `vocabulary`."""
-        return self.output(states, vocabulary)
+    def logits(self, states: Tensor, vocabulary_vectors: Tensor) -> Tensor:
+        """Score each word by its vector in `vocabulary_vectors`."""
+        return self.output(states, vocabulary_vectors)
 
-    def forward(self, words: Words, target: Tensor, vocabulary: Tensor) -> Tensor:
-        return teacher_forcing(self, words, target, vocabulary)
+    def forward(self, words: Words, target: Tensor, vocabulary_vectors: Tensor) -> Tensor:
+        return teacher_forcing(self, words, target, vocabulary_vectors)
 
 
 AnyParaphraser = Paraphraser | PaperParaphraser
@@ -157,14 +159,14 @@ FORMS = {"ours": Paraphraser, "paper": PaperParaphraser}
 
 
 def teacher_forcing(
-    model: AnyParaphraser, words: Words, target: Tensor, vocabulary: Tensor
+    model: AnyParaphraser, words: Words, target: Tensor, vocabulary_vectors: Tensor
 ) -> Tensor:
     """Predict each word of the target, and its end, from the true words before it.
 
-    `target` and `vocabulary` are word vectors. The logits are (batch, target + 1, vocabulary).
+    `target` holds word vectors. The logits are (batch, target + 1, vocabulary).
     """
     source, state = model.encode(words)
     start = model.start.expand(len(target), 1, -1)
     previous = torch.cat([start, target], dim=1)
     states, _, _ = model.decode(previous, state, source)
-    return model.logits(states, vocabulary)
+    return model.logits(states, vocabulary_vectors)

@@ -6,7 +6,7 @@ from .layers import BiLSTM, Dropout, Words
 
 
 class MultitaskTagger(nn.Module):
-    """Stacked BiLSTMs with one linear head a task, each reading the layer that it is given."""
+    """Stacked BiLSTMs with a linear head for each task. A head may read any of the layers."""
 
     def __init__(
         self,
@@ -17,9 +17,8 @@ class MultitaskTagger(nn.Module):
         heads: dict[str, tuple[int, int]],  # task: (layer, counted from 1; number of labels)
     ) -> None:
         super().__init__()
-        self.recurrent = nn.ModuleList(
-            BiLSTM(2 * hidden if layer else inputs, hidden) for layer in range(layers)
-        )
+        layer_inputs = [inputs] + [2 * hidden] * (layers - 1)
+        self.recurrent = nn.ModuleList(BiLSTM(size, hidden) for size in layer_inputs)
         self.dropout = Dropout(dropout)
         self.depth = {task: layer for task, (layer, _) in heads.items()}
         self.heads = nn.ModuleDict(

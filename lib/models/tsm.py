@@ -31,7 +31,16 @@ class TextSaliencyModel(nn.Module):
 
 
 class Guide(nn.Module):
-    """Gives a task model its u: the batch's own where it is fixed, else the TSM's, else ones."""
+    """Gives a task model the saliency u that guides its attention.
+
+    If the batch carries a fixed saliency, that is used. Otherwise the TSM predicts it. Without a
+    TSM either, u is 1 for every word, which leaves attention unguided.
+
+    Args:
+        tsm: The text saliency model, if the task model has one.
+        mean_one: Whether to scale a sentence's u to a mean of 1, instead of a sum of 1.
+        on_queries: Whether u belongs to the word that attends, instead of the word attended to.
+    """
 
     def __init__(
         self, tsm: TextSaliencyModel | None, mean_one: bool, on_queries: bool = False

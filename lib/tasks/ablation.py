@@ -1,4 +1,8 @@
-"""Sood et al.'s whole Table 1, in which `weight_swap` makes each task depend on the other."""
+"""All conditions of Sood et al.'s Table 1, including `weight_swap`.
+
+In that condition, a task starts from the text saliency model (TSM) that the other task has trained.
+It needs both tasks' modules, and so its jobs are listed here.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -19,7 +19,10 @@ EXAMPLE_WORDS = 13  # the length of the sentence that the notebook shows
 
 
 def tsm_jobs(pipeline: Pipeline) -> dict[str, Job]:
-    """Return the job of the TSM before joint training, and the first job of each that adapts it."""
+    """Return, by name, the jobs whose TSMs are compared.
+
+    They are the TSM before joint training, and the first seed of each condition that adapts it.
+    """
     jobs_by_name = {"before_joint_training": saliency.study_tsm(pipeline)}
     for task, module in TASKS.items():
         task_conditions = pipeline.section(module.Section).conditions
@@ -59,7 +62,7 @@ def weigh_sentence(workspace: Workspace, start: Path, data: Dataset) -> dict[str
 
 
 def sentence_jobs(pipeline: Pipeline) -> list[Job]:
-    """Return the jobs that weigh one sentence, before joint training and after each task's."""
+    """Return the jobs that predict one sentence's saliency, before and after joint training."""
     corpus, data = next(iter(saliency.tested(pipeline).items()))
     starts = tsm_jobs(pipeline)
     weighing = []

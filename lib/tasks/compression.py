@@ -118,27 +118,28 @@ def last_pass(
 def _fit_and_test(
     workspace: Workspace,
     model: Compressor,
-    settings: dict[str, Any],
+    checkpoint_settings: dict[str, Any],
     data: Dataset,
     training: Training,
     tsm_learning_rate: float | None,
     rule: Rule | None = None,
 ) -> dict[str, Any]:
+    """Train a compressor, save it with `checkpoint_settings`, and return its results."""
     data.require(*SPLITS)
     model.to(workspace.device)
     vectors = data.vectors()
-    train, validation, test = (
-        guided(data[split], vectors, model.guide, settings, rule) for split in SPLITS
+    train, validation, test = (  # `guided` adds each sentence's u, if the condition fixes it
+        guided(data[split], vectors, model.guide, checkpoint_settings, rule) for split in SPLITS
     )
     task = compression_task(model, train, validation, training, tsm_learning_rate)
-    history = fit(task, training, settings["seed"], workspace)
-    save_checkpoint(workspace.checkpoint, "compressor", model.state_dict(), settings)
+    history = fit(task, training, checkpoint_settings["seed"], workspace)
+    save_checkpoint(workspace.checkpoint, "compressor", model.state_dict(), checkpoint_settings)
 
     keep_probabilities, attention = zip(*p_keep_and_attention(model, test), strict=True)
     result = scored(test.rows, [_decisions(p_keep) for p_keep in keep_probabilities])
-    has_saliency = settings["tsm"] or settings["rule"]
+    has_saliency = bool(checkpoint_settings["tsm"] or checkpoint_settings["rule"])
     if not has_saliency:  # notebook 14 asks what gaze would add to this model's probabilities
-        tenths = [(10 * p_keep).clip(max=9) for p_keep in keep_probabilities]
+        tenths = [(10 * p_keep).clip(max=9) for p_keep in keep_probabilities]  # one digit each
         result["sentences"]["tenths"] = [digits(sentence) for sentence in tenths]
     if model.guide:
         result["example"] = _example(model, validation)

@@ -29,7 +29,10 @@ def duration_bins(ms: np.ndarray) -> np.ndarray:
 
 
 def durations(row: Row, reader: str, measure: str) -> np.ndarray:
-    """Return a reader's time on each word: the `first_pass`, or `regression` for all the rest."""
+    """Return a reader's time on each word, by the measure `first_pass` or `regression`.
+
+    Regression time is the total time less the first pass.
+    """
     first_pass = np.array(row["first_pass"][reader])
     if measure == "first_pass":
         return first_pass
@@ -77,7 +80,7 @@ def length_bins(tokens: Sequence[str]) -> list[int]:
 def table_bits(train: Sequence[Row], held_out: Sequence[Row]) -> pd.Series:
     """Predict the labels with a lookup table by length and frequency, which is no network.
 
-    Return its cross-entropy, in bits a token, for each held-out reader.
+    Return its cross-entropy, in bits per token, for each held-out reader.
     """
     # Every count starts at 1, so that no label is impossible.
     counts = np.ones((LONGEST_TOKEN + 1, HIGHEST_ZIPF + 1, BINS))
@@ -91,8 +94,8 @@ def _table_cells(rows: Sequence[Row]) -> tuple[np.ndarray, np.ndarray, np.ndarra
     """Return the length, the rounded Zipf frequency and the label of every token."""
     tokens = [token for row in rows for token in row["tokens"]]
     lengths = np.array([len(token) for token in tokens]).clip(max=LONGEST_TOKEN)
-    per_billion = np.array([1000 * frequency(token) for token in tokens])
-    zipf = np.log10(1 + per_billion).round().astype(int)
+    per_million = np.array([frequency(token) for token in tokens])
+    zipf = np.log10(1 + 1000 * per_million).round().astype(int)
     labels = np.concatenate([row["gaze"] for row in rows])
     return lengths, zipf, labels
 

@@ -40,11 +40,11 @@ CONDITIONS = {
     "ours": Condition(tsm="gaze"),
     # Our variants and controls
     "ours_one_rate": Condition(tsm="gaze", shares_learning_rate=True),
-    "shuffled": Condition(tsm="gaze", rule=shuffled),
+    "shuffled": Condition(tsm="gaze", rule=shuffled),  # `frozen`, permuted within each sentence
     "uniform": Condition(rule=uniform),
     "length": Condition(rule=length),
-    "oracle": Condition(rule=oracle),
-    "hinted": Condition(rule=hinted),
+    "oracle": Condition(rule=oracle),  # u gives the true labels away
+    "hinted": Condition(rule=hinted),  # the oracle, with a tenth of its labels flipped
     "one_layer": Condition(attention=False, layers=1),
 }
 COMPRESSION_ONLY = ("oracle", "hinted", "one_layer")  # they need a compressor or its labels
@@ -68,7 +68,8 @@ PAIRS = [
 class Guidance(Settings):
     """A condition with the settings that affect it.
 
-    The others keep their defaults, so that changing them does not make this condition train again.
+    A setting that does not affect the condition stays at its default here. Changing it in
+    params.yaml then leaves the keys of this condition's runs as they are.
     """
 
     condition: Condition

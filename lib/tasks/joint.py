@@ -133,7 +133,7 @@ def guided_jobs(
 
 
 def first(jobs: Iterable[Job], condition: str) -> Job:
-    """Return the condition's job with the first corpus and seed, which more seeds do not change."""
+    """Return the condition's first job. It stays the same when seeds or corpora are appended."""
     return next(job for job in jobs if job.labels["condition"] == condition)
 
 

@@ -36,7 +36,7 @@ from lib.training.jobs import Job, seeded
 from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Chance, Distinct, Seeds, Training
 
-OUTPUTS_KEPT = 20  # a record keeps the labels of so many test sentences
+OUTPUTS_KEPT = 20  # a record keeps the labels of this many test sentences
 
 TaskExamples = list[Examples]  # the examples of one task, from each of its corpora
 
@@ -156,7 +156,7 @@ def supertag_examples(data: Dataset, categories: list[str]) -> AuxiliaryData:
 def gaze_examples(
     corpora: Sequence[Dataset], condition: Auxiliary, seed: int, readers: int = 1
 ) -> AuxiliaryData:
-    """Return the gaze task, with so many `readers` of each corpus held out.
+    """Return the gaze task, with the last `readers` readers of each corpus held out.
 
     A control changes only the training labels. The held-out labels are always the readers' own.
     """
@@ -237,7 +237,7 @@ def _accuracy(model: MultitaskTagger, held_out: TaskExamples) -> dict[str, float
 
 
 def _gaze_bits(model: MultitaskTagger, held_out: Examples) -> dict[str, float]:
-    """Return the gaze head's cross-entropy, in bits a token, for each held-out reader."""
+    """Return the gaze head's cross-entropy, in bits per token, for each held-out reader."""
 
     def bits_of_batch(batch: Batch) -> list[np.ndarray]:
         log_probabilities = model(batch.words, "gaze").log_softmax(-1)  # (batch, length, bins)
@@ -267,7 +267,7 @@ def train_tagger(
     training: Training,
     seed: int,
     folds: int | None = None,
-    readers: int = 1,  # held out of each gaze corpus
+    readers: int = 1,  # the number of readers to hold out of each gaze corpus
 ) -> dict[str, Any]:
     """Train a tagger for each fold, and score them together on their test sentences.
 

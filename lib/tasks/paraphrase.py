@@ -32,7 +32,7 @@ from lib.training.loop import Task, Workspace, fit, one_pass
 from lib.training.settings import Chance, Distinct, Training
 
 METRICS = {"bleu": "BLEU", "ibleu": "iBLEU"}
-OUTPUTS_KEPT = 4  # a record keeps the outputs for so many questions
+OUTPUTS_KEPT = 4  # a record keeps the outputs for this many questions
 PADDING = -1  # a word's number that the loss ignores
 
 
@@ -222,7 +222,7 @@ def training_jobs(
 
 
 def decoding(trained: Job, split: str, beam: int) -> Job:
-    """Return the job that tests a trained paraphraser. So a new beam needs no new training."""
+    """Return the job that decodes a split with a trained paraphraser, and scores the outputs."""
     return trained.then(
         f"{split}_beam_{beam}",
         paraphrase_split,
@@ -259,7 +259,11 @@ def _copy_jobs(pipeline: Pipeline) -> list[Job]:
 
 
 def jobs(pipeline: Pipeline) -> list[Job]:
-    """Return all jobs. Each run is tested with every beam, so choosing one needs no checkpoint."""
+    """Return all jobs.
+
+    Each model is tested with every width of beam. Whichever width validation chooses, its test
+    scores are then already recorded, and no checkpoint is needed.
+    """
     trained = training_jobs(pipeline)
     beams = pipeline.section(Section).widths
     tests = [decoding(job, "test", beam) for job in trained for beam in beams]

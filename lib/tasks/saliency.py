@@ -33,6 +33,7 @@ from lib.training.settings import Chance, Repeats, Seeds, Training
 Predictor = Callable[[Dataset, str], list[np.ndarray]]  # each word's time, in a corpus's split
 
 BASELINES = "uniform", "length", "trees", "noise_ceiling"
+# `hybrid` is the paper's TSM: pre-trained on simulated gaze, and fine-tuned on recorded gaze.
 PAIRS = [("hybrid", other) for other in ("no_pretraining", "no_finetuning", "length", "trees")]
 
 
@@ -43,15 +44,17 @@ class TsmSize(Settings):
     dropout: Chance
 
     @model_validator(mode="after")
-    def divides(self) -> Self:
+    def hidden_is_divisible(self) -> Self:
         if self.hidden % 2 or self.hidden % self.heads:
             raise ValueError("hidden must be even and a multiple of heads")
         return self
 
 
 class Section(Settings):
+    """The section `saliency` of params.yaml."""
+
     seeds: Seeds
-    repeats: Repeats
+    repeats: Repeats  # the corpora to fine-tune on, each with its number of passes in an epoch
     model: TsmSize
     relative_loss: bool
     pretraining: Training
@@ -104,7 +107,10 @@ def squared_error(model: TextSaliencyModel, batch: Batch, relative: bool) -> Ten
 def saliency_task(
     model: TextSaliencyModel, corpora: list[tuple[Dataset, int]], relative: bool, training: Training
 ) -> Task:
-    """Return the TSM's task for the training loop. Each corpus comes with its passes an epoch."""
+    """Tell the training loop how to train a TSM.
+
+    Each corpus comes with the number of passes that an epoch makes over it.
+    """
     train, validation = [], []
     for data, passes in corpora:
         data.require("train", "validation")
@@ -278,7 +284,10 @@ def jobs(pipeline: Pipeline) -> list[Job]:
 
 
 def experiment(pipeline: Pipeline) -> Experiment:
-    """Return the experiment. The pooled corpora are no further test set, so are not compared."""
+    """Return the experiment, which compares the TSMs and the baselines on each test corpus.
+
+    The pooled corpora repeat the same sentences, so their scores are reported and not compared.
+    """
     single_corpora = tested(pipeline)
     compared, others = [], []
     for job in scoring_jobs(pipeline):

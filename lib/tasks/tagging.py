@@ -79,7 +79,8 @@ def folds_of(data: Dataset, count: int | None) -> list[Fold]:
     for number in range(count):
         test_documents = documents[number::count]
         other_documents = [document for document in documents if document not in test_documents]
-        validation_documents = other_documents[::-VALIDATION_EVERY]  # counted from the last
+        last_to_first = other_documents[::-1]
+        validation_documents = last_to_first[::VALIDATION_EVERY]
 
         split_of_document = dict.fromkeys(other_documents, "train")
         split_of_document |= dict.fromkeys(validation_documents, "validation")

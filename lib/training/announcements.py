@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from lib.training.jobs import Job
 from lib.training.records import Record
 
-NAMES_SHOWN = 3  # of the runs that train for one reason
-MOST_MINUTES = 100  # a longer time is given in hours
+NAMES_SHOWN = 3  # for each reason to train, this many runs are named
+LONGEST_TIME_IN_MINUTES = 100  # a longer time is given in hours
 
 
 class PendingJob(NamedTuple):
@@ -42,7 +42,7 @@ def expected_duration(pending: Sequence[PendingJob], past: Sequence[Record], wor
         return "for a time that the progress bar will tell, as no earlier run is like them"
 
     minutes = max(max(seconds), sum(seconds) / workers) / 60
-    if minutes > MOST_MINUTES:
+    if minutes > LONGEST_TIME_IN_MINUTES:
         phrase = f"in about {minutes / 60:.1f} hours"
     else:
         phrase = f"in about {max(minutes, 1):.0f} min"
@@ -53,7 +53,10 @@ def expected_duration(pending: Sequence[PendingJob], past: Sequence[Record], wor
 
 
 def _expected_seconds(pending_job: PendingJob, past: Sequence[Record]) -> float | None:
-    """Average the past runs of the same function on the same data; of the same condition if any."""
+    """Return the mean time of the past runs of the same function on the same data, if any.
+
+    If some of those runs have the job's own condition, only they count.
+    """
     wanted = _function_and_data(pending_job.identity)
     similar = [record for record in past if _function_and_data(record.record["identity"]) == wanted]
     if not similar:

@@ -53,7 +53,7 @@ def claim_device(compute: Compute, worker: int) -> torch.device:
         cause = str(error).splitlines()[0]
         advice = "free it, lower compute.jobs, or set compute.device to cpu"
         raise InputError(f"GPU {device.index} cannot be used ({cause}); {advice}") from None
-    torch.backends.cudnn.allow_tf32 = False  # or its LSTMs would round float32 to 19 bits
+    torch.backends.cudnn.allow_tf32 = False  # TF32 would lower the precision of the LSTMs
     return device
 
 

@@ -1,8 +1,9 @@
 """A run's identity is everything that decides its result. Its key is a checksum of that.
 
 Code enters the identity by the `@version` that a function declares, so that `lib` can change while
-finished runs stay valid. The golden tests fail if a function's numbers change and its version does
-not. Nothing tells us when a function without a version has changed, so its runs are never reused.
+finished runs stay valid. tests/study/training/test_golden.py fails if a function's numbers change
+and its version does not. Nothing tells us when a function without a version has changed, so its
+runs are never reused.
 """
 
 import inspect
@@ -97,6 +98,6 @@ def differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> list[str]:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return [".".join(path).removeprefix("arguments.")]
     parts = []
-    for name in new | old:
+    for name in new | old:  # the names in either
         parts += differences(old.get(name), new.get(name), (*path, name))
     return parts

@@ -31,7 +31,7 @@ class Moves(NamedTuple):
     inputs: Tensor  # (moves, inputs)
     is_possible: Tensor  # (moves, MOVE_COUNT)
     move: Tensor  # (moves,): the one that was made
-    log_ms: Tensor  # (moves,): of the fixation before it; NaN for the first move of a trial
+    log_ms: Tensor  # (moves,): log(duration / USUAL_MS) of the fixation before; NaN if none
 
 
 def fit_reader(
@@ -55,6 +55,7 @@ def fit_reader(
         [
             nn.Linear(input_size, HIDDEN_SIZE),
             nn.Linear(HIDDEN_SIZE, HIDDEN_SIZE),
+            # A logit and a mean log duration for each move, and one standard deviation
             nn.Linear(HIDDEN_SIZE, 2 * MOVE_COUNT + 1),
         ]
     )
@@ -88,7 +89,10 @@ def _loss(weights: Weights, batch: Moves) -> Tensor:
 
 
 def reader_traits(fixations: pd.DataFrame, passage: Passage) -> pd.DataFrame:
-    """Return each reader's traits, which are their habits less the mean, in units of 10%."""
+    """Return how far each reader's habits, such as skipping, lie from the readers' mean.
+
+    A trait of 1 means a rate that is 10 points higher, or fixations that are about 10% longer.
+    """
     habits = reader_habits(fixations, passage)
     habits["duration"] = np.log(habits["duration"])
     return 10 * (habits - habits.mean()).fillna(0)
@@ -117,9 +121,9 @@ def moves_of(fixations: pd.DataFrame, passage: Passage, traits: pd.DataFrame) ->
     log_ms_of_move = np.insert(np.log(durations / USUAL_MS), trial_starts, np.nan)
     target_of_move = np.insert(fixations["position"].to_numpy(), trial_ends, STOP)
     trials = np.arange(len(trial_table))
-    next_move = trial_starts + trials
+    next_move = trial_starts + trials  # each earlier trial has one more move than fixations
 
-    steps = []
+    rounds = []  # in each round, every unfinished trial makes one move
     while len(trials):
         true_targets = target_of_move[next_move[trials]]
         log_ms = log_ms_of_move[next_move[trials]].astype(np.float32)
@@ -128,8 +132,8 @@ def moves_of(fixations: pd.DataFrame, passage: Passage, traits: pd.DataFrame) ->
         move = abs(targets - true_targets[:, None]).argmin(axis=1)
         can_learn = is_possible[range(len(move)), move]
         columns = eyes.inputs(trials), is_possible, move, log_ms
-        steps.append([column[can_learn] for column in columns])
+        rounds.append([column[can_learn] for column in columns])
         trials = eyes.move(trials, true_targets)
         next_move += 1
-    whole_columns = map(np.concatenate, zip(*steps, strict=True))
+    whole_columns = map(np.concatenate, zip(*rounds, strict=True))
     return Moves(*map(torch.from_numpy, whole_columns))

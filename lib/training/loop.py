@@ -46,15 +46,21 @@ class Workspace(NamedTuple):
 
 @dataclass
 class Task:
-    """What the loop needs to know about a model."""
+    """What the loop needs to know about a model.
+
+    Attributes:
+        model: The network to train.
+        plan: Returns the steps of one epoch. A `Step` names the rows of a batch, and loads them.
+        loss: Returns the loss of a batch.
+        validate: Returns a `score`, for which higher is better, and anything else to record.
+        part_learning_rate: A part of the model that has its own learning rate, and that rate.
+    """
 
     model: nn.Module
-    plan: Callable[[np.random.Generator], Sequence[Step]]  # returns the batches of one epoch
+    plan: Callable[[np.random.Generator], Sequence[Step]]
     loss: Callable[[Batch], Tensor]
-    validate: Callable[[], dict[str, Any]]  # returns a `score`, higher is better, and anything else
-    part_learning_rate: tuple[nn.Module, float] | None = (
-        None  # a part of the model, and its learning rate
-    )
+    validate: Callable[[], dict[str, Any]]
+    part_learning_rate: tuple[nn.Module, float] | None = None
 
 
 class Optimiser:
@@ -72,9 +78,12 @@ class Optimiser:
         self.scaler = torch.amp.GradScaler(device.type, enabled=precision == "float16")
 
     def _parameter_groups(self) -> list[dict[str, Any]]:
-        """Set the part of the model that has a learning rate of its own apart from the rest."""
-        part, part_learning_rate = self.task.part_learning_rate or (nn.Identity(), 0.0)
-        part_weights = set(part.parameters())
+        """Return Adam's two groups: most weights, and those with a learning rate of their own."""
+        part_weights: set[nn.Parameter] = set()
+        part_learning_rate = 0.0
+        if self.task.part_learning_rate:
+            part, part_learning_rate = self.task.part_learning_rate
+            part_weights = set(part.parameters())
         return [
             {
                 "params": [weight for weight in self.weights if weight not in part_weights],
@@ -121,7 +130,7 @@ class Optimiser:
                 has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
                 if self.precision == "float16" or not has_bfloat16:
                     # The fused LSTM cannot be trained in these 16 bits; the plain one can.
-                    stack.enter_context(torch.backends.mkldnn.flags(False, allow_tf32=None))
+                    stack.enter_context(torch.backends.mkldnn.flags(enabled=False, allow_tf32=None))
             yield
 
     def moments(self) -> Weights:
@@ -148,7 +157,8 @@ def one_pass(
 ) -> list[Step]:
     """Return the batches of one epoch over several corpora, in a random order.
 
-    A batch holds sentences of about one length. Which of them meet changes from epoch to epoch.
+    Sentences are sorted by length, so that a batch needs little padding. Ties are broken at random,
+    so that the batches differ from epoch to epoch.
     """
     steps = []
     for examples in corpora:
@@ -176,7 +186,8 @@ def fit(task: Task, settings: Training, seed: int, workspace: Workspace) -> Hist
         history.append({"epoch": 0, **task.validate()})
 
     for epoch in range(len(history), settings.epochs + 1):
-        if settings.patience and epoch - best_epoch(history) > settings.patience:
+        epochs_since_best = history[-1]["epoch"] - best_epoch(history)
+        if settings.patience and epochs_since_best >= settings.patience:
             break
         loss = _train_epoch(optimiser, epoch, seed, workspace)
         validation = task.validate()

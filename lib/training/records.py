@@ -84,17 +84,22 @@ class Record:
         suffixes = [SENTENCES, CHECKPOINT] if with_checkpoint else [SENTENCES]
         for suffix in [*suffixes, ".json"]:  # the JSON file comes last, and marks a finished copy
             if self.file(suffix).exists():
-                with atomic(target.with_suffix(suffix)) as partial:
-                    shutil.copyfile(self.file(suffix), partial)
+                with atomic(target.with_suffix(suffix)) as temporary_path:
+                    shutil.copyfile(self.file(suffix), temporary_path)
 
 
 def write_record(path: Path, header: dict[str, Any], result: dict[str, Any]) -> None:
-    """Store what a job's function returned. `header` has the run's `key`, `identity` and `made`."""
+    """Store what a job's function returned.
+
+    `header` has the run's `key` and `identity`, and under `made` its commit, device and CPU time.
+    """
     sentences = result.pop("sentences", None)
     if sentences is not None:
-        with atomic(path.with_suffix(SENTENCES)) as partial:
+        with atomic(path.with_suffix(SENTENCES)) as temporary_path:
             compression: Any = {"method": "gzip", "mtime": 0}  # no date, so that reruns are equal
-            sentences.to_csv(partial, index=False, lineterminator="\n", compression=compression)
+            sentences.to_csv(
+                temporary_path, index=False, lineterminator="\n", compression=compression
+            )
 
     checksums = {}
     for suffix in (SENTENCES, CHECKPOINT):

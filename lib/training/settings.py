@@ -18,7 +18,7 @@ def _distinct(values: list[T]) -> list[T]:
 # Types of settings. A `Distinct` list is not empty, and has no entry twice.
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
-Chance = Annotated[float, Field(ge=0, lt=1)]
+Chance = Annotated[float, Field(ge=0, lt=1)]  # a probability, such as that of dropout
 Repeats = Annotated[dict[str, PositiveInt], Field(min_length=1)]  # passes over each corpus
 Precision = Literal["float32", "bfloat16", "float16"]
 
@@ -27,9 +27,9 @@ class Compute(Settings):
     """Where runs are trained. These settings are no part of a run's key."""
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    jobs: PositiveInt | None = None
-    threads: PositiveInt = 1
-    scheduler: str | None = None
+    jobs: PositiveInt | None = None  # how many runs train at once; by default, as many as fit
+    threads: PositiveInt = 1  # for each run
+    scheduler: str | None = None  # the address of a Dask scheduler, to train on a cluster
 
 
 class Training(Settings):
@@ -42,5 +42,5 @@ class Training(Settings):
     learning_rate: PositiveFloat
     schedule: Literal["constant", "one_cycle"]
     clip: PositiveFloat
-    # It enters a run's key through `Params.precision`, which is one for the whole study.
+    # The whole study has one precision. It enters a run's key as `Params.precision`, not from here.
     precision: Annotated[Precision | None, Field(exclude=True)] = None

@@ -1,8 +1,10 @@
-"""The store of runs, which sees to it that a finished run is never trained twice.
+"""The store of runs, which finds the finished ones and trains only the others.
 
 Every run is trained in `runs/`, in a folder named by its key. The study's own records are then
 published: copied to `results/runs/` under readable names, to be committed. A run counts as
 finished if either place has a record with its key.
+
+An *edition* is one source of a corpus, such as its official download; see lib/data/editions.py.
 """
 
 from __future__ import annotations
@@ -18,11 +20,12 @@ from gazenlp.errors import InputError
 from gazenlp.progress import say
 from lib.data.editions import ListedDataset
 from lib.training.announcements import PendingJob, expected_duration, reason_lines, score_change
+from lib.training.devices import worker_count
 from lib.training.identity import Identities, differences, uses_unversioned_function
 from lib.training.jobs import Job
 from lib.training.records import CHECKPOINT, Record
 from lib.training.settings import Compute, Precision
-from lib.training.workers import Work, run_all, worker_count
+from lib.training.workers import Work, run_all
 
 Plan = dict[Path, PendingJob]  # by the folder in which each is trained
 
@@ -129,9 +132,10 @@ class Store:
         plan: Plan = {}
 
         def add(job: Job, needs_checkpoint: bool) -> None:
-            is_finished = (
-                self.stored_checkpoint(job) if needs_checkpoint else self.finished_records(job)
-            )
+            if needs_checkpoint:
+                is_finished = self.stored_checkpoint(job) is not None
+            else:
+                is_finished = bool(self.finished_records(job))
             if is_finished or self.folder(job) in plan:
                 return
             for parent in job.parents:
@@ -291,6 +295,7 @@ class Store:
     @cached_property
     def _commit(self) -> str | None:
         """The commit of the code, ending in -dirty if a tracked file differs; None without Git."""
+        # Excluding every tag makes Git name the commit by its hash.
         command = "git describe --always --dirty --abbrev=10 --exclude=*"
         folder = Path(__file__).parent
         git = subprocess.run(command, shell=True, capture_output=True, text=True, cwd=folder)

@@ -34,8 +34,10 @@ def tolerances(run: Run) -> pd.Series:
         [record.scores() for record in records],
         index=[_condition(record) for record in records],
     )
+    # Rounding makes the variance of equal scores exactly 0.
     variance_by_condition = scores.groupby(level=0).var().round(12)
-    variance = np.fmax(variance_by_condition.loc[_condition(run)], variance_by_condition.mean())
+    condition_variance = variance_by_condition.loc[_condition(run)]  # NaN with a single seed
+    variance = np.fmax(condition_variance, variance_by_condition.mean())  # fmax ignores NaN
     sd_of_difference = np.sqrt(2 * variance[recorded.index])
     tolerance = DEVIATIONS * sd_of_difference
     return tolerance.where(tolerance > 0, relative_tolerance)

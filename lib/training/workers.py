@@ -30,7 +30,7 @@ _pool_of_worker: dict[int, ProcessPoolExecutor] = {}
 
 
 class Work(NamedTuple):
-    """A job as a worker gets it."""
+    """A job as a worker gets it, with the path of a checkpoint in the place of each parent job."""
 
     name: str
     function: Callable[..., dict[str, Any]]
@@ -130,7 +130,7 @@ def _cause_of_failure(future: Future[None], worker: int) -> str | None:
 
 
 def _start_workers(compute: Compute, runs: int) -> AbstractContextManager[Workers]:
-    """Choose where so many runs are trained: on a cluster, in other processes, or in this one."""
+    """Start workers for this number of runs: on a cluster, in other processes, or in this one."""
     if compute.scheduler:
         return _cluster_workers(compute, runs)
     size = min(worker_count(compute), runs)
@@ -154,7 +154,8 @@ def _run_in_this_process(compute: Compute, work: Work, worker: int) -> Future[No
 def _process_workers(compute: Compute, size: int) -> Iterator[Workers]:
     try:
         with warnings.catch_warnings():
-            # loky replaces a worker that has grown. It does so between jobs, and loses nothing.
+            # The pool replaces a worker whose memory has grown. It warns of that, but it does so
+            # between jobs, and so loses nothing.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
             yield Workers(partial(_submit_to_process, compute), size)
     except BaseException:
@@ -182,7 +183,7 @@ def _submit_to_process(compute: Compute, work: Work, worker: int) -> Future[None
 
 @contextmanager
 def _cluster_workers(compute: Compute, runs: int) -> Iterator[Workers]:
-    """Hand all work to Dask's scheduler, which chooses the machine and its one GPU."""
+    """Hand all work to Dask's scheduler. Each of its workers uses the first GPU that it sees."""
     from distributed import Client
 
     try:

@@ -47,6 +47,8 @@ SPLITS_BY_TEST = {
 
 
 class Section(Settings):
+    """The section `reading_time` of params.yaml."""
+
     seeds: Seeds  # each gives the ensemble two networks
     lexicon: PositiveInt  # the number of words that have a vector
     repeats: Repeats
@@ -98,7 +100,7 @@ def _surprisal_jobs(pipeline: Pipeline, corpora: Sequence[str], condition: str) 
 
 def _training_job(pipeline: Pipeline, corpora: Sequence[str], condition: str) -> Job:
     settings = pipeline.section(Section)
-    # The trees weigh the corpora as the TSM's baseline does, and so are that baseline.
+    # The ensemble's trees weigh the corpora as the baseline `trees` of lib/tasks/saliency.py does.
     tsm_settings = pipeline.optional(saliency.Section)
     tree_weights = settings.repeats | (tsm_settings.repeats if tsm_settings else {})
     arguments = {
@@ -185,7 +187,10 @@ def outcomes(run: Run) -> list[Outcome]:
 
 
 def experiment(pipeline: Pipeline) -> Experiment:
-    """Return the experiment. A rank correlation is no sum over sentences, so it compares none."""
+    """Return the experiment, which reports scores and makes no comparisons.
+
+    Our intervals need a score that is computed from sums over sentences; a rank correlation is not.
+    """
     return Experiment(NAME, others=scoring_jobs(pipeline), outcomes=outcomes)
 
 

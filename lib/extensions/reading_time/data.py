@@ -59,7 +59,8 @@ def prepare_corpus(
         row = {"tokens": [vector_key(word) for word in words], "words": words}
         if split == "test":
             row |= {"measures": measures, "tags": tags}
-        else:  # training needs each measure's mean, which is under `ms`, and no single reader
+        else:
+            # Training needs only the readers' mean. Every measure keeps that under the key `ms`.
             row["measures"] = {measure: {"ms": measures[measure]["ms"]} for measure in measures}
         rows.append((split, row))
 
@@ -68,6 +69,7 @@ def prepare_corpus(
 
     sources = gaze.manifest["sources"] | library.checksums
     provenance = Provenance(sources=sources, simulated=gaze.manifest["simulated"])
+    # A dataset reads the vectors named `wide` by default, so the lexicon is stored under that name.
     return write_dataset(pipeline.data("reading_time", name), rows, {"wide": look_up}, provenance)
 
 

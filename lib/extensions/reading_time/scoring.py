@@ -24,6 +24,7 @@ def score_reading_time(
 ) -> dict[str, Any]:
     """Score the ensemble in the checkpoint `start` on some splits of a corpus.
 
+    `surprisal` holds the corpus's checkpoint of `word_surprisal`, or is empty if none is needed.
     Returns:
         Under `scores`, Spearman's ρ with the readers' mean for each measure and predictor, with
         names such as "ms trees". The test split also has each measure's noise ceiling there, and

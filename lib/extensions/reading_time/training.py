@@ -26,9 +26,17 @@ from lib.training.settings import Chance, Training
 KIND = "reading-time ensemble"  # of its checkpoints
 VECTOR_DROPOUT = 0.2  # new text has words without a vector
 
-# For each of MEASURES: a typical value, which is its unit in the loss, and its weight there.
-LOSS_UNITS = (180, 140, 120, 0.65, 1)
-LOSS_WEIGHTS = (1, 0.25, 0.25, 0.25, 0.25)
+VALIDATION_BATCH_SIZE = 256
+VALIDATION_BATCH_TOKENS = 4096
+
+# The loss divides each measure by a typical value, and then weighs it.
+TYPICAL_VALUES = {"ms": 180, "first_pass": 140, "ffd": 120, "p_fix": 0.65, "n_fix": 1}
+LOSS_WEIGHTS = {"ms": 1, "first_pass": 0.25, "ffd": 0.25, "p_fix": 0.25, "n_fix": 0.25}
+
+# gazenlp/predict/ensemble.py names the networks' weights, in `shapes`.
+WEIGHTS_ON_INPUTS = "word", "direct"
+HIDDEN_WEIGHTS = "word", "brief", "context"  # the others start ten times smaller
+WITHOUT_VECTORS = slice(1, None, 2)  # the second network of each pair
 
 
 class ReadingTimeSize(Settings):
@@ -60,9 +68,9 @@ class Networks(nn.Module):
         for name, shape in shapes(inputs, size.hidden).items():
             pairs = [torch.rand(2, *shape, generator=generator) for generator in generators]
             weight = torch.cat(pairs) * 2 - 1  # uniform between -1 and 1
-            if name in ("word", "direct"):
-                weight[1::2, vectors] = 0  # and `forward` lets no gradient reach these
-            gain = 1 if name in ("word", "brief", "context") else 0.1
+            if name in WEIGHTS_ON_INPUTS:
+                weight[WITHOUT_VECTORS, vectors] = 0  # and `forward` lets no gradient reach these
+            gain = 1 if name in HIDDEN_WEIGHTS else 0.1
             fan_in = shape[0]
             self.weights[name] = nn.Parameter(weight * gain / fan_in**0.5)
 
@@ -73,7 +81,8 @@ class Networks(nn.Module):
         rows = nn.functional.pad(inputs, (0, 0, 0, REACH)).flatten(0, 1)
         if self.training:
             rows = self._drop_vectors(rows)
-        with torch.autocast(inputs.device.type, enabled=False):  # too small to gain from it
+        # These networks are too small for mixed precision to make them faster.
+        with torch.autocast(inputs.device.type, enabled=False):
             predictions = networks(torch, dict(self.weights), rows, is_word.flatten(), self.dropout)
         return predictions.unflatten(1, is_word.shape)[:, :, :-REACH]
 
@@ -82,7 +91,7 @@ class Networks(nn.Module):
         network_count = len(self.weights["word"])
         rows = rows.repeat(network_count, 1, 1)
         keeps_vector = torch.rand_like(rows[..., :1]) > VECTOR_DROPOUT
-        keeps_vector[1::2] = False
+        keeps_vector[WITHOUT_VECTORS] = False
         rows[..., self.vectors] *= keeps_vector
         return rows
 
@@ -95,11 +104,14 @@ def poisson_loss(model: Networks, batch: Batch, corpus_count: int) -> Tensor:
     words = batch.words
     device = words.mask.device
     # The networks are told the corpus, so that they learn its readers' habits apart from the rest.
-    corpus = torch.eye(corpus_count, device=device)[int(batch.task)].expand(*words.mask.shape, -1)
+    corpus_number = int(batch.task)  # `train_reading_time` names each corpus's task by its number
+    one_hot = torch.eye(corpus_count, device=device)[corpus_number]
+    corpus = one_hot.expand(*words.mask.shape, -1)
     features = batch.column("features", np.float32)
     inputs = torch.cat([features, words.vectors * VECTOR_SCALE, corpus], dim=-1)
 
-    units, weights = torch.tensor([LOSS_UNITS, LOSS_WEIGHTS], device=device)
+    units = torch.tensor([TYPICAL_VALUES[measure] for measure in MEASURES], device=device)
+    weights = torch.tensor([LOSS_WEIGHTS[measure] for measure in MEASURES], device=device)
     prediction = model(inputs, words.mask) / units
     if not model.training:  # each network learns alone, but their mean is what is validated
         prediction = prediction.mean(dim=0)
@@ -126,7 +138,8 @@ def networks_task(
         model.eval()
         losses_per_word = []
         for corpus in validation:
-            batches = (step.load(device) for step in corpus.steps(256, 4096))
+            steps = corpus.steps(VALIDATION_BATCH_SIZE, VALIDATION_BATCH_TOKENS)
+            batches = (step.load(device) for step in steps)
             total = sum(poisson_loss(model, batch, corpus_count).item() for batch in batches)
             losses_per_word.append(total / corpus.lengths.sum())
         return {"score": -np.mean(losses_per_word)}
