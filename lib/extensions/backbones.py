@@ -73,7 +73,7 @@ class Section(Settings):
     @field_validator("conditions")
     @classmethod
     def can_follow_the_trunk(cls, names: list[str]) -> list[str]:
-        impossible = joint.named(names).keys() & {"baseline", "weight_swap", "oracle"}
+        impossible = joint.named(names).keys() & {"baseline", "one_layer", "weight_swap", "oracle"}
         if impossible:
             raise ValueError(f"a backbone cannot have the condition {min(impossible)}")
         return names

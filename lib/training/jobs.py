@@ -14,8 +14,8 @@ class Job:
     """A call of `function(workspace, **arguments)`, which returns a dict of JSON values.
 
     The function may also return a DataFrame, under the key `sentences`. An argument that is itself
-    a job, or a list of jobs, reaches the function as the path of that job's checkpoint. Only the
-    function and its arguments decide whether two jobs are the same run.
+    a job, a *parent*, reaches the function as the path of that job's checkpoint. So does a job in a
+    list or tuple. Only the function and its arguments decide whether two jobs are the same run.
     """
 
     function: Callable[..., dict[str, Any]]
@@ -48,8 +48,8 @@ class Job:
         """Return the arguments, with `replacement(parent)` in the place of each parent job."""
 
         def resolve(value: Any) -> Any:
-            if isinstance(value, list):
-                return [resolve(item) for item in value]
+            if type(value) in (list, tuple):
+                return type(value)(resolve(item) for item in value)
             if isinstance(value, Job):
                 return replacement(value)
             return value

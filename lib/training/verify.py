@@ -1,5 +1,6 @@
 """Training a recorded run again, and judging whether its scores agree with the record."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,12 +46,17 @@ def tolerances(run: Run) -> pd.Series:
 
 def _records_of_same_step(run: Run) -> list[Record]:
     """Return the records in the run's folder that are of the same step, such as `last_pass`."""
-    paths = [path for path in run.path.parent.glob("*.json") if path.suffixes == run.path.suffixes]
-    return [record for record in map(Record, paths) if record.is_whole()]
+    ending = f".{run.job.step}.json" if run.job.step else ".json"
+    seeded_name = re.compile(r".+-\d+" + re.escape(ending))  # CONDITION-SEED.STEP.json
+    paths = {path for path in run.path.parent.iterdir() if seeded_name.fullmatch(path.name)}
+    records = [Record(path) for path in sorted(paths | {run.path})]
+    return [record for record in records if record.is_whole()]
 
 
 def _condition(record: Record) -> str:
-    return record.path.name.split("-")[0]
+    """Return the part of a record's name that comes before its seed."""
+    condition, _, _ = record.path.name.rpartition("-")
+    return condition
 
 
 def trained_again(run: Run) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pytest
 import torch
-from toys import adapter_job, do, toy_backbone
+from toys import adapter_job, run_job, toy_backbone
 
 import gazenlp
 from gazenlp.cli import main
@@ -19,6 +19,7 @@ from gazenlp.predict.batches import Examples
 from gazenlp.predict.rules import guided
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint
 from gazenlp.weights.networks import KINDS, build_adapted, load_adapted
+from lib.extensions import backbones
 from lib.tasks.compression import predict_keep
 
 
@@ -35,9 +36,15 @@ def trained(toy, tmp_path_factory):
     adapters = {}
     for task in KINDS:
         backbone = toy_backbone(folder / f"{task} backbone", task)
-        result, checkpoint = do(adapter_job(task, toy, backbone, epochs=5), folder / task)
+        result, checkpoint = run_job(adapter_job(task, toy, backbone, epochs=5), folder / task)
         adapters[task] = Trained(result, checkpoint, backbone)
     return adapters
+
+
+@pytest.mark.parametrize("condition", ["baseline", "one_layer", "weight_swap", "oracle"])
+def test_a_condition_that_cannot_follow_the_trunk_is_refused(condition):
+    with pytest.raises(ValueError, match=f"a backbone cannot have the condition {condition}"):
+        backbones.Section(seed=0, conditions=["ours", condition])
 
 
 def one_batch(examples):
@@ -64,14 +71,14 @@ def test_a_paraphrasers_adapter_learns_and_holds_no_weight_of_the_backbone(train
 def test_a_last_pass_starts_where_the_trunk_ended(trained, toy, tmp_path):
     trunk = trained["paraphrase"]
     job = adapter_job("paraphrase", toy, trunk.backbone, trunk=trunk.checkpoint, epochs=1)
-    last_pass, _ = do(job, tmp_path)
+    last_pass, _ = run_job(job, tmp_path)
     best_score = max(epoch["score"] for epoch in trunk.result["history"])
     assert last_pass["history"][0]["score"] == pytest.approx(best_score)
 
 
 def test_the_task_trains_a_tsm_through_t5(trained, toy, tmp_path):
     job = adapter_job("paraphrase", toy, trained["paraphrase"].backbone, "random_init", epochs=1)
-    _, checkpoint = do(job, tmp_path)
+    _, checkpoint = run_job(job, tmp_path)
     weights, settings = load_checkpoint(checkpoint, "paraphraser adapter")
     untrained = build_adapted(settings).state_dict()
     assert not torch.equal(weights["guide.tsm.output.weight"], untrained["guide.tsm.output.weight"])
@@ -82,13 +89,15 @@ def test_each_piece_has_the_u_of_its_token(trained, toy):
     rows = [{"tokens": ["a", "giraffe", ",", "cat"]}, {"tokens": ["dog"]}]
     examples = Examples(rows, toy.vectors(), saliency=[[0.1, 0.2, 0.3, 0.4], [1.0]])
     words = one_batch(examples).words
-    keys = model.backbone.decoder.block[0].layer[1].EncDecAttention.k
-    states = torch.ones(4, 6, 32)
+    key_layer = model.backbone.decoder.block[0].layer[1].EncDecAttention.k
+    states = torch.ones(4, 6, 32)  # two beams for each row, and six pieces
+
     with model._guided_inputs(words, ["a giraffe, cat", "dog"]):
-        scaled = keys(states)
-    u = (scaled / keys(states))[..., 0]  # with two beams for each row
-    assert u[1].tolist() == pytest.approx([0.4, 0.8, 0.8, 1.2, 1.6, 1])
-    assert u[2].eq(1).all()
+        guided_keys = key_layer(states)
+
+    saliency = (guided_keys / key_layer(states))[..., 0]
+    assert saliency[1].tolist() == pytest.approx([0.4, 0.8, 0.8, 1.2, 1.6, 1])
+    assert saliency[2].eq(1).all()
 
 
 @torch.no_grad()
@@ -106,7 +115,7 @@ def test_a_long_sentence_is_read_in_windows(trained, toy):
     assert nearest.tolist() == [0, 1, 2, 3] * 250  # each token has the state of its own word
 
 
-def for_real_text(checkpoint, task, target, backbone):
+def with_real_vectors(checkpoint, task, target, backbone):
     """Copy an adapter to `target`, with word vectors that the commands can look up."""
     weights, settings = load_checkpoint(checkpoint, KINDS[task])
     settings["vectors"] = {"format": "spacy", "dimensions": 300, "length": 8}
@@ -117,7 +126,7 @@ def for_real_text(checkpoint, task, target, backbone):
 
 def test_the_commands_read_a_backbone_from_a_folder(trained, tmp_path, write, capsys):
     _, checkpoint, backbone = trained["compression"]
-    adapter = for_real_text(checkpoint, "compression", tmp_path / "adapter", tmp_path / "gone")
+    adapter = with_real_vectors(checkpoint, "compression", tmp_path / "adapter", tmp_path / "gone")
     command = ["compress", str(write("a.txt", "the giraffe to a horse")), "--unconstrained"]
     assert main([*command, "--model", str(adapter)]) == 1
     (line,) = capsys.readouterr().err.splitlines()
@@ -135,7 +144,7 @@ def test_the_commands_read_a_backbone_from_a_folder(trained, tmp_path, write, ca
 
 def test_an_adapted_paraphraser_gives_several_candidates(trained, tmp_path):
     _, checkpoint, backbone = trained["paraphrase"]
-    adapter = for_real_text(checkpoint, "paraphrase", tmp_path / "other", backbone)
+    adapter = with_real_vectors(checkpoint, "paraphrase", tmp_path / "other", backbone)
     with warnings.catch_warnings(action="error"):
         (texts,) = gazenlp.paraphrase("the cat bird", model=adapter, n=3, unconstrained=True)
     assert len(set(texts)) == 3
@@ -143,13 +152,14 @@ def test_an_adapted_paraphraser_gives_several_candidates(trained, tmp_path):
 
 
 def test_a_failed_download_gives_one_line(write, tmp_path):
+    # The hub's client sleeps between its attempts, so take the sleeping out.
     code = "import time, gazenlp.cli; time.sleep = lambda _: None; exit(gazenlp.cli.main())"
     command = [sys.executable, "-c", code, "paraphrase", write("a.txt", "Why?"), "--model", "large"]
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{refusing.getsockname()[1]}"
         hub = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path), "no_proxy": "127.0.0.1"}
-        done = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
-    (line,) = done.stderr.splitlines()
-    assert done.returncode == 1
+        process = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
+    (line,) = process.stderr.splitlines()
+    assert process.returncode == 1
     assert "flan-t5-small cannot be loaded; check the name" in line

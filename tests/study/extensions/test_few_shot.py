@@ -1,6 +1,6 @@
 """A pretrained encoder with few pairs. A tiny one in a folder stands in for that of the hub."""
 
-from toys import do, few_shot_job, toy_backbone
+from toys import few_shot_job, run_job, toy_backbone
 
 
 def test_a_few_pairs_are_enough_to_learn_from_an_oracle(random_labels, tmp_path):
@@ -8,7 +8,7 @@ def test_a_few_pairs_are_enough_to_learn_from_an_oracle(random_labels, tmp_path)
 
     def accuracy(condition):
         job = few_shot_job(random_labels, encoder, condition, epochs=4)
-        result, _ = do(job, tmp_path / condition)
+        result, _ = run_job(job, tmp_path / condition)
         return result["scores"]["accuracy"]
 
     assert accuracy("oracle") > 99

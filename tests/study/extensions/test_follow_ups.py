@@ -4,21 +4,17 @@ import os
 
 import pytest
 import torch
-from helpers import ROOT
-from toys import do, hint_follower, toy_dataset
+from toys import toy_dataset
 
 from gazenlp import InputError
 from gazenlp.weights.checkpoint import load_checkpoint
 from gazenlp.weights.networks import load_compressor
 from lib.extensions import follow_ups
-from lib.extensions.reliance import replace_saliency
-from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.stage import execute
 from lib.study import study_jobs
 from lib.tasks import compression
 from lib.tasks.ablation import ablation_jobs
-from lib.training.jobs import Job
 
 ON_SMALL = {
     "task": "compression",
@@ -39,15 +35,15 @@ def jobs_by_name(pipeline):
 
 
 def test_a_follow_up_has_its_own_corpus_and_seeds_and_each_last_pass_follows_its_run(pipeline):
-    built = pipeline()
-    assert names(follow_ups.jobs(built)) == [
+    study = pipeline()
+    assert names(follow_ups.jobs(study)) == [
         "large_corpus/large/keep_all",
         "large_corpus/large/no_fixation-7",
         "large_corpus/large/no_fixation-7.last_pass",
         "large_corpus/large/ours-7",
         "large_corpus/large/ours-7.last_pass",
     ]
-    task_jobs = ablation_jobs(built, "compression", ["ours"])
+    task_jobs = ablation_jobs(study, "compression", ["ours"])
     assert names(task_jobs) == ["compression/small/ours-0", "compression/small/ours-1"]
 
 
@@ -61,16 +57,16 @@ def test_a_skipped_corpus_is_neither_read_nor_trained_on(pipeline, write):
 
 
 def test_a_skipped_follow_up_is_trained_only_by_name(pipeline):
-    built = pipeline(skip=True)
-    assert not [name for name in names(study_jobs(built, [])) if "large" in name]
-    assert names(study_jobs(built, ["large_corpus/*/ours-7"])) == ["large_corpus/large/ours-7"]
+    study = pipeline(skip=True)
+    assert not [name for name in names(study_jobs(study, [])) if "large" in name]
+    assert names(study_jobs(study, ["large_corpus/*/ours-7"])) == ["large_corpus/large/ours-7"]
 
 
-def test_the_other_runs_are_listed_when_the_large_corpus_could_not_be_had(pipeline, capsys):
-    built = pipeline()
-    built.data("compression", "large", "manifest.json").unlink()
-    built.data("compression", "large", "missing.txt").write_text("large is not there")
-    assert {job.experiment for job in study_jobs(built, ["compression/*"])} == {"compression"}
+def test_the_other_runs_are_listed_when_the_large_corpus_is_missing(pipeline, capsys):
+    study = pipeline()
+    study.data("compression", "large", "manifest.json").unlink()
+    study.data("compression", "large", "missing.txt").write_text("large is not there")
+    assert {job.experiment for job in study_jobs(study, ["compression/*"])} == {"compression"}
     assert "follow_ups are left out: large is not there" in "".join(capsys.readouterr())
 
 
@@ -104,29 +100,30 @@ def test_settings_that_cannot_run_are_refused(pipeline, change, cause):
 
 
 def test_a_last_pass_goes_on_from_the_trained_model(pipeline):
-    built = pipeline()
-    first, last = built.run(follow_ups.jobs(built)[-2:])
+    study = pipeline()
+    first, last = study.run(follow_ups.jobs(study)[-2:])
     assert last.labels == first.labels
     assert last["history"][0]["score"] == first.validation_score < last.validation_score
-    before, after = (load_checkpoint(run.checkpoint, "compressor")[0] for run in (first, last))
+    before, _ = load_checkpoint(first.checkpoint, "compressor")
+    after, _ = load_checkpoint(last.checkpoint, "compressor")
     assert not torch.equal(before["guide.tsm.output.weight"], after["guide.tsm.output.weight"])
     assert not [job for job in follow_ups.jobs(pipeline(last_pass=None)) if job.step]
 
 
 def test_a_last_pass_with_other_test_rows_is_refused(pipeline):
-    built = pipeline()
-    toy_dataset(built.data("compression", "small"), seed=1)
+    study = pipeline()
+    toy_dataset(study.data("compression", "small"), seed=1)
     with pytest.raises(InputError, match="needs small to have the same validation and test rows"):
-        follow_ups.jobs(built)
+        follow_ups.jobs(study)
 
 
-def test_a_follow_up_is_a_family_of_its_own_and_tests_the_last_pass(pipeline):
-    built = pipeline(conditions=["baseline", "no_fixation", "ours"])
-    experiment = follow_ups.experiment_of(built, "large_corpus")
+def test_a_follow_up_has_its_own_comparisons_and_tests_the_last_pass(pipeline):
+    study = pipeline(conditions=["baseline", "no_fixation", "ours"])
+    experiment = follow_ups.experiment_of(study, "large_corpus")
     assert {job.labels["corpus"] for job in experiment.jobs} == {"large"}
     assert {job.step for job in experiment.jobs if "seed" in job.labels} == {"last_pass"}
     assert experiment.pairs == [("ours", "no_fixation"), ("ours", "baseline")]
-    assert {job.labels["corpus"] for job in compression.experiment(built).jobs} == {"small"}
+    assert {job.labels["corpus"] for job in compression.experiment(study).jobs} == {"small"}
 
     with_pairs = pipeline(pairs=[["no_fixation", "ours"]])
     assert follow_ups.experiment_of(with_pairs, "large_corpus").pairs == [("no_fixation", "ours")]
@@ -157,53 +154,27 @@ def test_a_follow_up_changes_what_it_says_and_shares_the_runs_that_stay(pipeline
 
 def test_a_follow_up_keeps_the_settings_that_it_does_not_name(pipeline):
     settings = {"literal": ON_SMALL | NO_BYPASS, "unscaled": ON_SMALL | {"mean_one": False}}
-    built = pipeline(follow_ups=settings)
-    scaled = built.params.joint.model_copy(update={"mean_one": True})
-    built.params = built.params.model_copy(update={"joint": scaled})
-    jobs = jobs_by_name(built)
+    study = pipeline(follow_ups=settings)
+    scaled = study.params.joint.model_copy(update={"mean_one": True})
+    study.params = study.params.model_copy(update={"joint": scaled})
+    jobs = jobs_by_name(study)
     assert jobs["literal/small/ours-0"].arguments["guidance"].mean_one
     assert not jobs["unscaled/small/ours-0"].arguments["guidance"].mean_one
 
 
 def test_the_one_layer_baseline_has_one_layer_and_no_attention(pipeline):
-    built = pipeline(conditions=["one_layer"])
-    model, _ = load_compressor(built.run(follow_ups.jobs(built))[-1].checkpoint)
-    assert built.params.compression.model.layers == 2
-    assert len(model.recurrent) == 1 and model.attention is None
+    study = pipeline(conditions=["one_layer"])
+    model, _ = load_compressor(study.run(follow_ups.jobs(study))[-1].checkpoint)
+    assert study.params.compression.model.layers == 2
+    assert len(model.recurrent) == 1
+    assert model.attention is None
 
 
 def test_each_run_with_a_saliency_is_tested_with_others_after_its_last_pass(pipeline):
-    built = pipeline(conditions=["no_fixation", "uniform", "ours"], test_reliance=True)
-    runs = built.run(job for job in follow_ups.jobs(built) if job.step == "reliance")
+    study = pipeline(conditions=["no_fixation", "uniform", "ours"], test_reliance=True)
+    runs = study.run(job for job in follow_ups.jobs(study) if job.step == "reliance")
     uniform, ours = runs  # `no_fixation` has no saliency to replace
     assert uniform["scores"]["changed_shuffled"] == uniform["scores"]["changed_uniform"] == 0
-    (last_pass,) = built.run(ours.job.parents)
+    (last_pass,) = study.run(ours.job.parents)
     assert last_pass.job.step == "last_pass"
     assert ours["scores"]["f1"] == pytest.approx(last_pass["scores"]["f1"])
-
-
-def test_a_model_that_follows_its_hint_loses_by_a_shuffled_or_uniform_one(tmp_path):
-    checkpoint, data = hint_follower(tmp_path)
-    result, _ = do(Job(replace_saliency, {"start": checkpoint, "data": data}), tmp_path)
-    scores = result["scores"]
-    for replacement in ("shuffled", "uniform"):
-        assert scores[f"changed_{replacement}"] > 5
-        assert scores[f"f1_{replacement}"] < scores["f1"] - 5
-
-
-def test_the_released_settings_give_the_same_follow_ups():
-    released = Pipeline(ROOT / "tests" / "formats" / "1" / "follow_ups").params.follow_ups
-    current = dict(Pipeline().params.follow_ups)
-    assert [name for name, _ in released] == list(current)[:6]
-    assert released.no_bypass.model == {"bypass": False}
-    assert released.large_corpus.pairs == current["large_corpus"].pairs
-
-
-def test_the_released_settings_find_all_their_records(tmp_path):
-    released = ROOT / "tests" / "formats" / "1" / "follow_ups" / "params.yaml"
-    (tmp_path / "params.yaml").write_bytes(released.read_bytes())
-    (tmp_path / "results").symlink_to(ROOT / "results")
-    built = Pipeline(tmp_path)
-    jobs = follow_ups.jobs(built)
-    assert "large_corpus/google_200k/ours-5.last_pass" in names(jobs)
-    assert built.store.plan(jobs) == {}

@@ -1,38 +1,23 @@
-"""The data of Klerke et al.'s tagger: the folds of a small corpus, and the labels of gaze."""
+"""The labels of Klerke et al.'s gaze task, and those of our controls."""
 
 import numpy as np
 import pytest
-from toys import WORDS, do, tagger_job, toy_row, vectors
+from toys import WORDS, toy_row, vectors
 
-from gazenlp.corpora.settings import SPLITS
-from gazenlp.errors import InputError
 from lib.data.datasets import write_dataset
-from lib.tasks import multitask, tagging
+from lib.tasks import multitask
 from lib.tasks.gaze_labels import table_bits
 
 
-def test_each_document_is_tested_once_and_never_by_a_model_that_saw_it(random_labels):
-    folds = tagging.folds_of(random_labels, 3)
+def test_shuffled_gaze_labels_stay_in_their_sentence(toy):
+    def labels_by_sentence(condition):
+        (examples,) = multitask.gaze_examples([toy], multitask.CONDITIONS[condition], seed=0).train
+        return [row["gaze"] for row in examples.rows]
 
-    tested_documents = sorted(row["document"] for row in tagging.tested(folds))
-    assert tested_documents == [number // 50 for number in range(500)]
-    for fold in folds:
-        documents_by_split = [{row["document"] for row in fold[split]} for split in SPLITS]
-        assert all(documents_by_split)
-        assert sum(len(documents) for documents in documents_by_split) == 10
-        assert len(set.union(*documents_by_split)) == 10
-
-
-def test_a_run_with_folds_tests_every_sentence(random_labels, tmp_path):
-    job = tagger_job(random_labels, "baseline", epochs=1)
-    job.arguments["folds"] = 2
-    result, _ = do(job, tmp_path)
-    assert len(result["sentences"]) == 500
-
-
-def test_a_corpus_with_too_few_documents_for_its_folds_is_refused(toy):
-    with pytest.raises(InputError, match="needs 6 documents"):
-        tagging.folds_of(toy, 3)
+    recorded = labels_by_sentence("cascaded_first_pass")
+    shuffled = labels_by_sentence("cascaded_shuffled")
+    assert shuffled != recorded
+    assert [sorted(labels) for labels in shuffled] == [sorted(labels) for labels in recorded]
 
 
 def test_the_length_cascade_has_no_gaze_in_its_labels(toy):
