@@ -69,10 +69,10 @@ def _pretrain(targets: Path) -> int:
     from gazenlp.models.tsm import TextSaliencyModel
     from lib.data.datasets import Dataset
     from lib.pipeline import Pipeline
-    from lib.tasks.saliency import saliency_task
+    from lib.tasks.saliency import Section, saliency_task
     from lib.training.loop import Optimiser
 
-    settings = Pipeline("pipelines/paper").params.saliency
+    settings = Pipeline("pipelines/paper").section(Section)
     data = Dataset(targets)
     model = TextSaliencyModel(data.vectors().dimensions, **dict(settings.model))
     task = saliency_task(model, [(data, 1)], relative=False, training=settings.pretraining)
