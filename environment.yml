@@ -44,7 +44,7 @@ dependencies:
   - ruamel.yaml>=0.18,<1
   - tqdm>=4.66,<5
   # notebooks
-  - jupyterlab>=4.3,<5
+  - jupyterlab>=4.6,<5
   - ipykernel>=6.29,<8
   - ipywidgets>=8.1,<9
   - matplotlib-base>=3.9,<4
@@ -55,6 +55,8 @@ dependencies:
   - pytest-xdist>=3.6,<4
   - selenium>=4.25,<5
   - hypothesis>=6.120,<7
+  - markdown-it-py>=3,<5
+  - beautifulsoup4>=4.12,<5
   - openpyxl>=3.1,<4
   - ruff>=0.12,<1
   - mypy>=1.15,<3

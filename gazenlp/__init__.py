@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gazenlp.rewrite.compression import compress
     from gazenlp.rewrite.paraphrase import paraphrase
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "TSM",
     "GuidedAttention",
