@@ -216,7 +216,7 @@ def _first_trials(table: Table, left_out: Counter[str]) -> pd.DataFrame:
         keys = keys.iloc[np.argsort(order_of_trials.to_numpy(), kind="stable")]
     is_repeat = keys.duplicated().sort_index().to_numpy()
     has_fixation = np.bincount(trial_of_row, table["total"] > 0) > 0
-    left_out["repeated readings"] += int(is_repeat.sum())
+    left_out["repeated trials"] += int(is_repeat.sum())
     left_out[UNREAD] += int((~has_fixation & ~is_repeat).sum())
     keep_trial = has_fixation & ~is_repeat
     return table.cells[keep_trial[trial_of_row]]

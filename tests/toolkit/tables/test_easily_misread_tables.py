@@ -85,7 +85,7 @@ def test_a_second_trial_is_never_merged_with_the_first():
     rows = measures(twice)
     assert rows["trial"].tolist() == [9, 9, 10, 10]
     assert rows["go_past"].fillna(0).tolist() == [200, 240, 180, 0]
-    with pytest.warns(UserWarning, match="left out, repeated readings: 1"):
+    with pytest.warns(UserWarning, match="left out, repeated trials: 1"):
         scores = score_gaze(lambda words: [200, 240], rows[::-1].astype({"trial": str}))
     assert scores.loc["yours", "jsd"] == pytest.approx(0)
 
