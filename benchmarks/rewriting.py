@@ -23,7 +23,7 @@ from gazenlp.rewrite.compression import Compression, compressions, shorten
 from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
 from gazenlp.rewrite.paraphrase import paraphrases
-from gazenlp.rewrite.rewriters import in_examples, rewriter
+from gazenlp.rewrite.rewriters import chunks_with_examples, rewriter
 from gazenlp.text.detokenize import detokenize
 from gazenlp.text.hub import load_pretrained
 from gazenlp.text.sentences import split_sentences, tokens_of
@@ -109,7 +109,7 @@ def _model_outputs(texts: list[list[str]], ratio: float | None) -> ByMethod:
     for name, checkpoint in CHECKPOINTS.items():
         model, settings = rewriter("compression", checkpoint, None)
         probabilities = []
-        for _, examples in in_examples(texts, model, settings):
+        for _, examples in chunks_with_examples(texts, model, settings):
             probabilities += [p_keep for p_keep, _ in p_keep_and_attention(model, examples)]
         for choice, sentences in sentences_by_choice.items():
             outputs[name, choice] = [

@@ -18,7 +18,7 @@ File = Path | zipfile.Path
 Lines = Iterator[tuple[int, str]]  # each line with its number, from 1
 Pieces = Iterator[tuple[int, str]]  # runs of whole lines, each with the number of its first line
 
-PIECE = 2**20  # characters read at a time
+PIECE_SIZE = 2**20  # characters read at a time
 # A NUL byte, or a byte that the decoder could not read and has kept as a surrogate.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 # What a spreadsheet would run. A number such as -5, and marks alone such as --, are no formula.
@@ -106,7 +106,7 @@ def _reading_bar(file: File) -> Any:
         size = file.root.getinfo(file.at).file_size
     else:
         size = 0 if _is_standard_input(file) else file.stat().st_size
-    disable = None if size > PIECE else True  # None leaves it to whether there is a terminal
+    disable = None if size > PIECE_SIZE else True  # None leaves it to whether there is a terminal
     return progress_bar(
         desc=file.name, total=size, delay=1, unit="B", unit_scale=True, disable=disable
     )
@@ -126,7 +126,7 @@ def _decode_pieces(stream: IO[bytes] | Any, name: str, encoding: str) -> Pieces:
         raise InputError.at(name, None, f"{encoding!r} is not the name of an encoding") from None
     next_line = 1
     try:
-        while text := reader.read(PIECE) + reader.readline():
+        while text := reader.read(PIECE_SIZE) + reader.readline():
             readable = _readable_lines(text)
             if readable:
                 yield next_line, readable

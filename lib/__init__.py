@@ -4,7 +4,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
 # The file that stands in the folder of a corpus that could not be read, and says why.
-NOTE = "missing.txt"
+MISSING_CORPUS_NOTE = "missing.txt"
 # A folder of links to the files that a stage has read, so that DVC notices when one changes. If a
 # linked file has gone, DVC's error names this folder, whose name then tells the user what to do.
-LINKS = Path("data", "links_safe_to_delete")
+SOURCE_LINKS = Path("data", "links_safe_to_delete")

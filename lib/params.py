@@ -104,7 +104,7 @@ def task_modules() -> dict[str, ModuleType]:
     return dict(sorted(modules.items()))
 
 
-def wanted_tasks(params: Params, having: str) -> dict[str, ModuleType]:
+def modules_defining(params: Params, having: str) -> dict[str, ModuleType]:
     """Return the task modules that define a function named `having`, such as "jobs".
 
     A module is left out if params.yaml has no section for it, and it needs one.

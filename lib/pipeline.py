@@ -14,7 +14,7 @@ from gazenlp.errors import InputError
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE
 from gazenlp.settings import Settings, read_settings
-from lib import NOTE, PROJECT
+from lib import MISSING_CORPUS_NOTE, PROJECT
 from lib.data.datasets import digest
 from lib.data.editions import ListedDataset
 from lib.params import Params, nested_instances, schema
@@ -85,8 +85,8 @@ class Pipeline:
         It need not be on this machine, if results/data/ lists it or if it is `optional`.
         """
         folder = self.data(label)
-        if (folder / NOTE).exists():
-            missing_message = (folder / NOTE).read_text("utf-8")
+        if (folder / MISSING_CORPUS_NOTE).exists():
+            missing_message = (folder / MISSING_CORPUS_NOTE).read_text("utf-8")
         else:
             missing_message = self.missing(folder, stage)
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.sources import LOCAL, MissingCorpusError
+from gazenlp.corpora.sources import CORPORA_VARIABLE, MissingCorpusError
 from gazenlp.corpora.vectors import WordVectors
 from gazenlp.progress import say
-from lib import LINKS, NOTE, PROJECT
+from lib import MISSING_CORPUS_NOTE, PROJECT, SOURCE_LINKS
 from lib.data.datasets import Dataset
 from lib.data.prepare import prepare_corpus
 from lib.data.simulated import simulate_news
@@ -22,9 +22,11 @@ class Preparation:
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
         self._libraries: list[Library] = []
-        corpora_folder = os.environ.get(LOCAL)
+        corpora_folder = os.environ.get(CORPORA_VARIABLE)
         if corpora_folder:  # make it absolute, since notebooks run in another folder than the shell
-            os.environ[LOCAL] = os.path.normpath(PROJECT / Path(corpora_folder).expanduser())
+            os.environ[CORPORA_VARIABLE] = os.path.normpath(
+                PROJECT / Path(corpora_folder).expanduser()
+            )
 
     def library(self) -> Library:
         """Return a new `Library`. Take one for each dataset, so that it lists only its sources."""
@@ -51,7 +53,7 @@ class Preparation:
             library = self.library()
             for look_up in self.vectors.values():  # files of word vectors are sources too
                 library.checksums |= look_up.checksums
-            (folder / NOTE).unlink(missing_ok=True)
+            (folder / MISSING_CORPUS_NOTE).unlink(missing_ok=True)
             try:
                 datasets[name] = prepare_corpus(kind, name, corpus, library, self.vectors, folder)
             except MissingCorpusError as error:
@@ -66,7 +68,7 @@ class Preparation:
 
     def link_sources(self, stage: str) -> None:
         """Link each file that was read, wherever it lies, so that DVC notices a change in it."""
-        folder = self.pipeline.folder / LINKS / stage
+        folder = self.pipeline.folder / SOURCE_LINKS / stage
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         paths = [path for library in self._libraries for path in library.paths if path.is_file()]
@@ -83,5 +85,5 @@ def _mark_as_missing(folder: Path, is_optional: bool, error: MissingCorpusError)
         say(f"{folder.name} is optional and is not there, so it is left out.")
     else:
         folder.mkdir(parents=True)
-        (folder / NOTE).write_text(str(error), encoding="utf-8")
+        (folder / MISSING_CORPUS_NOTE).write_text(str(error), encoding="utf-8")
         say(f"{error}. Only the runs that must be trained on it will stop without it.")

@@ -62,7 +62,7 @@ def ship(pipeline: Pipeline, model: str, target: Path) -> None:
     if model == "reading_time":
         reading_time.save_model(Preparation(pipeline), target)
     elif model == "learned_reader":
-        job = joint.first(scan_paths.jobs(pipeline), scan_paths.SHIPPED)
+        job = joint.first_job(scan_paths.jobs(pipeline), scan_paths.SHIPPED)
         (run,) = pipeline.run([job])
         shutil.copyfile(run.checkpoint, target)
     else:

@@ -24,7 +24,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE, leave_with_parent
-from lib import LINKS, NOTE, PROJECT
+from lib import MISSING_CORPUS_NOTE, PROJECT, SOURCE_LINKS
 
 # These errors are the user's to fix, so a stage reports them in one line, without a traceback.
 ONE_LINE_ERRORS = [
@@ -194,8 +194,8 @@ def retry_missing_corpora(folder: Path) -> None:
 
     That stage succeeds without the corpus, so DVC runs it again only if one of its outputs is gone.
     """
-    if any(folder.glob(f"data/prepared/*/*/{NOTE}")):
-        shutil.rmtree(folder / LINKS / "corpora", ignore_errors=True)
+    if any(folder.glob(f"data/prepared/*/*/{MISSING_CORPUS_NOTE}")):
+        shutil.rmtree(folder / SOURCE_LINKS / "corpora", ignore_errors=True)
 
 
 def _leave_with_dvc() -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from gazenlp.errors import InputError
 from gazenlp.progress import say
 from lib.extensions import follow_ups
-from lib.params import wanted_tasks
+from lib.params import modules_defining
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job
 from lib.training.records import Record
@@ -26,7 +26,7 @@ def study_jobs(pipeline: Pipeline, patterns: Sequence[str]) -> list[Job]:
     A follow-up with `skip: true` is included only if a pattern starts with its name.
     """
     jobs = []
-    for name, module in wanted_tasks(pipeline.params, "jobs").items():
+    for name, module in modules_defining(pipeline.params, "jobs").items():
         try:
             jobs += module.jobs(pipeline)
         except InputError as error:
@@ -81,7 +81,7 @@ def _job_to_verify(store: Store, jobs: list[Job]) -> Job:
         record = store.committed_record(job)
         if record is None or not record.path.exists():
             continue
-        if not record.is_whole():
+        if not record.is_undamaged():
             raise InputError.at(record.path, None, "it is damaged: it is not as it was written")
         if record in store.finished_records(job) and record.scores():
             records[job] = record

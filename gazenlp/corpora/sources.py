@@ -12,7 +12,9 @@ from gazenlp.files import checksum
 from gazenlp.progress import progress_bar
 from gazenlp.settings import Settings, read_settings
 
-LOCAL = "GAZENLP_CORPORA"  # if this environment variable names a folder, nothing is downloaded
+CORPORA_VARIABLE = (
+    "GAZENLP_CORPORA"  # if this environment variable names a folder, nothing is downloaded
+)
 RETRY_WAITS = (1, 3)  # seconds before each further try of a download
 
 
@@ -59,7 +61,7 @@ class Source(Settings):
 
     def local_folder(self, downloads: Path) -> Path:
         """Return the folder for this source's files, under GAZENLP_CORPORA if that is set."""
-        return Path(os.environ.get(LOCAL) or downloads) / self.folder
+        return Path(os.environ.get(CORPORA_VARIABLE) or downloads) / self.folder
 
     def official_paths(self, downloads: Path) -> list[Path]:
         """Return where the official files are looked for."""
@@ -88,7 +90,7 @@ class Source(Settings):
             stand_in_paths = self.stand_in_paths(downloads)
             if self.stand_in and _all_exist(stand_in_paths):
                 return CorpusFiles(stand_in_paths, self.stand_in.format, "utf-8")
-            if os.environ.get(LOCAL) or not self.files:
+            if os.environ.get(CORPORA_VARIABLE) or not self.files:
                 raise MissingCorpusError("it is missing")
         for file, path in zip(self.files, official_paths, strict=True):
             if path.exists():

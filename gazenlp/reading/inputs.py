@@ -41,14 +41,14 @@ _CORPUS_LINE = re.compile(r"\s*(?:[-+.,\deE]+\s+){3}\S+(?:\s+@)?\s*")
 
 
 def passages_of(
-    text: AnyText, layout: Layout, one_a_line: bool, language: str
+    text: AnyText, layout: Layout, sentence_per_line: bool, language: str
 ) -> Iterable[Passage]:
     """Return the passages of anything that `simulate` takes as its text."""
     if is_frame(text):
         return [table_passage(text, layout, language=language)]
     if isinstance(text, Path):
-        return file_passages(text, None, layout, one_a_line, language)
-    sentences = read_text(text, lines=one_a_line, language=language).sentences
+        return file_passages(text, None, layout, sentence_per_line, language)
+    sentences = read_text(text, lines=sentence_per_line, language=language).sentences
     sentences_with_words = (sentence for sentence in sentences if sentence)
     passages = list(text_passages(sentences_with_words, language))
     if not passages:
@@ -60,7 +60,7 @@ def file_passages(
     file: Path,
     kind: str | None = None,
     layout: Layout = Layout(),  # noqa: B008
-    one_a_line: bool = False,
+    sentence_per_line: bool = False,
     language: str = "en",
 ) -> Iterable[Passage]:
     """Return the passages of a file.
@@ -69,7 +69,7 @@ def file_passages(
         file: Running text, a word table, or a corpus file of Reichle's program.
         kind: `text`, `table` or `ezreader`. By default, the file's name and top lines decide.
         layout: The file's encoding, and what a table calls our columns.
-        one_a_line: Take each line of running text as one sentence.
+        sentence_per_line: Take each line of running text as one sentence.
         language: The language of the words' frequencies.
     """
     name = name_of(file)
@@ -77,18 +77,18 @@ def file_passages(
     if kind is None and layout.columns:
         kind = "table"
     if kind is None:
-        kind, lines = _detect_format(file, lines, one_a_line)
+        kind, lines = _detect_format(file, lines, sentence_per_line)
 
     if kind == "text":
-        sentences = read_sentences(lines, name, one_a_line, language=language)
+        sentences = read_sentences(lines, name, sentence_per_line, language=language)
         return text_passages(sentences, language)
     source = file if kind == "table" else _read_corpus_file(lines, name)
     return [table_passage(source, layout, lines, language)]
 
 
-def _detect_format(file: Path, lines: Lines, one_a_line: bool) -> tuple[str, Lines]:
+def _detect_format(file: Path, lines: Lines, sentence_per_line: bool) -> tuple[str, Lines]:
     """Return `text`, `table` or `ezreader`, and the file's lines with none of them used up."""
-    kind, lines = kind_of_file(file, lines, one_a_line)
+    kind, lines = kind_of_file(file, lines, sentence_per_line)
     if kind != "text":
         return kind, lines
     top_lines = list(islice(lines, 30))
@@ -118,10 +118,10 @@ def table_passage(
     place_in_sentence = words.cells.groupby("text", sort=False).cumcount()
     too_long = place_in_sentence >= MAX_SENTENCE
     words.refuse(too_long, f"a sentence has more than {MAX_SENTENCE} words")
-    return passage_of(words, language)
+    return passage_of_word_table(words, language)
 
 
-def passage_of(words: Table, language: str) -> Passage:
+def passage_of_word_table(words: Table, language: str) -> Passage:
     """Return a passage in which each text of the word table is one sentence.
 
     Where the table gives no value for a word, the word gets the one that it would in running text.

@@ -12,7 +12,7 @@ from gazenlp.errors import InputError
 from gazenlp.predict.predictors import predictors as word_predictors
 from gazenlp.reading.cleaning import Cleaning, read_cleaned
 from gazenlp.reading.fitting import Fit, Observations, fit_observations
-from gazenlp.reading.inputs import passage_of
+from gazenlp.reading.inputs import passage_of_word_table
 from gazenlp.reading.parameters import ParameterSource, parameters_of
 from gazenlp.tables.columns import Layout, Quotes, TableSource
 from gazenlp.tables.gaze import read_gaze, warning_of_left_out
@@ -148,7 +148,7 @@ def fit(
     starting_parameters = parameters_of(parameters)
     with warning_of_left_out() as left_out:
         recorded = read_gaze([gaze], words, Layout(columns, encoding, quotes), left_out)
-    passage = passage_of(recorded.words, language)
+    passage = passage_of_word_table(recorded.words, language)
     if language_model:
         passage.predictability = word_probabilities(passage.sentences(), language_model)
     observations = Observations.from_gaze(recorded.rows, passage)

@@ -20,7 +20,7 @@ from gazenlp.reading.simulator import Simulator
 from gazenlp.tables.columns import Layout, TableSource
 from gazenlp.tables.fixations import read_recording
 from gazenlp.tables.gaze import warning_of_left_out
-from gazenlp.tables.measures import single_measures, trial_sums
+from gazenlp.tables.measures import measures_of_single_trials, trial_sums
 from gazenlp.tables.recording import OFF_TEXT, Recording
 from gazenlp.tables.words import read_words
 from gazenlp.text.features import positions
@@ -196,7 +196,7 @@ def _first_pass_measures(fixations: pd.DataFrame, passage: Passage) -> pd.DataFr
     fixated_positions = fixations["position"].to_numpy(copy=True)
     durations = fixations["duration"].to_numpy(copy=True)
     fixation_counts = trials["count"].to_numpy(copy=True)
-    measures = single_measures(
+    measures = measures_of_single_trials(
         trial_sums(fixated_positions, durations, fixation_counts, word_counts)
     )
     return pd.DataFrame(

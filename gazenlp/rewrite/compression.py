@@ -16,7 +16,13 @@ from gazenlp.errors import InputError
 from gazenlp.predict.batches import p_keep_and_attention
 from gazenlp.rewrite.cuts import allow_only_true_cuts
 from gazenlp.rewrite.kept_text import Sentence
-from gazenlp.rewrite.rewriters import Rewritten, in_examples, rewrite_nonblank, rewriter, warn_about
+from gazenlp.rewrite.rewriters import (
+    Rewritten,
+    chunks_with_examples,
+    rewrite_nonblank,
+    rewriter,
+    warn_about,
+)
 from gazenlp.rewrite.selection import best_words
 from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.text.sentences import tokens_of
@@ -120,7 +126,7 @@ def compressions(
     model, settings = rewriter("compression", checkpoint, backbone)
 
     def compress_all(nonblank_sentences: Iterable[list[str]]) -> Iterator[Compression]:
-        for chunk, examples in in_examples(nonblank_sentences, model, settings):
+        for chunk, examples in chunks_with_examples(nonblank_sentences, model, settings):
             analysed = [Sentence(words) for words in chunk]
             if not unconstrained:
                 allow_only_true_cuts(analysed)

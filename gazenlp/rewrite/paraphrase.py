@@ -10,7 +10,13 @@ from gazenlp.errors import InputError
 from gazenlp.predict.batches import Examples
 from gazenlp.rewrite.decoding import candidates, write
 from gazenlp.rewrite.faithfulness import is_faithful, wording
-from gazenlp.rewrite.rewriters import Rewritten, in_examples, rewrite_nonblank, rewriter, warn_about
+from gazenlp.rewrite.rewriters import (
+    Rewritten,
+    chunks_with_examples,
+    rewrite_nonblank,
+    rewriter,
+    warn_about,
+)
 from gazenlp.tables.texts import AnyText, read_text
 from gazenlp.text.detokenize import capitalize
 from gazenlp.weights.pretrained import PretrainedParaphraser
@@ -76,7 +82,7 @@ def paraphrases(
     model, settings = rewriter("paraphrase", checkpoint, backbone)
 
     def paraphrase_all(nonblank_sentences: Iterable[list[str]]) -> Iterator[list[str]]:
-        for chunk, examples in in_examples(nonblank_sentences, model, settings):
+        for chunk, examples in chunks_with_examples(nonblank_sentences, model, settings):
             sources = [" ".join(words) for words in chunk]
             rows = [row for row, text in enumerate(sources) if unconstrained or _is_question(text)]
             outputs = _search(model, settings, examples, rows, max(beam, n), n, unconstrained)

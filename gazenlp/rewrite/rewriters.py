@@ -99,7 +99,7 @@ def rewrite_nonblank(
         yield next(outputs) if tokens_of(words) else blank_output(words)
 
 
-def in_examples(
+def chunks_with_examples(
     sentences: Iterable[list[str]], model: Any, settings: dict[str, Any]
 ) -> Iterator[tuple[list[list[str]], Examples]]:
     """Yield the sentences in chunks, each with the model's input for it.

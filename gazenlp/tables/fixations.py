@@ -25,7 +25,7 @@ FIXATIONS = WORDS | {  # our columns, each with the headers that it may have
     "x": ["CURRENT_FIX_X", "x"],
     "y": ["CURRENT_FIX_Y", "y"],
 }
-UNREAD = "trials without any fixation"  # the reason under which such trials are counted
+NO_FIXATION_REASON = "trials without any fixation"  # the reason under which such trials are counted
 
 
 def read_recording(
@@ -92,7 +92,7 @@ def _without_unread_trials(table: Table, left_out: Counter[str]) -> tuple[Table,
     if trial_was_read.all():
         return table, trial_of_row
 
-    left_out[UNREAD] += int((~trial_was_read).sum())
+    left_out[NO_FIXATION_REASON] += int((~trial_was_read).sum())
     keep_row = trial_was_read[trial_of_row]
     trial_of_row, _ = pd.factorize(trial_of_row[keep_row])  # renumber the remaining trials
     return table.where(keep_row), trial_of_row

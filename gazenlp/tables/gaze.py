@@ -18,7 +18,7 @@ from gazenlp.errors import InputError
 from gazenlp.tables.cells import read_columns
 from gazenlp.tables.columns import Layout, TableSource, check_user_columns
 from gazenlp.tables.events import EVENT_COLUMNS
-from gazenlp.tables.fixations import FIXATIONS, UNREAD, read_recording
+from gazenlp.tables.fixations import FIXATIONS, NO_FIXATION_REASON, read_recording
 from gazenlp.tables.locating import locate
 from gazenlp.tables.measures import measure_table
 from gazenlp.tables.table import Table, first_rows, joined
@@ -217,6 +217,6 @@ def _first_trials(table: Table, left_out: Counter[str]) -> pd.DataFrame:
     is_repeat = keys.duplicated().sort_index().to_numpy()
     has_fixation = np.bincount(trial_of_row, table["total"] > 0) > 0
     left_out["repeated trials"] += int(is_repeat.sum())
-    left_out[UNREAD] += int((~has_fixation & ~is_repeat).sum())
+    left_out[NO_FIXATION_REASON] += int((~has_fixation & ~is_repeat).sum())
     keep_trial = has_fixation & ~is_repeat
     return table.cells[keep_trial[trial_of_row]]

@@ -97,7 +97,7 @@ def _measures_of_complete(recording: Recording, reference: bool) -> dict[str, np
     sums = trial_sums(
         positions, recording.durations, recording.fixation_counts, recording.word_counts, reference
     )
-    measures = single_measures(sums)
+    measures = measures_of_single_trials(sums)
     if recording.on_screen():
         measures |= landing_and_launch(recording)
     return measures
@@ -121,7 +121,7 @@ def trial_sums(
     return sums
 
 
-def single_measures(sums: np.ndarray) -> dict[str, np.ndarray]:
+def measures_of_single_trials(sums: np.ndarray) -> dict[str, np.ndarray]:
     """Turn SUMS in which each row is of a single trial into the MEASURES."""
     is_skipped = sums["not_skipped"] == 0
     is_refixated = sums["refixated"] > 0

@@ -17,7 +17,7 @@ _CELLS_AT_A_TIME = 4_000_000  # which keeps memory flat
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
-def as_text(cell: object) -> object:
+def escape_formula(cell: object) -> object:
     """Put an apostrophe before a formula, so that a spreadsheet shows it and does not run it."""
     if isinstance(cell, str) and FORMULA.match(cell):
         return f"'{cell}"
@@ -86,7 +86,7 @@ def _csv_texts(distinct_cells: Iterable[object]) -> pl.Series:
 
 def _csv_cell(cell: object) -> str:
     """Return a cell as CSV has it: in quotation marks if it holds one, a comma or a line break."""
-    text = str(as_text(cell))
+    text = str(escape_formula(cell))
     if _NEEDS_QUOTES.search(text):
         return '"' + text.replace('"', '""') + '"'
     return text

@@ -215,13 +215,13 @@ def advice_on_versions(table: Table) -> str:
     return f"; name the column that says which text was read, as in {example}"
 
 
-def kind_of_file(file: File, lines: Lines, one_a_line: bool = False) -> tuple[str, Lines]:
+def kind_of_file(file: File, lines: Lines, sentence_per_line: bool = False) -> tuple[str, Lines]:
     """Tell whether a file is a word `table` or running `text`, and return all its lines too.
 
     It is a table if a top line names the words' column, and either the file is named like a table
     or the next line has as many cells, one of them a number. Two unclear cases are refused: a file
     with a table's header but no such row, and a file with a table's name but no header. The second
-    is taken as text if the user has said that it has one sentence on each line (`one_a_line`).
+    is taken as text if the user has said that it has one sentence on each line (`sentence_per_line`).
     """
     if is_never_prose(file):
         return "table", lines
@@ -231,7 +231,7 @@ def kind_of_file(file: File, lines: Lines, one_a_line: bool = False) -> tuple[st
     has_table_name = str(file) != "-" and is_table_file(file)
     word_headers = {header_key(header) for header in WORDS["word"]}
 
-    is_unclear = has_table_name and bool(filled_lines) and not one_a_line
+    is_unclear = has_table_name and bool(filled_lines) and not sentence_per_line
     successive_lines = pairwise([*filled_lines, ""])
     for (line, next_line), delimiter in product(successive_lines, DELIMITERS):
         header = [header_key(cell) for cell in line.split(delimiter)]

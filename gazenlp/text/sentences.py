@@ -124,7 +124,7 @@ def check_limits(words: Sequence[str], file: object, line: object) -> None:
 def read_sentences(
     lines: Iterable[tuple[int, str]],
     file: str,
-    one_a_line: bool = False,
+    sentence_per_line: bool = False,
     blanks: bool = False,
     language: str = "en",
 ) -> Iterator[list[str]]:
@@ -135,8 +135,8 @@ def read_sentences(
     Args:
         lines: The text's lines, each with its number.
         file: The text's name, for messages.
-        one_a_line: Take each line as one sentence.
-        blanks: With `one_a_line`, yield a blank line as a sentence of no words.
+        sentence_per_line: Take each line as one sentence.
+        blanks: With `sentence_per_line`, yield a blank line as a sentence of no words.
         language: The text's language. If it is "en", a text that seems not to be gets a warning.
     """
     unfinished: list[str] = []  # the last sentence so far, which the next line may continue
@@ -146,11 +146,11 @@ def read_sentences(
         if len(first_words) < WORDS_JUDGED:
             first_words += words
 
-        sentences = [words] if one_a_line else split_sentences(unfinished + words)
+        sentences = [words] if sentence_per_line else split_sentences(unfinished + words)
         for sentence in sentences:
             check_limits(sentence, file, number)
         unfinished = []
-        if words and not one_a_line:
+        if words and not sentence_per_line:
             unfinished = sentences.pop()
         for sentence in sentences:
             if sentence or blanks:

@@ -218,7 +218,9 @@ def task_jobs(pipeline: Pipeline, task: str) -> list[Job]:
         datasets = pipeline.datasets(task, names=phase.pairs)
         corpora = [datasets[name] for name in phase.pairs if name in datasets]
         # A u that sums to 1 would flatten the attention that the trunk has learnt.
-        guidance = joint.guidance_of(pipeline, CONDITIONS[condition], phase.training, mean_one=True)
+        guidance = joint.guidance_arguments(
+            pipeline, CONDITIONS[condition], phase.training, mean_one=True
+        )
         arguments = {"corpora": corpora, **guidance, "size": settings.model, "phase": phase}
         arguments["seed"] = section.seed
         if trunk:

@@ -88,7 +88,9 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     dose_jobs = []
     for variant, changes in VARIANTS.items():
         for name, condition in conditions(settings).items():
-            arguments = shared_arguments | joint.guidance_of(pipeline, condition, settings.training)
+            arguments = shared_arguments | joint.guidance_arguments(
+                pipeline, condition, settings.training
+            )
             arguments["guidance"] = arguments["guidance"].model_copy(update=changes)
             job = Job(train_dosed, arguments, {"condition": name}, f"dose/{variant}")
             dose_jobs += seeded(job, settings.seeds)

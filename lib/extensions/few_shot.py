@@ -111,7 +111,7 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     few_shot_jobs = []
     for name, condition in CONDITIONS.items():
         arguments = {"data": data, "budget": budget}
-        arguments |= joint.guidance_of(pipeline, condition, settings.training, mean_one=True)
+        arguments |= joint.guidance_arguments(pipeline, condition, settings.training, mean_one=True)
         labels = {"corpus": settings.corpus, "condition": name}
         few_shot_jobs += seeded(Job(train_few_shot, arguments, labels, "few_shot"), settings.seeds)
     return few_shot_jobs

@@ -12,7 +12,7 @@ from gazenlp.errors import InputError
 from lib.experiment import Experiment, Outcome
 from lib.metrics.comparisons import Pairs, compare, judged, verdict_in_words, verdict_label
 from lib.metrics.intervals import LABELS, Estimate, bootstrap
-from lib.params import wanted_tasks
+from lib.params import modules_defining
 from lib.pipeline import Pipeline
 from lib.report import labels
 from lib.report.tables import as_metrics, labelled, published
@@ -227,11 +227,11 @@ def all_findings(pipeline: Pipeline) -> dict[str, Findings]:
     several has `experiments(pipeline)`, which returns them under names of their own.
     """
     experiments: dict[str, Experiment | None] = {}
-    for name, module in wanted_tasks(pipeline.params, "experiment").items():
+    for name, module in modules_defining(pipeline.params, "experiment").items():
         experiments[name] = module.experiment(pipeline)
     for task in ablation.TASKS:  # `weight_swap` needs both of Sood et al.'s tasks
         experiments[task] = ablation.with_swaps(pipeline, task)
-    for module in wanted_tasks(pipeline.params, "experiments").values():
+    for module in modules_defining(pipeline.params, "experiments").values():
         experiments |= module.experiments(pipeline)
     return {
         name: Findings(pipeline, experiment)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from lib.data.datasets import Dataset
 from lib.report import labels
-from lib.tasks.paraphrase import from_references
+from lib.tasks.paraphrase import from_source_positions
 from lib.training.store import Run
 
 BLUE, ORANGE, GREEN, RED, *_ = sns.color_palette("colorblind")
@@ -231,7 +231,7 @@ def _draw_attention(run: Run, tokens: Sequence[str], ax: Axes) -> None:
         output = [token if keep else f"({token})" for token, keep in decisions]
         ylabel = "output; (deleted)"
     else:
-        output = from_references(example["output"], tokens)
+        output = from_source_positions(example["output"], tokens)
         ylabel = "output"
     title = f"{labels.condition(run.labels['condition'])}: attention"
     weights = example["attention"]

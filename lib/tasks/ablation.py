@@ -21,7 +21,7 @@ def swap_jobs(pipeline: Pipeline, task: str) -> list[Job]:
     if "weight_swap" not in pipeline.section(TASKS[task].Section).conditions:
         return []
     other_task_jobs = TASKS[OTHER_TASK[task]].training_jobs(pipeline, ["ours"])
-    start = joint.first(other_task_jobs, "ours")
+    start = joint.first_job(other_task_jobs, "ours")
     jobs = TASKS[task].training_jobs(pipeline, ["weight_swap"], start)
     return [replace(job, experiment=f"adaptation/{task}") for job in jobs]
 
@@ -44,5 +44,5 @@ def with_swaps(pipeline: Pipeline, task: str) -> Experiment:
     swaps = swap_jobs(pipeline, task)
     if task == "paraphrase":
         beam = paraphrase.chosen_beam(pipeline)
-        swaps = [paraphrase.decoding(job, "test", beam) for job in swaps]
+        swaps = [paraphrase.decoding_job(job, "test", beam) for job in swaps]
     return experiment._replace(jobs=[*experiment.jobs, *swaps])

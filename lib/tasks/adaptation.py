@@ -77,7 +77,9 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     """Return the jobs on gaze, and those that train and test both tasks' `weight_swap`."""
     paraphrasers = swap_jobs(pipeline, "paraphrase")
     beams = pipeline.section(paraphrase.Section).widths
-    decodings = [paraphrase.decoding(job, "test", beam) for job in paraphrasers for beam in beams]
+    decodings = [
+        paraphrase.decoding_job(job, "test", beam) for job in paraphrasers for beam in beams
+    ]
     compressors = swap_jobs(pipeline, "compression")
     on_gaze = [*scoring_jobs(pipeline), *sentence_jobs(pipeline)]
     return [*on_gaze, *decodings, *paraphrasers, *compressors]

@@ -26,14 +26,14 @@ from lib.tasks.guidance import PAIRS, Guidance
 from lib.tasks.tagging import digits, keep_all_job, scored, tag, tagging_loss
 from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Chance, Training
+from lib.training.settings import Probability, Training
 
 
 class CompressorSize(Settings):
     hidden: PositiveInt
     layers: PositiveInt
     attention: PositiveInt
-    dropout: Chance
+    dropout: Probability
     bypass: bool = True
 
 
@@ -67,7 +67,7 @@ def compression_task(
 
     def validate() -> dict[str, Any]:
         f1 = micro_f1(validation.rows, predict_keep(model, validation))
-        return {"score": f1, **joint.trace(model.guide, validation)}
+        return {"score": f1, **joint.example_saliency(model.guide, validation)}
 
     return Task(
         model,

@@ -76,7 +76,7 @@ def named(conditions: Conditions) -> dict[str, Condition]:
         raise InputError(f"{error} is none of the conditions {', '.join(CONDITIONS)}") from None
 
 
-def guidance_of(
+def guidance_arguments(
     pipeline: Pipeline, condition: Condition, training: Training, mean_one: bool | None = None
 ) -> dict[str, Any]:
     """Return two arguments of a condition's job: its `guidance`, and the `start` of its TSM.
@@ -122,7 +122,7 @@ def guided_jobs(
     for corpus, data in corpora.items():
         for name, condition in conditions_by_name.items():
             arguments = {"data": data, "size": settings.model, "training": settings.training}
-            arguments |= guidance_of(pipeline, condition, settings.training)
+            arguments |= guidance_arguments(pipeline, condition, settings.training)
             if condition.tsm == "other task":
                 if not swapped:
                     raise InputError(f"{name} needs another task's TSM: see tasks/ablation.py")
@@ -132,7 +132,7 @@ def guided_jobs(
     return jobs
 
 
-def first(jobs: Iterable[Job], condition: str) -> Job:
+def first_job(jobs: Iterable[Job], condition: str) -> Job:
     """Return the condition's first job. It stays the same when seeds or corpora are appended."""
     return next(job for job in jobs if job.labels["condition"] == condition)
 
@@ -152,7 +152,7 @@ def example_number(validation: Examples) -> int:
     return int(np.abs(lengths - EXAMPLE_LENGTH).argmin())
 
 
-def trace(guide: Guide | None, validation: Examples) -> dict[str, Any]:
+def example_saliency(guide: Guide | None, validation: Examples) -> dict[str, Any]:
     """Return the TSM's present `saliency` on the example sentence, to record after each epoch."""
     if guide is None or guide.tsm is None:
         return {}

@@ -34,7 +34,7 @@ from lib.tasks.tagging import (
 )
 from lib.training.jobs import Job, seeded
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Chance, Distinct, Seeds, Training
+from lib.training.settings import Distinct, Probability, Seeds, Training
 
 OUTPUTS_KEPT = 20  # a record keeps the labels of this many test sentences
 
@@ -81,7 +81,7 @@ METRICS = {"f1": "F1", "accuracy": "accuracy"}
 class TaggerSize(Settings):
     hidden: PositiveInt
     layers: PositiveInt
-    dropout: Chance
+    dropout: Probability
 
 
 class Section(Settings):

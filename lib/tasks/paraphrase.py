@@ -29,7 +29,7 @@ from lib.tasks import joint
 from lib.tasks.guidance import COMPRESSION_ONLY, PAIRS, Guidance
 from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Chance, Distinct, Training
+from lib.training.settings import Distinct, Probability, Training
 
 METRICS = {"bleu": "BLEU", "ibleu": "iBLEU"}
 OUTPUTS_KEPT = 4  # a record keeps the outputs for this many questions
@@ -39,7 +39,7 @@ PADDING = -1  # a word's number that the loss ignores
 class ParaphraserSize(Settings):
     hidden: PositiveInt
     vocabulary: Annotated[int, Field(ge=3)]
-    dropout: Chance
+    dropout: Probability
     form: Literal["ours", "paper"] = "ours"
     tuned_words: Annotated[int, Field(ge=2)] | None = None  # our form needs it
 
@@ -104,7 +104,7 @@ def paraphrase_task(
 
     def validate() -> dict[str, Any]:
         losses = predict(model, validation, lambda batch: target_losses(batch).tolist())
-        return {"score": -np.mean(losses), **joint.trace(model.guide, validation)}
+        return {"score": -np.mean(losses), **joint.example_saliency(model.guide, validation)}
 
     # Among sources of one length, batch those whose targets are about equally long.
     train_by_target_length = replace(train, tie_breakers=target_lengths)
@@ -162,7 +162,7 @@ def _example(
     (output,) = generate(model, settings, [{"tokens": source}], validation.vectors, 1, rule)
     return {
         "number": number,
-        "output": as_references(output.tokens, source),
+        "output": to_source_positions(output.tokens, source),
         "attention": joint.rounded(output.attention),
     }
 
@@ -188,7 +188,7 @@ def paraphrase_split(
         attention = [output.attention for output in outputs]
         scores["attention_entropy"] = joint.attention_entropy(attention)
     first_outputs = [
-        as_references(output.tokens, source["tokens"])
+        to_source_positions(output.tokens, source["tokens"])
         for output, source in zip(outputs[:OUTPUTS_KEPT], sources, strict=False)
     ]
     return {"scores": scores, "outputs": first_outputs, "sentences": counts}
@@ -221,7 +221,7 @@ def training_jobs(
     )
 
 
-def decoding(trained: Job, split: str, beam: int) -> Job:
+def decoding_job(trained: Job, split: str, beam: int) -> Job:
     """Return the job that decodes a split with a trained paraphraser, and scores the outputs."""
     return trained.then(
         f"{split}_beam_{beam}",
@@ -235,8 +235,10 @@ def decoding(trained: Job, split: str, beam: int) -> Job:
 
 def beam_trials(pipeline: Pipeline) -> list[Job]:
     """Return the jobs that try each beam on the validation questions, without gaze."""
-    without_gaze = joint.first(training_jobs(pipeline), "no_fixation")
-    return [decoding(without_gaze, "validation", beam) for beam in pipeline.section(Section).widths]
+    without_gaze = joint.first_job(training_jobs(pipeline), "no_fixation")
+    return [
+        decoding_job(without_gaze, "validation", beam) for beam in pipeline.section(Section).widths
+    ]
 
 
 def chosen_beam(pipeline: Pipeline) -> int:
@@ -266,14 +268,14 @@ def jobs(pipeline: Pipeline) -> list[Job]:
     """
     trained = training_jobs(pipeline)
     beams = pipeline.section(Section).widths
-    tests = [decoding(job, "test", beam) for job in trained for beam in beams]
+    tests = [decoding_job(job, "test", beam) for job in trained for beam in beams]
     return [*beam_trials(pipeline), *tests, *trained, *_copy_jobs(pipeline)]
 
 
 def experiment(pipeline: Pipeline, beam: int | None = None) -> Experiment:
     """Return the experiment with this beam; by default, with the one that validation chooses."""
     beam = beam or chosen_beam(pipeline)
-    tests = [decoding(job, "test", beam) for job in training_jobs(pipeline)]
+    tests = [decoding_job(job, "test", beam) for job in training_jobs(pipeline)]
     return Experiment(
         "paraphrase",
         jobs=_copy_jobs(pipeline) + tests,
@@ -284,7 +286,7 @@ def experiment(pipeline: Pipeline, beam: int | None = None) -> Experiment:
     )
 
 
-def as_references(output: Sequence[str], source: Sequence[str]) -> list[int | str]:
+def to_source_positions(output: Sequence[str], source: Sequence[str]) -> list[int | str]:
     """Replace each output word that the source has by its position there.
 
     A record stores outputs in this form, because it may hold no text of the corpus.
@@ -295,6 +297,6 @@ def as_references(output: Sequence[str], source: Sequence[str]) -> list[int | st
     return [first_position.get(token.lower(), token) for token in output]
 
 
-def from_references(output: Sequence[int | str], source: Sequence[str]) -> list[str]:
-    """Turn what `as_references` returned back into words."""
+def from_source_positions(output: Sequence[int | str], source: Sequence[str]) -> list[str]:
+    """Turn what `to_source_positions` returned back into words."""
     return [source[item] if isinstance(item, int) else item for item in output]

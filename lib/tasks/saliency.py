@@ -28,7 +28,7 @@ from lib.params import check_names
 from lib.pipeline import Pipeline
 from lib.training.jobs import Job
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Chance, Repeats, Seeds, Training
+from lib.training.settings import Probability, Repeats, Seeds, Training
 
 Predictor = Callable[[Dataset, str], list[np.ndarray]]  # each word's time, in a corpus's split
 
@@ -41,7 +41,7 @@ class TsmSize(Settings):
     hidden: PositiveInt
     layers: PositiveInt
     heads: PositiveInt
-    dropout: Chance
+    dropout: Probability
 
     @model_validator(mode="after")
     def hidden_is_divisible(self) -> Self:

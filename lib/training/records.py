@@ -68,7 +68,7 @@ class Record:
         path = self.file(suffix)
         return path.exists() and checksum(path) == self.record["files"].get(suffix)
 
-    def is_whole(self) -> bool:
+    def is_undamaged(self) -> bool:
         """Tell whether the record exists and is undamaged. It may lack its checkpoint.
 
         A record of a later release raises an error, so that it is never overwritten.

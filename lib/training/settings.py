@@ -18,7 +18,7 @@ def _distinct(values: list[T]) -> list[T]:
 # Types of settings. A `Distinct` list is not empty, and has no entry twice.
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Seeds = Distinct[Annotated[int, Field(ge=0, lt=2**32)]]
-Chance = Annotated[float, Field(ge=0, lt=1)]  # a probability, such as that of dropout
+Probability = Annotated[float, Field(ge=0, lt=1)]  # such as that of dropout
 Repeats = Annotated[dict[str, PositiveInt], Field(min_length=1)]  # passes over each corpus
 Precision = Literal["float32", "bfloat16", "float16"]
 

@@ -169,7 +169,7 @@ class Store:
         return [
             record
             for record in self._candidate_records(job)
-            if record.is_whole() and record.record["key"] == self.key(job)
+            if record.is_undamaged() and record.record["key"] == self.key(job)
         ]
 
     def stored_checkpoint(self, job: Job) -> Path | None:
@@ -218,7 +218,7 @@ class Store:
         if uses_unversioned_function(self.identity(job)):
             return "whose function or rule has no @version, so that no earlier run is reused"
         records = [record for record in self._candidate_records(job) if record.path.exists()]
-        if not all(record.is_whole() for record in records):
+        if not all(record.is_undamaged() for record in records):
             return "whose record is damaged"
         if records:
             parts = differences(records[0].record["identity"], self.identity(job))
@@ -229,7 +229,7 @@ class Store:
         paths = list(self.cache.glob("*/model.json"))
         if self.committed:
             paths += self.committed.rglob("*.json")
-        return [record for record in map(Record, paths) if record.is_whole()]
+        return [record for record in map(Record, paths) if record.is_undamaged()]
 
     def _edition_lines(self, runs: list[Run]) -> list[str]:
         """Name the files that the runs were trained on, unless they have been named already."""
@@ -286,7 +286,7 @@ class Store:
                 continue
             for data in _datasets(job):
                 data.publish()
-            if committed.is_whole():
+            if committed.is_undamaged():
                 if committed.record == records[0].record:
                     continue
                 say(f"{job.name} replaces its record: {score_change(committed, records[0])}")

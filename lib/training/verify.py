@@ -50,7 +50,7 @@ def _records_of_same_step(run: Run) -> list[Record]:
     seeded_name = re.compile(r".+-\d+" + re.escape(ending))  # CONDITION-SEED.STEP.json
     paths = {path for path in run.path.parent.iterdir() if seeded_name.fullmatch(path.name)}
     records = [Record(path) for path in sorted(paths | {run.path})]
-    return [record for record in records if record.is_whole()]
+    return [record for record in records if record.is_undamaged()]
 
 
 def _condition(record: Record) -> str:

@@ -82,7 +82,7 @@ def execute(work: Work, compute: Compute, worker: int) -> None:
 
 def _is_complete(record: Record) -> bool:
     """Tell whether a record is undamaged, and still has the checkpoint that its run wrote."""
-    if not record.is_whole():
+    if not record.is_undamaged():
         return False
     return CHECKPOINT not in record.record["files"] or record.has(CHECKPOINT)
 

@@ -94,7 +94,7 @@ def test_a_stored_record_has_its_training_history(stored):
 @pytest.mark.parametrize("number", ["2", "3"])
 def test_a_stored_record_is_whole_with_its_sentences(number):
     record = records.Record(FORMATS / number / "scored" / "length-0.json")
-    assert record.is_whole()
+    assert record.is_undamaged()
     assert record["test"] == [[0, 1, 0, 0, 0]]
     assert record.scores()["validation"] == pytest.approx(100)
     assert record.scores()["f1"] == pytest.approx(100)
@@ -110,9 +110,9 @@ def test_a_newer_or_damaged_record_is_refused(write, text, cause):
 
 def test_a_record_of_format_2_without_its_history_is_damaged(write):
     record = json.loads((FORMATS / "2" / "run" / "record.json").read_bytes())
-    assert records.Record(write("whole.json", json.dumps(record))).is_whole()
+    assert records.Record(write("whole.json", json.dumps(record))).is_undamaged()
     del record["result"]["history"]
-    assert not records.Record(write("record.json", json.dumps(record))).is_whole()
+    assert not records.Record(write("record.json", json.dumps(record))).is_undamaged()
 
 
 def test_a_stored_listing_gives_the_digest_and_manifest_of_absent_data(tmp_path):

@@ -13,7 +13,7 @@ from gazenlp.models.paraphraser import PaperParaphraser
 from gazenlp.text.vectors import Vectors
 from gazenlp.weights.checkpoint import load_checkpoint
 from gazenlp.weights.networks import load_compressor, load_paraphraser
-from lib import LINKS
+from lib import SOURCE_LINKS
 from lib.data.datasets import Dataset, write_dataset
 from lib.extensions import follow_ups
 from lib.pipeline import Pipeline
@@ -100,20 +100,22 @@ def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, m
     assert list(preparation.prepare("compression")) == ["small"]  # there is no file `large`
     preparation.link_sources("corpora")
     assert "only what must be trained on it will stop" in capfd.readouterr().err
-    assert [link.resolve() for link in (built.folder / LINKS / "corpora").iterdir()] == [source]
+    assert [link.resolve() for link in (built.folder / SOURCE_LINKS / "corpora").iterdir()] == [
+        source
+    ]
 
     assert compression.training_jobs(built)
     with pytest.raises(InputError, match="corpus large: there is no file"):
         follow_ups.jobs(built)
-    assert (built.folder / LINKS / "corpora").exists()
+    assert (built.folder / SOURCE_LINKS / "corpora").exists()
     retry_missing_corpora(built.folder)
-    assert not (built.folder / LINKS / "corpora").exists()
+    assert not (built.folder / SOURCE_LINKS / "corpora").exists()
 
     write("large", source.read_text())
     preparation.prepare("compression")
     preparation.link_sources("corpora")
     retry_missing_corpora(built.folder)
-    assert (built.folder / LINKS / "corpora").exists()
+    assert (built.folder / SOURCE_LINKS / "corpora").exists()
 
 
 def test_the_tsm_keeps_its_key_without_an_optional_corpus(pipeline):

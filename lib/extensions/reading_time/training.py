@@ -21,7 +21,7 @@ from gazenlp.weights.checkpoint import save_checkpoint
 from lib.data.datasets import Dataset
 from lib.extensions.reading_time.data import rows_with_features
 from lib.training.loop import Task, Workspace, fit, one_pass
-from lib.training.settings import Chance, Training
+from lib.training.settings import Probability, Training
 
 KIND = "reading-time ensemble"  # of its checkpoints
 VECTOR_DROPOUT = 0.2  # new text has words without a vector
@@ -41,7 +41,7 @@ WITHOUT_VECTORS = slice(1, None, 2)  # the second network of each pair
 
 class ReadingTimeSize(Settings):
     hidden: PositiveInt
-    dropout: Chance
+    dropout: Probability
 
 
 class Networks(nn.Module):

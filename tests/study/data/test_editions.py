@@ -17,7 +17,7 @@ from toys import COMPRESSOR, WORDS, training, vectors
 
 from gazenlp import InputError
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.sources import LOCAL, SOURCES
+from gazenlp.corpora.sources import CORPORA_VARIABLE, SOURCES
 from lib import study
 from lib.pipeline import RETRAIN, Pipeline
 from lib.preparation import Preparation
@@ -94,7 +94,7 @@ def served(tmp_path, monkeypatch):
     (tmp_path / "served").mkdir()
     write_official_geco(tmp_path / "served")
     write_official_google(tmp_path / "served")
-    monkeypatch.delenv(LOCAL, raising=False)
+    monkeypatch.delenv(CORPORA_VARIABLE, raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
     with HTTPServer(("127.0.0.1", 0), handler) as server:

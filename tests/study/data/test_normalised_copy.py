@@ -9,7 +9,7 @@ from helpers import ROOT
 from toys import vectors
 
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.sources import LOCAL
+from gazenlp.corpora.sources import CORPORA_VARIABLE
 from lib.data.prepare import prepare_corpus, read_corpus
 from lib.data.settings import Corpus
 from lib.pipeline import Pipeline
@@ -20,7 +20,7 @@ NATURAL = "tokens,keep\nAnn has 12 cats,1 1 0 1\nZed has cats,1 1 1\nZed ran,1 1
 
 @pytest.fixture
 def normalised(write, tmp_path, monkeypatch):
-    monkeypatch.setenv(LOCAL, str(tmp_path))
+    monkeypatch.setenv(CORPORA_VARIABLE, str(tmp_path))
     write("compression/google/train.normalised.tsv.gz", gzip.compress(COPY.encode()))
     write("natural.csv", NATURAL)
     parts = {"test": [0, 1], "validation": [1, 2], "train": {"source": "google_train"}}
@@ -42,7 +42,7 @@ def test_test_rows_keep_their_tokens_and_get_the_vectors_of_their_normal_form(no
 
 def test_the_real_copy_loses_its_five_evaluation_sentences(real, corpora, monkeypatch):
     real("compression/google/train.normalised.tsv.gz")
-    monkeypatch.setenv(LOCAL, str(corpora))
+    monkeypatch.setenv(CORPORA_VARIABLE, str(corpora))
     corpus = Pipeline().params.corpora.compression["google_200k"]
     splits, _ = read_corpus("compression", "a", corpus, Library(ROOT), Counter())
     assert len(splits["train"]) == 200_000 - 13  # one of the five is there nine times

@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.sources import LOCAL, SOURCES, CorpusFiles
+from gazenlp.corpora.sources import CORPORA_VARIABLE, SOURCES, CorpusFiles
 from gazenlp.corpora.splits import content
 from gazenlp.text.sentences import split_sentences, split_words
 from lib.data.news import read_articles
@@ -45,7 +45,7 @@ def sentences_and_documents(rows):
 def test_the_rows_are_as_pinned_and_none_is_in_two_splits(
     real, corpora, monkeypatch, kind, name, pinned
 ):
-    monkeypatch.setenv(LOCAL, str(corpora))
+    monkeypatch.setenv(CORPORA_VARIABLE, str(corpora))
     corpus = getattr(Pipeline().params.corpora, kind)[name]
     source = SOURCES[corpus.origins[0].source]
     stand_in = real(f"{source.folder}/{source.stand_in.names[0]}")

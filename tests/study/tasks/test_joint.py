@@ -11,7 +11,9 @@ def test_a_tsm_gets_its_own_learning_rate_unless_the_condition_shares_the_tasks(
     toy_pipeline = pipeline()
     expected = {"ours": 0.001, "random_init": 0.001, "ours_one_rate": 0.5, "frozen": None}
     for name, learning_rate in expected.items():
-        arguments = joint.guidance_of(toy_pipeline, CONDITIONS[name], training(learning_rate=0.5))
+        arguments = joint.guidance_arguments(
+            toy_pipeline, CONDITIONS[name], training(learning_rate=0.5)
+        )
         assert arguments["guidance"].tsm_learning_rate == learning_rate, name
 
 
@@ -19,7 +21,7 @@ def test_a_job_has_a_learning_rate_for_its_tsm_only_if_it_trains_one(pipeline):
     expected = {"ours": 0.001, "ours_one_rate": 0.02, "frozen": None, "no_fixation": None}
     jobs = compression.training_jobs(pipeline(), list(expected))
     for name, learning_rate in expected.items():
-        assert joint.first(jobs, name).arguments["guidance"].tsm_learning_rate == learning_rate
+        assert joint.first_job(jobs, name).arguments["guidance"].tsm_learning_rate == learning_rate
 
 
 @pytest.mark.parametrize(

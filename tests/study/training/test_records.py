@@ -31,7 +31,7 @@ def test_a_damaged_record_is_trained_again(store, job, tmp_path, capsys, pattern
     (again,) = store.run([job])
 
     assert again["history"] == history
-    assert store.committed_record(job).is_whole()
+    assert store.committed_record(job).is_undamaged()
     assert "1 whose record is damaged" in capsys.readouterr().out
 
 

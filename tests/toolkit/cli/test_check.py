@@ -274,7 +274,7 @@ def google(word):
 
 @pytest.mark.parametrize(("indent", "between"), [(None, "\n"), (1, "\n"), (1, "\n\n")])
 def test_googles_records_in_any_spacing(read, refusal, monkeypatch, indent, between):
-    monkeypatch.setattr("gazenlp.lines.PIECE", 50)
+    monkeypatch.setattr("gazenlp.lines.PIECE_SIZE", 50)
     text = between.join(json.dumps(google(word), indent=indent) for word in ("Rain", "Snow"))
     table = read("compression", {"a.json": text}, "--format google")
     assert table.values.tolist() == [["Rain fell", "1 0"], ["Snow fell", "1 0"]]

@@ -16,7 +16,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 import gazenlp
 from gazenlp.cli import main
 from gazenlp.predict.trees import Trees, tree_arrays
-from gazenlp.tables.output import as_text
+from gazenlp.tables.output import escape_formula
 from gazenlp.weights.checkpoint import load_checkpoint, save_checkpoint, shipped
 from lib.report import plots
 
@@ -102,7 +102,7 @@ def test_text_stays_text_in_a_plot():
 
 def test_only_a_formula_is_escaped_for_a_spreadsheet(run, write):
     for word in "-5 +4.5% -- = e-mail a=b -3,".split():
-        assert as_text(word) == word
+        assert escape_formula(word) == word
     formulas = "=1+1 @SUM(A1) +cmd|x -2+3"
     for command in ("simulate", "saliency"):
         table = printed_table(run(command, write("a.txt", formulas)))

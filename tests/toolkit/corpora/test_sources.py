@@ -9,7 +9,7 @@ import pytest
 
 from gazenlp import InputError
 from gazenlp.corpora.origins import Library
-from gazenlp.corpora.sources import LOCAL, SOURCES, Download, MissingCorpusError, Source
+from gazenlp.corpora.sources import CORPORA_VARIABLE, SOURCES, Download, MissingCorpusError, Source
 from lib.data.prepare import read_corpus
 from lib.data.settings import Corpus
 
@@ -41,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.delenv(LOCAL, raising=False)
+    monkeypatch.delenv(CORPORA_VARIABLE, raising=False)
     monkeypatch.setattr("gazenlp.corpora.sources.RETRY_WAITS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -106,7 +106,7 @@ def test_a_damaged_file_is_refused_and_left_alone(fetch, write):
 
 
 def test_a_local_folder_replaces_downloads(fetch, server, write, monkeypatch, tmp_path):
-    monkeypatch.setenv(LOCAL, str(tmp_path / "local"))
+    monkeypatch.setenv(CORPORA_VARIABLE, str(tmp_path / "local"))
     with pytest.raises(InputError, match=r"it is missing\. Get Toy .*local/toys"):
         fetch("whole")
     write("local/toys/toy.csv", BODY)

@@ -91,7 +91,7 @@ def test_bad_input_is_named_by_file_line_and_cause(write, content, message):
 
 
 def test_lines_are_counted_across_pieces_and_cells(write, monkeypatch):
-    monkeypatch.setattr("gazenlp.lines.PIECE", 20)
+    monkeypatch.setattr("gazenlp.lines.PIECE_SIZE", 20)
     rows = "".join(f'{row},"one\n\ntwo, ""three"""\n\n' for row in range(9))
     cells = read_table(write("a.csv", f"id,note\n{rows}"), ["id", "note"]).cells
     assert cells.index.tolist() == list(range(2, 38, 4))
