@@ -26,6 +26,23 @@ IMPORTS_IN_ALL = 12
 WIDGET = "application/vnd.jupyter.widget-view+json"
 GROWING_METHODS = {"append", "extend", "insert"}
 
+# Several notebooks bootstrap the same runs, and each cell runs twice, so the kernel keeps them.
+REMEMBER_BOOTSTRAPS = """
+def remembering(bootstrap):
+    from pandas.util import hash_pandas_object
+    estimates = {}
+
+    def remembered(counts, scorer, metric, resamples, **options):
+        key = hash_pandas_object(counts).sum(), scorer, metric, resamples, *options.items()
+        if key not in estimates:
+            estimates[key] = bootstrap(counts, scorer, metric, resamples, **options)
+        return estimates[key]
+
+    return remembered
+
+from lib.report import findings
+findings.bootstrap = remembering(findings.bootstrap)
+"""
 START = """
 %reset -f
 import socket, lib, numpy as _np, torch as _torch
@@ -112,6 +129,7 @@ def run(clone):
         finally:
             client.kc.stop_channels()
 
+    run([new_code_cell(REMEMBER_BOOTSTRAPS)])
     yield run
     run_sync(manager.shutdown_kernel)(now=True)
 
