@@ -90,7 +90,7 @@ compression:
 dose:
   corpus: sample
   seeds: [0]
-  flipped: [0, 0.5]
+  flipped: [0.1, 0.5]
   model: {hidden: 16, layers: 1, attention: 96, dropout: 0.1}
   training:
     epochs: 5
