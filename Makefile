@@ -23,7 +23,7 @@ demo: $(BUILT)  ## the whole pipeline, on the sample
 	@echo "All figures and tables: pipelines/demo/results/   Executed notebooks: pipelines/demo/executed/"
 
 test: $(BUILT)
-	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile
+	$(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(BUILT)
 	$(RUN) ruff check .

@@ -302,7 +302,6 @@ follow_ups:  # docs/methods.md has the plan
     model: {form: paper, tuned_words: null}
     training: {epochs: 3, patience: 3, batch_size: 64, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
   single_task:
-    skip: true  # until all its runs are finished
     task: multitask
     corpus: google
     conditions: [baseline, cascaded_first_pass, compression_only]

@@ -221,7 +221,7 @@ def kind_of_file(file: File, lines: Lines, sentence_per_line: bool = False) -> t
     It is a table if a top line names the words' column, and either the file is named like a table
     or the next line has as many cells, one of them a number. Two unclear cases are refused: a file
     with a table's header but no such row, and a file with a table's name but no header. The second
-    is taken as text if the user has said that it has one sentence on each line (`sentence_per_line`).
+    is taken as text if the user has said, by `sentence_per_line`, that each line is a sentence.
     """
     if is_never_prose(file):
         return "table", lines

@@ -89,14 +89,13 @@ class Store:
     def __post_init__(self) -> None:
         self._identities = Identities(self.precision)
         self._announced_files: set[str] = set()
+        self._has_said_nothing_trains = False
 
     def run(self, jobs: Iterable[Job]) -> list[Run]:
         """Train the jobs that are not finished, and return the run of each job."""
         jobs = self.possible(jobs)
         plan = self.plan(jobs)
-        is_worth_announcing = plan or (jobs and self.publishing)
-        if is_worth_announcing and not self.quiet:
-            say(self.summary(jobs, plan))
+        self._announce(jobs, plan)
 
         works = self._works(plan)
         self._publish(jobs)
@@ -194,6 +193,16 @@ class Store:
         return self.stored_checkpoint(job) or self._local_record(job).file(CHECKPOINT)
 
     # Announcing what will train
+
+    def _announce(self, jobs: list[Job], plan: Plan) -> None:
+        """Say what will train. If nothing will, a stage says so once, and a reader is not told."""
+        if self.quiet:
+            return
+        if plan:
+            say(self.summary(jobs, plan))
+        elif jobs and self.publishing and not self._has_said_nothing_trains:
+            say(self.summary(jobs, plan))
+            self._has_said_nothing_trains = True
 
     def summary(self, jobs: list[Job], plan: Plan) -> str:
         """Say how many runs are finished, which will train and why, and for about how long."""

@@ -333,6 +333,22 @@ def test_the_tour_answers_for_the_readers_own_sentences(run):
         assert is_note or "<img" in page
 
 
+def test_the_tour_shows_every_word_of_a_long_sentence_and_an_answer_that_fits(run):
+    sentence = (
+        "The prime minister, who has faced growing pressure from her own party, announced on "
+        "Monday that she would not resign before the country had voted on the controversial new "
+        "constitution."
+    )
+    cells = cells_of(TOUR)
+    code_cells(cells)[0].source += f"\nsentence = {sentence!r}"
+    run(cells)
+
+    (times,) = [cell for cell in code_cells(cells) if "timed_words" in cell.source]
+    printed = "".join(visible_outputs(times))
+    assert re.findall(r"(\S+)\s\(\d+\)", printed) == sentence.split()
+    assert "even a long sentence" in answer_cell(cells).outputs[-1].data["text/markdown"]
+
+
 def test_tables_are_shown_without_nan_a_signed_zero_or_seven_zeros():
     table = pd.DataFrame({"gain": [-0.001, np.nan], "size": [45e6, 1.25e6], "seeds": [3.0, np.nan]})
     shown = tidy(table.set_axis(["oracle", "ours"]))
