@@ -273,7 +273,10 @@ def _earlier_folders(pipeline: Pipeline, name: str) -> dict[str, str]:
     """Return, by a run's key, the first experiment before this follow-up that has that run."""
     follow_ups = settings_by_name(pipeline)
     follow_up = follow_ups[name]
-    jobs_by_folder: dict[str, list[Job]] = {follow_up.task: TASKS[follow_up.task].jobs(pipeline)}
+    task_jobs = TASKS[follow_up.task].jobs(pipeline)
+    # Another corpus may hold the same rows, but its records lie under its own name.
+    same_corpus_jobs = [job for job in task_jobs if job.labels["corpus"] == follow_up.corpus]
+    jobs_by_folder: dict[str, list[Job]] = {follow_up.task: same_corpus_jobs}
     for earlier_name, earlier in follow_ups.items():
         if earlier_name == name:
             break
