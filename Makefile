@@ -37,11 +37,13 @@ lab: $(BUILT)
 repro: $(BUILT)  ## the study, on the real corpora
 	$(RUN) dvc --cd $(PIPELINE) repro --keep-going
 
+# The new runs collect in runs/anew/, and join the others in runs/ when all are finished.
 retrain: $(BUILT)  ## train every run again and replace its record; it resumes if it was stopped
 	$(RUN) GAZENLP_RETRAIN=1 dvc --cd $(PIPELINE) repro --force
 	cd $(PIPELINE)/runs && cp -R anew/. . && rm -r anew
 
-PREPARING := reading_time scan_paths audit sentiment  # the other stages that read corpora
+# Besides `corpora` and `ezreader`, these stages read corpora. `verify` runs one if NAME has its name.
+PREPARING := reading_time scan_paths audit sentiment
 verify: $(BUILT)  ## train one committed run again, at random or by NAME, and compare the scores
 	cd $(PIPELINE) && $(RUN) dvc repro corpora ezreader $(filter $(PREPARING),$(subst /, ,$(NAME)))
 	cd $(PIPELINE) && $(RUN) python -m lib.study verify '$(or $(NAME),*)'
@@ -52,6 +54,7 @@ sandbox class: $(BUILT)  ## a DVC project of its own in build/, on the sample or
 	$(RUN) python pipelines/new_project.py $@ $(STAGES)
 
 MODELS := reading_time learned_reader tsm compressor paraphraser compressor_large paraphraser_large
+# A large model shares the model card of the small one.
 CARDS := $(sort $(MODELS:%_large=%))
 ship: $(BUILT)  ## put the study's MODELS and their scores into the package, and run the tour on them
 	$(RUN) python -m lib.ship $(MODELS)

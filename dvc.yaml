@@ -1,6 +1,10 @@
 # A stage runs one notebook. pipelines/demo and pipelines/paper link to this file.
-# A stage that runs again reads its finished runs from results/runs/, and trains only what is new.
-# So each simply depends on both packages, and with them on the shipped weights.
+# DVC runs a stage again when its `deps` (files) or its `params` (keys of params.yaml) have changed.
+# Every stage depends on all of lib and gazenlp, and so on the shipped weights. That costs little,
+# since a stage reads its finished runs from results/runs/, and trains only what is new.
+# `&kept` names two options, and `*kept` repeats them: Git stores the output (`cache: false`), and
+# DVC does not delete it before the stage runs (`persist: true`). `*curves` adds a plot template.
+# data/links_safe_to_delete/ links to the files that a stage read, so that DVC sees them change.
 # lib/report/tracking.py writes the metrics and plots, and .dvc/plots/ has the plots' template.
 stages:
   corpora:

@@ -25,8 +25,9 @@ from lib.training.settings import Training
 
 
 def sample_pipeline(*kinds: str) -> Pipeline:
-    """Return a temporary copy of the demo's pipeline, with those kinds of corpora prepared.
+    """Return a temporary copy of the demo's pipeline, with some corpora prepared.
 
+    `kinds` are sections of `corpora` in params.yaml, such as "gaze" or "compression".
     The copy is deleted when Python ends. This also seeds torch, so that a lesson is repeatable.
     """
     demo = PROJECT / "pipelines" / "demo"
@@ -104,6 +105,6 @@ class Curve:
         for task, task_losses in losses.groupby("task"):
             self._ax.plot(task_losses["loss"], label=task)
         self._ax.set(xlabel="step", ylabel="training loss", xlim=(0, self.steps))
-        if losses["task"].any():
+        if losses["task"].any():  # some task has a name
             self._ax.legend()
         self._handle.update(self._figure)

@@ -36,6 +36,7 @@ ONE_LINE_ERRORS = [
 ]
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SHARED_FOLDERS = ["scores", "curves"]  # in results/, with one file for each stage
+# What a stage's `metrics` file and `plots` file hold if it has trained nothing.
 EMPTY_FILES = {"metrics": "{}\n", "plots": "run,seed,epoch,training_loss,validation_score\n"}
 
 
@@ -56,7 +57,7 @@ def execute(name: str, folder: Path, as_stage: bool = True) -> Path:
     Args:
         name: The notebook's name, such as "03_saliency".
         folder: The pipeline's folder.
-        as_stage: If false, the notebook runs as it does for a reader, and results/ stays as it is.
+        as_stage: If false, the notebook runs as it does by hand, and results/ stays as it is.
     """
     source = PROJECT / "notebooks" / f"{name}.ipynb"
     working_copy = folder / "executed" / source.name
@@ -81,15 +82,18 @@ def skip(name: str, folder: Path) -> None:
     outputs = _fresh_outputs(name, folder)
     declaration = _declaration(name, folder)
     for path in _declared_paths(declaration, "outs"):
-        is_replaced = path.parent.name == "results"
-        output = outputs / path.name if is_replaced else folder / path
+        is_in_results = path.parent.name == "results"
+        output = outputs / path.name if is_in_results else folder / path
         output.mkdir(parents=True, exist_ok=True)
     _fill_empty_outputs(declaration, folder, outputs)
     _move_into_results(outputs, folder / "results")
 
 
 def _lacks_section(folder: Path, section: str) -> bool:
-    """Tell whether params.yaml leaves a section out. The notebook reports a broken file."""
+    """Tell whether params.yaml leaves a section out.
+
+    A broken file gives False, so that the notebook runs and reports what is wrong with it.
+    """
     try:
         params = YAML(typ="safe").load(folder / "params.yaml")
     except YAMLError:
@@ -109,7 +113,7 @@ def _run_notebook(source: Path, target: Path, folder: Path, stage: str) -> nbfor
     """Execute a notebook with papermill, which saves it as `target` even if a cell fails."""
     os.environ[STAGE] = stage
     os.environ["PYTHONPATH"] = str(PROJECT)  # an editable install may point at another clone
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # from loky's tidying up
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # joblib's, at its exit
     parameters = None if folder == PROJECT else {"folder": os.path.relpath(folder, PROJECT)}
     return papermill.execute_notebook(
         source,
@@ -153,7 +157,10 @@ def _declared_paths(declaration: dict[str, Any], kind: str) -> list[Path]:
     """Return the paths of a stage's `outs`, `metrics` or `plots`, without their options."""
     paths = []
     for entry in declaration.get(kind, []):
-        paths += [entry] if isinstance(entry, str) else list(entry)
+        if isinstance(entry, str):
+            paths.append(entry)
+        else:  # a dictionary from the path to its options
+            paths.extend(entry)
     return [Path(path) for path in paths]
 
 
@@ -170,8 +177,8 @@ def _fill_empty_outputs(declaration: dict[str, Any], folder: Path, outputs: Path
                 new_file.write_text(empty_content, encoding="utf-8")
 
     for path in _declared_paths(declaration, "outs"):
-        is_replaced = path.parent.name == "results" and (outputs / path.name).exists()
-        output = outputs / path.name if is_replaced else folder / path
+        has_new_version = path.parent.name == "results" and (outputs / path.name).exists()
+        output = outputs / path.name if has_new_version else folder / path
         if output.is_dir() and not any(output.iterdir()):
             (output / ".gitkeep").touch()
 
@@ -219,7 +226,7 @@ def main(name: str, as_stage: bool = True, needs: str | None = None) -> str | No
     A stage is skipped if params.yaml lacks the section that it `needs`.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if "DVC_STAGE" in os.environ:  # DVC does not hand a SIGTERM on
+    if "DVC_STAGE" in os.environ:  # DVC does not stop its stage when it is itself terminated
         _leave_with_dvc()
     try:
         if as_stage:

@@ -49,17 +49,20 @@ def chosen_stages(names: list[str]) -> dict[str, Any]:
 
 
 def used_sections(params: dict[str, Any], stages: dict[str, Any]) -> dict[str, Any]:
-    """Return the sections that some stage reads, so that DVC refuses an override of any other."""
+    """Return the sections of the settings that these stages read.
+
+    With the others gone, DVC refuses a change to a setting that would have no effect.
+    """
     names = set(REQUIRED_SECTIONS)
     for stage in stages.values():
-        if "params.yaml" in stage["deps"]:
+        if "params.yaml" in stage["deps"]:  # this stage reads every section
             return params
         names |= {key.split(".")[0] for key in stage["params"]}
     return {name: section for name, section in params.items() if name in names}
 
 
 def write_params(path: Path, kind: str, stages: dict[str, Any]) -> None:
-    """Write the settings in DVC's own layout, so that a later override changes only its line."""
+    """Write the settings as DVC would format them, so that `dvc exp run -S` changes one line."""
     shutil.copy(PIPELINES[kind] / "params.yaml", path)
     apply_overrides(path, OVERRIDES[kind])
     yaml.dump(used_sections(yaml.load(path), stages), path)
@@ -114,7 +117,7 @@ def main(kind: str, stage_names: list[str]) -> None:
         write_project(folder, kind, stage_names)
     elif not (folder / ".git").is_dir():  # Git and DVC would act on the checkout around it
         sys.exit(f"build/{kind} is not a project of its own. Move it away, and try again.")
-    elif succeeds(folder, "git", "rev-parse", "HEAD"):
+    elif succeeds(folder, "git", "rev-parse", "HEAD"):  # the first run has been committed
         print(f"build/{kind} is there already. To start afresh, delete it and its experiments.")
         return
 

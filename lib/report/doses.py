@@ -1,4 +1,8 @@
-"""What the dose experiment says of the published gains: how good a signal each would need."""
+"""How well a signal would have to predict the answer to give the published gains.
+
+The dose experiment guides a compressor with noisy oracles: right answers, some of them flipped.
+A signal's AUC is the chance that it ranks a kept token above a deleted one of the same sentence.
+"""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +19,7 @@ def published_gains() -> pd.Series:
 
 
 def responses(findings: Findings) -> pd.DataFrame:
-    """Return the dose experiment's comparisons with a uniform u, each with its signal's `auc`."""
+    """Return each signal's gain in F1 over uniform weights, with that signal's `auc`."""
     keys = ["variant", "corpus", "condition"]
     return findings.compared("f1").join(findings.means["auc"], on=keys)
 
@@ -33,13 +37,14 @@ def needed_aucs(findings: Findings) -> pd.DataFrame:
 
     `low` and `high` are where the edges of the plain 95% intervals reach that gain.
     """
-    doses = responses(findings).query("condition != 'gaze'").sort_values("auc")
+    oracles = responses(findings).query("condition != 'gaze'").sort_values("auc")
     rows = []
-    for variant, curve in doses.groupby("variant"):
+    for variant, curve in oracles.groupby("variant"):
         for condition, gain in published_gains().items():
             row = {"variant": variant, "against": condition, "published": gain}
             row["auc"] = auc_reaching(gain, curve["auc"], curve["difference"])
-            row["low"] = auc_reaching(gain, curve["auc"], curve["high"])  # the upper edge is first
+            # The interval's upper edge reaches the gain soonest, and so gives the lowest AUC.
+            row["low"] = auc_reaching(gain, curve["auc"], curve["high"])
             row["high"] = auc_reaching(gain, curve["auc"], curve["low"])
             rows.append(row)
     return pd.DataFrame(rows)

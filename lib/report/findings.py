@@ -1,4 +1,10 @@
-"""An experiment's scores and comparisons, from the records of its runs and from nothing else."""
+"""An experiment's scores and comparisons, computed from the records of its runs.
+
+An *outcome* is how one condition did on one corpus with one seed. Its *counts* are a row of numbers
+for each test sentence, such as the number of wrong tokens. A *variant* is one form of an experiment
+that is run in several. The *planned* pairs are those that the experiment lists for comparison.
+lib/experiment.py has the details.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -44,7 +50,9 @@ class Findings:
     def comparisons(self) -> pd.DataFrame:
         """The table of comparisons, with a row for each planned pair, corpus and metric."""
         tables = [self.compared(metric) for metric in self.experiment.metrics]
-        table = pd.concat(tables or [self.compared()], ignore_index=True)
+        if not tables:  # an experiment that compares nothing still needs the table's columns
+            tables = [self.compared()]
+        table = pd.concat(tables, ignore_index=True)
         table.insert(0, "experiment", self.experiment.name)
         return table
 
@@ -63,8 +71,9 @@ class Findings:
         levels = [level for level in ("variant", "corpus", "condition") if level in self.scores]
         groups = self.scores.drop(columns="seed").groupby(levels, sort=False, dropna=False)
         means = groups.mean().rename_axis(columns="metric")
-        blocks, _ = means.index.droplevel("condition").factorize()
-        return means.iloc[np.argsort(blocks, kind="stable")]  # a corpus's rows stand together
+        # Put the rows of each test set together, and keep the order in which they first appear.
+        test_set_of_row, _ = means.index.droplevel("condition").factorize()
+        return means.iloc[np.argsort(test_set_of_row, kind="stable")]
 
     @cached_property
     def counts(self) -> pd.DataFrame:
@@ -111,7 +120,7 @@ class Findings:
         """Return the comparisons of `compared` as a short table for a reader, with labels."""
         rows = self.readable(self.compared(metric, pairs))
         rows["verdict"] = [verdict_label(row) for row in rows.to_dict("records")]
-        places = [level for level in ("variant", "corpus") if rows[level].nunique() > 1]
+        varying_levels = [level for level in ("variant", "corpus") if rows[level].nunique() > 1]
         headings = {
             "score": "score",
             "against_score": "score against",
@@ -119,7 +128,7 @@ class Findings:
             "rests_on": "interval",
             "verdict": "verdict",
         }
-        rows = rows.set_index([*places, "condition", "against"])
+        rows = rows.set_index([*varying_levels, "condition", "against"])
         return tidy(rows[list(headings)].rename(columns=headings))
 
     def in_words(self, first: str, second: str, metric: str | None = None) -> list[str]:
@@ -147,7 +156,10 @@ class Findings:
 
     @cached_property
     def _counts_by_test_set(self) -> dict[tuple[str, str], pd.DataFrame]:
-        """The counts of the compared outcomes, by variant and corpus."""
+        """The counts of the compared outcomes, by variant and corpus.
+
+        Runs on one corpus are refused unless they all read the same edition (copy) of its files.
+        """
         tables = defaultdict(list)
         editions: dict[tuple[str, str], list[str]] = {}
         for run, outcomes in zip(self.runs, self._outcomes, strict=True):
@@ -157,9 +169,10 @@ class Findings:
                 corpus = outcome.labels["corpus"]
                 variant = outcome.labels.get("variant", "")
                 tables[variant, corpus].append(labelled(outcome.labels, outcome.counts))
-                for data, files in run.editions.items():
-                    if editions.setdefault((corpus, data), files) != files:
-                        raise self._mixed_editions_error(data)
+                for dataset_name, files in run.editions.items():
+                    first_files = editions.setdefault((corpus, dataset_name), files)
+                    if files != first_files:
+                        raise self._mixed_editions_error(dataset_name)
         return {
             test_set: pd.concat(parts, join="inner", ignore_index=True)
             for test_set, parts in tables.items()
@@ -176,13 +189,14 @@ class Findings:
     @property
     def _family_size(self) -> int:
         """The number of comparisons that the corrected intervals allow for."""
-        test_sets = len(self._counts_by_test_set)
+        pair_count = len(self.experiment.pairs)
         if self.experiment.family_per_corpus:
-            test_sets = len({variant for variant, _ in self._counts_by_test_set})
-        return len(self.experiment.pairs) * test_sets
+            variants = {variant for variant, _ in self._counts_by_test_set}
+            return pair_count * len(variants)
+        return pair_count * len(self._counts_by_test_set)
 
-    def _mixed_editions_error(self, data: str) -> InputError:
-        cause = f"its runs were trained on two editions of {data}, and do not compare"
+    def _mixed_editions_error(self, dataset_name: str) -> InputError:
+        cause = f"its runs were trained on two editions of {dataset_name}, and do not compare"
         remedy = "delete its older records in results/runs/, or run `make retrain`"
         return InputError(f"{self.experiment.name}: {cause}; {remedy}")
 
@@ -198,13 +212,16 @@ class Findings:
         return gains
 
     def _all_scores(self, run: Run, outcome: Outcome) -> dict[str, float]:
-        """Return an outcome's scores, and those on the sentences that it marks as `unseen`."""
+        """Return an outcome's scores, and those on the test rows that it marks as `unseen`.
+
+        A pair of paraphrases is unseen if neither of its questions is in the training data.
+        """
         scores = dict(outcome.scores)
         if "validation" in scores:
             scores[self.experiment.validation] = scores.pop("validation")
         counts = outcome.counts
         if run.job in self.experiment.jobs and counts is not None and "unseen" in counts:
-            unseen_sums = counts[counts["unseen"] == 1].sum()  # pairs with no question in training
+            unseen_sums = counts[counts["unseen"] == 1].sum()
             for name, value in self.experiment.scorer(unseen_sums).items():
                 scores[f"{name}_unseen"] = value
         return scores

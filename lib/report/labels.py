@@ -177,7 +177,7 @@ EXPERIMENTS = {
 
 
 def condition(name: str, experiment: str = "") -> str:
-    """Return a condition's label. `experiment` decides where two use the same name."""
+    """Return a condition's label. A few names have another label in one `experiment`."""
     if dose := re.fullmatch(r"oracle_([\d.]+)_flipped", name):
         return f"oracle with {dose[1]}% flipped"
     return _label(name, CONDITIONS | CONDITIONS_BY_EXPERIMENT.get(experiment, {}))

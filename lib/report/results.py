@@ -23,8 +23,8 @@ from lib.training.store import Run
 class Results:
     """A notebook's access to its pipeline and to its folder of results.
 
-    A notebook runs the same lines for a reader and as a stage of the pipeline. What it keeps goes
-    to a scratch folder, and only a stage that has succeeded moves that into results/.
+    A notebook runs the same lines whether a person runs it by hand or DVC runs it as a stage. What
+    it keeps goes to a scratch folder, and only a stage that has succeeded moves that into results/.
 
     Args:
         folder: The pipeline's folder, such as "." or "pipelines/demo".
@@ -42,20 +42,20 @@ class Results:
             self.pipeline.results("runs", stage).mkdir(parents=True, exist_ok=True)
 
     def prepare(self, prepare: Callable[[Preparation], object]) -> None:
-        """In a stage, call `prepare` to read corpora into data/prepared/. A reader skips this."""
+        """In a stage, call the given function to fill data/prepared/. Otherwise do nothing."""
         if self.pipeline.stage:
             preparation = Preparation(self.pipeline)
             prepare(preparation)
             preparation.link_sources(self.stage)
 
     def has_text(self, needed: Iterable[Run | ListedDataset]) -> bool:
-        """Tell whether these corpora, or these runs' corpora, are here in the recorded edition."""
+        """Tell whether this machine has the very text that these runs or corpora were made from."""
         return all(run_or_corpus.has_recorded_edition() for run_or_corpus in needed)
 
     def findings(self, experiment: Experiment, counts: bool = True) -> Findings:
-        """Return an experiment's findings, and keep its tables of scores and of comparisons.
+        """Return an experiment's findings, and keep its table of scores.
 
-        With `counts`, the counts of every test sentence are kept too.
+        A stage also keeps the comparisons and, with `counts`, the counts of every test sentence.
         """
         findings = Findings(self.pipeline, experiment)
         self.keep("metrics.csv", findings.metrics)
@@ -98,11 +98,13 @@ class Results:
         return read_result(self._path(name))
 
     def _path(self, name: str) -> Path:
+        """Return the path of a file that was just kept, or else of the one in results/."""
         if name in self._kept:
             return self.output / name
         committed = self.pipeline.results(self.stage, name)
         if not committed.exists():
             raise InputError(self.pipeline.missing(committed, self.stage))
-        if self.pipeline.stage:  # its folder replaces the old one, so it must have this file too
+        # A stage's scratch folder will replace the one in results/, so it needs this file too.
+        if self.pipeline.stage:
             shutil.copyfile(committed, self.output / name)
         return committed

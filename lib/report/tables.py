@@ -1,4 +1,4 @@
-"""Tables of runs and of the papers' figures, and the files that they are kept in."""
+"""Tables of runs and of the papers' scores, and the files that they are kept in."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -73,14 +73,14 @@ def as_metrics(experiment: str, scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def published(experiment: str) -> pd.DataFrame:
-    """Return a paper's own figures, with a row for each corpus and condition.
+    """Return a paper's own scores, with a row for each corpus and condition.
 
-    published.csv cites the source of each figure.
+    published.csv cites the source of each number.
     """
     all_figures = read_result(Path(__file__).with_name("published.csv"))
     figures = all_figures[all_figures["experiment"] == experiment]
     table = figures.pivot_table("value", ["corpus", "condition"], "metric", sort=False)
-    if experiment == "compression":  # Sood et al.'s also stand beside our smaller `google`
+    if experiment == "compression":  # repeat their scores for our smaller corpus, `google`
         return pd.concat([table, table.rename(index={"google_200k": "google"})])
     if experiment == "multitask":  # Klerke et al. do not define their F1, and it may be an accuracy
         return table.assign(accuracy=table["f1"])

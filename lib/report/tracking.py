@@ -1,7 +1,7 @@
 """The files that DVC compares between experiments: a stage's main scores and learning curves.
 
 They are results/scores/STAGE.json and results/curves/STAGE.csv, which dvc.yaml declares as the
-stage's `metrics` and `plots`.
+stage's `metrics` and `plots`. `summary` gives the contents of results/summary.json.
 """
 
 import json
@@ -17,13 +17,13 @@ from lib.report.tables import write_table
 from lib.training.jobs import Job
 from lib.training.store import Store
 
-# An experiment's own `metrics` are always tracked. These are the main scores of the models that
-# have none of those among their scores: the models of gaze, and the pretrained paraphraser.
+# These scores are tracked besides an experiment's own `metrics`. Without them, the models of gaze
+# and the pretrained paraphraser would have no tracked score.
 OTHER_METRICS = ["jsd", "word_rho", "ms_rho", "order", "time", "validation_bleu"]
 
 
 def track(findings: Findings, conditions: Collection[str] | None = None) -> None:
-    """Add an experiment to the scores and the curves of the running stage. A reader skips this.
+    """Add an experiment to the scores and the curves of the running stage, if there is one.
 
     Args:
         findings: The experiment's findings.

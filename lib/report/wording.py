@@ -19,6 +19,7 @@ def tidy(table: pd.DataFrame, digits: int = 2) -> pd.DataFrame:
     """Return a table of text for display, with numbers rounded to `digits` decimals.
 
     A missing value becomes a dash, a zero has no minus sign, and 45000000.0 becomes "45 M".
+    The condition `oracle` is labelled as a positive control.
     """
     numbered = table.reset_index(drop=True)  # the index may repeat a label
     texts = numbered.apply(_column_as_text, digits=digits)

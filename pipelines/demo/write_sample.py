@@ -2,7 +2,7 @@
 
 Its phrases are model-written and are combined at random. Its gaze is simulated by E-Z Reader.
 
-The labels are made so that the scores fall into clear steps. Most labels follow from the words,
+The labels are made so that better models score clearly higher. Most labels follow from the words,
 so any trained model beats the trivial one. Some follow a cue that the small models can hardly see,
 so a rule that points to the cue gains. The rest are drawn by chance, so no model is always right.
 """
@@ -17,6 +17,8 @@ from gazenlp import scan_paths, trials
 FOLDER = Path(__file__).parent / "data" / "own"
 
 # The phrases of the news give each word as word:category, with these short names of the supertags.
+# A supertag is a word's category in combinatory categorial grammar. A punctuation mark is its own
+# category, as in ",:,".
 CATEGORIES = {
     "d": "NP/N",
     "a": "N/N",
@@ -192,7 +194,10 @@ def write_compressions(generator: random.Random) -> None:
 
 
 def write_supertags(generator: random.Random) -> None:
-    """Write tagged sentences, a line each, with every token as token|X|supertag."""
+    """Write tagged sentences, a line each, with every token as token|X|supertag.
+
+    The X stands in for the part of speech.
+    """
     lines = []
     for _ in range(80):
         lines.append(" ".join(f"{token}|X|{tag}" for token, tag in news_sentence(generator)))
@@ -200,7 +205,7 @@ def write_supertags(generator: random.Random) -> None:
 
 
 def write_paraphrases(generator: random.Random) -> None:
-    """Write each pattern of question about each goal, with one of its two paraphrases."""
+    """Write each pattern of question about each topic, with one of its two paraphrases."""
     topics = [goal.strip() + setting for goal in GOALS for setting in SETTINGS]
     questions = [(pattern, topic) for topic in topics for pattern in PARAPHRASES]
     generator.shuffle(questions)
