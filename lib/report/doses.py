@@ -29,7 +29,12 @@ def auc_reaching(gain: float, aucs: pd.Series, gains: pd.Series) -> float:
 
     The AUCs must be in rising order. Between two of them, the curve is a straight line.
     """
-    return float(np.interp(gain, gains.cummax(), aucs, right=np.nan))
+    reaching = np.flatnonzero(gains >= gain)
+    if not reaching.size:
+        return np.nan
+    first = reaching[0]
+    segment = slice(max(first - 1, 0), first + 1)  # from the point before it, if there is one
+    return float(np.interp(gain, gains.iloc[segment], aucs.iloc[segment]))
 
 
 def needed_aucs(findings: Findings) -> pd.DataFrame:

@@ -121,6 +121,8 @@ def test_the_needed_auc_is_where_a_curve_first_reaches_the_gain():
     gains = pd.Series([0.0, 2.0, 1.0, 4.0])
     assert doses.auc_reaching(1.0, aucs, gains) == pytest.approx(0.55)
     assert pd.isna(doses.auc_reaching(5.0, aucs, gains))
+    with_a_dip = pd.Series([2.0, 0.0, 4.0])
+    assert doses.auc_reaching(3.0, pd.Series([0.5, 0.6, 0.7]), with_a_dip) == pytest.approx(0.675)
 
 
 def test_a_reader_sees_their_own_table_and_leaves_the_studys(write):
