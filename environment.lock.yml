@@ -59,6 +59,7 @@ dependencies:
   - comm=0.2.3=pyhe01879c_0
   - confection=1.3.3=pyhc455866_0
   - configobj=5.0.9=pyhd8ed1ab_1
+  - conllu=6.0.0=pyhd8ed1ab_1
   - contourpy=1.4.0=py312h9be0db6_1
   - cpython=3.12.15=py312hd8ed1ab_2
   - cryptography=50.0.2=py311hc91d8b8_0
@@ -88,6 +89,7 @@ dependencies:
   - epoxy=1.5.10=hb03c661_2
   - et_xmlfile=2.0.0=pyhd8ed1ab_1
   - exceptiongroup=1.3.1=pyhd8ed1ab_0
+  - execnet=2.1.2=pyhd8ed1ab_0
   - executing=2.3.0=pyhd8ed1ab_0
   - filelock=4.2.0=pyhd8ed1ab_0
   - flatten-dict=0.4.2=pyhd8ed1ab_1
@@ -323,6 +325,7 @@ dependencies:
   - pyparsing=3.3.3=pyh5ded981_0
   - pysocks=1.7.1=pyha55dd90_7
   - pytest=9.1.1=pyhc364b38_2
+  - pytest-xdist=3.8.0=pyhd8ed1ab_0
   - python=3.12.15=h5f976f7_2_cpython
   - python-abi3=3.12=he1d15d4_3
   - python-calamine=0.6.1=py312h0ccc70a_0
@@ -458,3 +461,6 @@ dependencies:
   - zipp=4.1.1=pyh5ded981_0
   - zlib-ng=2.3.3=hce19668_1
   - zstd=1.5.7=hb78ec9c_7
+  - pip:
+      - grimp==3.21
+      - import-linter==2.18

@@ -99,7 +99,7 @@ def test_a_corpus_that_cannot_be_had_stops_only_what_needs_it(pipeline, write, m
     preparation.vectors = {}
     assert list(preparation.prepare("compression")) == ["small"]  # there is no file `large`
     preparation.link_sources("corpora")
-    assert "only what must be trained on it will stop" in capfd.readouterr().err
+    assert "Only the runs that must be trained on it" in capfd.readouterr().err
     assert [link.resolve() for link in (built.folder / SOURCE_LINKS / "corpora").iterdir()] == [
         source
     ]
