@@ -27,8 +27,7 @@ TIMEOUT_SECONDS = 240  # long enough for a busy machine
 
 def until(condition: Callable[[], Any]) -> Any:
     """Call a function until it returns something true, and return that."""
-    half_written_json = [ValueError]
-    waiting = WebDriverWait(None, TIMEOUT_SECONDS, 0.2, ignored_exceptions=half_written_json)
+    waiting = WebDriverWait(None, TIMEOUT_SECONDS, poll_frequency=0.2)
     return waiting.until(lambda _: condition())
 
 

@@ -49,7 +49,7 @@ def candidates(pipeline: Pipeline, model: str) -> list[Job]:
     return [job for job in jobs if job.labels["corpus"] == first_corpus]
 
 
-def finished_runs(pipeline: Pipeline, model: str) -> list[Run]:
+def candidate_runs(pipeline: Pipeline, model: str) -> list[Run]:
     """Return the runs of the candidates that are finished.
 
     If there are none, all candidates are trained first, unless their follow-up has `skip: true`.
@@ -57,7 +57,7 @@ def finished_runs(pipeline: Pipeline, model: str) -> list[Run]:
     jobs = candidates(pipeline, model)
     if not jobs:
         raise InputError(f"params.yaml has no `backbones` for {model}")
-    finished_jobs = [job for job in jobs if pipeline.store.finished_records(job)]
+    finished_jobs = pipeline.store.finished(jobs)
     if not finished_jobs and jobs[0].experiment in follow_ups.skipped_names(pipeline):
         remedy = f"`python -m lib.study train {jobs[0].name}` trains one"
         raise InputError(f"no run for {model} is finished; {remedy}")
@@ -86,7 +86,7 @@ def ship(pipeline: Pipeline, model: str, target: Path) -> None:
         (run,) = pipeline.run([job])
         shutil.copyfile(run.checkpoint, target)
     else:
-        copy_best_in_16_bits(finished_runs(pipeline, model), target)
+        copy_best_in_16_bits(candidate_runs(pipeline, model), target)
 
 
 def trained_reading_time(pipeline: Pipeline) -> Path | None:

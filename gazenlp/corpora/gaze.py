@@ -11,7 +11,8 @@ import pandas as pd
 from gazenlp.text.sentences import check_limits, split_sentences, tokenize, tokens_of
 from gazenlp.text.vectors import Row
 
-_INCOMPLETE = "sentences of a trial in which a word has no time (the other words count in the mean)"
+# One of the reasons under which a corpus's manifest counts what was left out.
+INCOMPLETE = "sentences of a trial in which a word has no time (the other words count in the mean)"
 
 
 def sentence_rows(gaze: pd.DataFrame, file: object, left_out: Counter[str]) -> Iterator[Row]:
@@ -34,7 +35,7 @@ def sentence_rows(gaze: pd.DataFrame, file: object, left_out: Counter[str]) -> I
             left_out["sentences never fixated, or with a word of unknown time"] += 1
             continue
         readers_times = {measure: by_reader(table) for measure, table in times.items()}
-        left_out[_INCOMPLETE] += len(times["total"]) - len(readers_times["total"])
+        left_out[INCOMPLETE] += len(times["total"]) - len(readers_times["total"])
         row = {"document": text_id, "words": words, "ms": mean_ms}
         yield row | timed_tokens(words, mean_ms) | readers_times
 

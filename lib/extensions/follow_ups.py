@@ -178,7 +178,7 @@ def finished_runs(pipeline: Pipeline, name: str) -> list[Run]:
     follow_up = settings_by_name(pipeline).get(name)
     if follow_up is None or not _has_corpus(pipeline, follow_up):
         return []
-    finished_jobs = [job for job in jobs_of(pipeline, name) if pipeline.store.finished_records(job)]
+    finished_jobs = pipeline.store.finished(jobs_of(pipeline, name))
     return pipeline.run(finished_jobs)
 
 

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from gazenlp.corpora.gaze import INCOMPLETE
+
 Table = TypeVar("Table", pd.DataFrame, pd.Series)
 
 CONDITIONS = {
@@ -178,9 +180,8 @@ EXPERIMENTS = {
 _INCOMPLETE_SENTENCES = "one reader's sentences in which the time of a word is missing"
 # The reasons under which a corpus's manifest counts what was left out.
 LEFT_OUT = {
-    "sentences of a trial in which a word has no time (the other words count in the mean)": (
-        _INCOMPLETE_SENTENCES
-    ),
+    INCOMPLETE: _INCOMPLETE_SENTENCES,
+    # A stored manifest, such as results/data/gaze/geco.json, may word the same reason like this.
     "readings of a sentence with a word of unknown time (they count only in the mean)": (
         _INCOMPLETE_SENTENCES
     ),

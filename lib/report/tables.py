@@ -24,6 +24,7 @@ def labelled(labels: Mapping[str, Any], rows: Any) -> pd.DataFrame:
     """
     table = pd.DataFrame(rows)
     all_labels = dict.fromkeys(LABELS) | dict(labels)
+    # Casting one row and repeating it is much faster than casting a column of a long table.
     label_row = pd.DataFrame([all_labels]).astype({"seed": "Int64"})
     label_columns = label_row.loc[label_row.index.repeat(len(table))].set_axis(table.index)
     return label_columns.join(table)

@@ -29,12 +29,8 @@ class KeptShares(NamedTuple):
 
     marked: float
     others: float
+    lead: float  # by how many percentage points the marked words are kept more often
     lead_interval: tuple[float, float]  # 95%, over the choice of sentences
-
-    @property
-    def lead(self) -> float:
-        """By how many percentage points the marked words are kept more often."""
-        return 100 * (self.marked - self.others)
 
     @property
     def follows_marks(self) -> bool:
@@ -72,7 +68,7 @@ def kept_shares(model: str) -> KeptShares:
     one_run = counts.assign(corpus="sentences", condition=model, seed=0)
     (lead,) = bootstrap(one_run, _shares, "lead", RESAMPLES).values()
     shares = _shares(counts.sum())
-    return KeptShares(shares["marked"], shares["others"], lead.interval())
+    return KeptShares(**shares, lead_interval=lead.interval())
 
 
 def _shares(counts: Mapping[str, Any]) -> dict[str, Any]:

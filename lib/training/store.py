@@ -122,6 +122,10 @@ class Store:
                 possible_jobs.append(job)
         return possible_jobs
 
+    def finished(self, jobs: Iterable[Job]) -> list[Job]:
+        """Return the jobs that have a record, and so need no training."""
+        return [job for job in jobs if self.finished_records(job)]
+
     def plan(self, jobs: Iterable[Job], checkpoints: bool = False) -> Plan:
         """Return the jobs that must be trained, each after the jobs that it starts from.
 

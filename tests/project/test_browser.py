@@ -77,7 +77,8 @@ def address(course, tmp_path_factory):
         try:
             info_file = home / f"jpserver-{server.pid}.json"
             until(info_file.exists)
-            info = until(lambda: json.loads(info_file.read_text()))
+            until(lambda: info_file.read_text().endswith("}"))  # it is written in several parts
+            info = json.loads(info_file.read_text())
             yield f"{info['url']}lab/tree/notebooks/{{}}?reset&token={info['token']}"
         finally:
             server.terminate()
