@@ -293,14 +293,14 @@ follow_ups:  # docs/methods.md has the plan
       training: {epochs: 3, patience: 3, batch_size: 32, batch_tokens: 2048, learning_rate: 4.0e-4, schedule: one_cycle, clip: 1.0}
     test_reliance: true
   paper_paraphraser:
-    skip: true  # until `training` is tuned and all its runs are finished
+    skip: true  # until all its runs are finished
     task: paraphrase
     corpus: quora_50k
     conditions: [no_fixation, ours, shuffled]
     seeds: [0, 1, 2]
     pairs: [[ours, no_fixation], [ours, shuffled]]
     model: {form: paper, tuned_words: null}
-    training: {epochs: 3, patience: 3, batch_size: 64, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
+    training: {epochs: 6, patience: 3, batch_size: 64, batch_tokens: 2048, learning_rate: 2.5e-3, schedule: one_cycle, clip: 1.0}
   single_task:
     task: multitask
     corpus: google
