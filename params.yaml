@@ -293,7 +293,6 @@ follow_ups:  # docs/methods.md has the plan
       training: {epochs: 3, patience: 3, batch_size: 32, batch_tokens: 2048, learning_rate: 4.0e-4, schedule: one_cycle, clip: 1.0}
     test_reliance: true
   paper_paraphraser:
-    skip: true  # until all its runs are finished
     task: paraphrase
     corpus: quora_50k
     conditions: [no_fixation, ours, shuffled]
@@ -308,7 +307,6 @@ follow_ups:  # docs/methods.md has the plan
     seeds: [0, 1, 2, 3, 4, 5, 6, 7]
     pairs: [[cascaded_first_pass, compression_only], [compression_only, baseline]]
   one_layer:
-    skip: true  # until all its runs are finished
     task: compression
     corpus: google_200k
     conditions: [one_layer, baseline, no_fixation]

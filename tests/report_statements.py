@@ -15,7 +15,7 @@ from lib.metrics.comparisons import MARGIN
 from lib.report.tables import published, read_result
 
 NUMBER_WORDS = "none one two three four five six seven eight nine ten eleven twelve".split()
-UNFINISHED = {"paper_model", "paper_paraphraser", "one_layer", "full_width"}
+UNFINISHED = {"paper_model", "full_width"}
 BROADCAST = ["broadcast_1", "broadcast_2", "broadcast_3"]
 CASCADE = "cascaded_first_pass"
 
@@ -42,6 +42,16 @@ class Study:
     def headline(self, task):
         """Return the first row of the headline figure for a task, whichever experiment that is."""
         return select(self.gains, task=task, is_headline=True).iloc[0]
+
+    @property
+    def gains_of_our_variants(self):
+        """The rows of `gains` for our compressor and our variant of the paraphraser."""
+        sood_gains = self.gains[self.gains["task"] != "multitask"]
+        return sood_gains[sood_gains["experiment"] != "paper_paraphraser"]
+
+    def gain(self, experiment):
+        """Return an experiment's first row of `gains`. That of `paraphrase` is our variant."""
+        return select(self.gains, experiment=experiment).iloc[0]
 
     def pairs(self, experiment, condition, against, **labels):
         """Return a planned comparison on each corpus, under each metric."""
@@ -137,10 +147,18 @@ def sentiment_tests(study):
 
 
 def findings_on_both_pages(study):
-    sood_gains = study.gains[study.gains["task"] != "multitask"]
-    has_no_gain = is_no_gain(study.headline("compression"))
-    has_no_gain &= is_no_gain(study.headline("paraphrase"))
-    yield only_if(has_no_gain and not is_clear(sood_gains).any(), "gaze gives no gain")
+    has_no_gain = is_no_gain(study.headline("compression")) and is_no_gain(study.gain("paraphrase"))
+    yield only_if(
+        has_no_gain and not is_clear(study.gains_of_our_variants).any(),
+        "gaze gives no gain in compression or in our variant of their paraphraser",
+    )
+    theirs = study.gain("paper_paraphraser")
+    yield only_if(
+        is_open(theirs) and abs(theirs["difference"] - theirs["published"]) < MARGIN,
+        "The paraphraser as they describe it leaves the question open. With gaze it gains "
+        f"{theirs['difference']:.1f} points, about as published, but that may be chance, and a "
+        f"control with shuffled gaze gains {theirs['control']:.1f}.",
+    )
 
     oracle = study.pair("compression", "oracle", "uniform")
     yield f"in place of gaze, it gains {oracle['difference']:.0f} points out of 100"
@@ -168,7 +186,7 @@ def training_pairs(study, corpus):
     return f"{round(size, -3):,}"
 
 
-def four_are_unfinished(study):
+def count_of_unfinished(study):
     count = NUMBER_WORDS[len(study.unfinished)].capitalize()
     statement = f"{count} experiments are planned and not finished"
     return only_if(study.unfinished == UNFINISHED, statement)
@@ -184,7 +202,7 @@ def readme(study):
         f"gaze helps in {helps} tests and does not help in {does_not_help}, and {cannot_tell} "
         "cannot tell. In none does it clearly add to word length and frequency.",
     )
-    yield four_are_unfinished(study)
+    yield count_of_unfinished(study)
     yield f"test on the paper's {training_pairs(study, 'google_200k')} training pairs"
     yield only_if(
         is_no_gain(study.pair("no_bypass", "ours", "no_fixation")),
@@ -208,12 +226,15 @@ def report(study):
     yield from summary(study)
     yield from method(study)
     yield from soods_gains(study)
+    yield from their_paraphraser(study)
+    yield from our_paraphraser(study)
     yield from soods_ablations(study)
     yield from soods_saliency_model(study)
     yield from earlier_systems(study)
     yield from klerkes_gains(study)
     yield from klerkes_cause(study)
     yield from explanations_for_sood(study)
+    yield from size_of_soods_baseline(study)
     yield from explanations_for_klerke(study)
     yield from evidence_in_favour(study)
     yield from audit_of_other_tasks(study)
@@ -223,8 +244,8 @@ def report(study):
 def summary(study):
     yield only_if(neither_claim_holds(study), "Neither paper's claim for gaze is confirmed.")
     yield only_if(neither_claim_holds(study), "gaze gave neither method a clear gain of its own")
-    headlines = study.headline("compression"), study.headline("paraphrase")
-    yield only_if(all(map(is_ruled_out, headlines)), "the published gains are ruled out for our")
+    our_variants = study.headline("compression"), study.gain("paraphrase")
+    yield only_if(all(map(is_ruled_out, our_variants)), "there the published gains are ruled out")
 
     distances = []
     for task in ("compression", "multitask"):
@@ -261,41 +282,92 @@ def method(study):
     yield "Each 95% interval"
     yield "is clear if its interval lies above 0, and a published gain is ruled out if"
     yield f"is negligible if its plain 90% interval lies within {MARGIN} points of 0."
-    yield "Where none of these holds, it is too small to tell."
+    yield "Where none of these holds, it is too small to tell from chance."
     yield "no gain where the published gain is ruled out and our own difference is below 0."
     yield "negligible takes its place where both hold."
 
 
+def start_of_claim(claim, row):
+    """Return a row of Table 1, up to the cell that has the control."""
+    return f"{claim} | {signed(row['published'], 1)} | {with_interval(row)} | "
+
+
 def soods_gains(study):
     rows = select(study.gains[study.gains["task"] != "multitask"], is_headline=True)
+    compression = select(rows, task="compression")
     includes_zero = (rows["low_corrected"] < 0) & (rows["high_corrected"] > 0)
     yield only_if(
-        (includes_zero & is_ruled_out(rows)).all(),
-        "each of our intervals includes 0 and stops short of the published gain",
+        includes_zero.all()
+        and is_ruled_out(compression).all()
+        and not is_ruled_out(study.headline("paraphrase")),
+        "each of our intervals with gaze includes 0. Those for compression stop short of the "
+        "published gain, and that for their paraphraser includes it.",
     )
-    for task, metric in ("compression", "F1"), ("paraphrase", "BLEU"):
-        row = study.headline(task)
-        controlled = select(rows, task=task).dropna(subset="control").iloc[0]
-        asterisk = "*" if controlled["corpus"] != row["corpus"] else ""
-        yield only_if(
-            is_no_gain(row),
-            f"Gaze improves {task} ({metric}) | {signed(row['published'], 1)} | "
-            f"{with_interval(row)} | shuffled gaze: {signed(controlled['control'])}{asterisk} | "
-            "No gain; the published gain is ruled out |",
-        )
 
+    row = study.headline("compression")
+    controlled = compression.dropna(subset="control").iloc[0]
+    asterisk = "*" if controlled["corpus"] != row["corpus"] else ""
+    yield only_if(
+        is_no_gain(row),
+        start_of_claim("Gaze improves compression (F1)", row)
+        + f"shuffled gaze: {signed(controlled['control'])}{asterisk} | "
+        "No gain; the published gain is ruled out |",
+    )
+
+
+def their_paraphraser(study):
+    row = study.gain("paper_paraphraser")
+    yield only_if(
+        is_open(row) and not is_ruled_out(row),
+        start_of_claim("Gaze improves their paraphraser (BLEU)", row)
+        + f"shuffled gaze: {signed(row['control'])} | "
+        "Too small to tell: the interval includes 0 and the published gain |",
+    )
+    paper = published("paraphrase").loc["quora_50k", "bleu"]
+    yield (
+        f"It scores {row['against_score']:.1f} BLEU without gaze and {row['score']:.1f} with it, "
+        f"where they report {paper['no_fixation']:.1f} and {paper['ours']:.1f}."
+    )
+    with_gaze = study.scores("paper_paraphraser", "ours", "bleu")
+    without_gaze = study.scores("paper_paraphraser", "no_fixation", "bleu")
+    yield only_if(
+        (with_gaze > without_gaze).all() and not is_clear(row),
+        f"Gaze leads in each of the {NUMBER_WORDS[row['seeds']]} seeds, but by so varied an amount "
+        "that the interval includes 0.",
+    )
+    low, high = signed(row["control_low"]), signed(row["control_high"])
+    yield f"Shuffled gaze gains {signed(row['control'])} [{low}, {high}] too,"
+    lead = study.pair("paper_paraphraser", "ours", "shuffled")
+    yield only_if(is_open(lead), f"leads shuffled gaze by {with_interval(lead)}, so we cannot tell")
+
+    copying = study.difference("paper_paraphraser", "ours", "no_fixation", "self_bleu", "quora_50k")
+    penalised = study.pair("paper_paraphraser", "ours", "no_fixation", metric="ibleu")
+    yield only_if(copying > 0, "The model with gaze also copies more of the question")
+    yield f"(iBLEU), its gain is {with_interval(penalised)}."
+
+
+def our_paraphraser(study):
+    row = study.gain("paraphrase")
+    yield only_if(
+        is_no_gain(row),
+        start_of_claim("Gaze improves our variant of it (BLEU)", row)
+        + f"shuffled gaze: {signed(row['control'])} | No gain; the published gain is ruled out |",
+    )
     fixed = study.pair("paraphrase", "frozen", "no_fixation")
-    yield only_if(fixed["verdict"] == "harms", f"a loss in paraphrase, of {with_interval(fixed)}")
+    is_loss = fixed["verdict"] == "harms"
+    yield only_if(is_loss, f"a loss in that variant, of {with_interval(fixed)}")
     shuffled = study.pair("paraphrase", "frozen", "shuffled")
     is_unclear_lead = shuffled["difference"] > 0 and not is_clear(shuffled)
     yield only_if(is_unclear_lead, "lowers the score further, though not clearly")
 
-    row = study.headline("paraphrase")
+    scores = ["score", "against_score"]
+    theirs = study.gain("paper_paraphraser")
     copying = study.score("paraphrase", "copy", "bleu")
     yield only_if(
-        copying > max(row["score"], row["against_score"]),
-        f"with gaze ({row['score']:.1f} BLEU) and without ({row['against_score']:.1f}), "
-        f"score below simply copying the question ({copying:.1f})",
+        (row[scores] > theirs[scores]).all() and copying > row[scores].max(),
+        f"higher than their paraphraser, with gaze ({row['score']:.1f} BLEU) and without "
+        f"({row['against_score']:.1f}), but simply copying the question scores higher still "
+        f"({copying:.1f})",
     )
 
 
@@ -318,7 +390,7 @@ def soods_ablations(study):
         f1 = study.pair(experiment, "ours", against)
         bleu = study.pair("paraphrase", "ours", against)
         compression_row = row_of_table(f"{words}, in compression (F1)", f1)
-        paraphrase_row = row_of_table("The same in paraphrase (BLEU)", bleu)
+        paraphrase_row = row_of_table("The same in our variant of the paraphraser (BLEU)", bleu)
         yield f"{compression_row} | {paraphrase_row}"
 
 
@@ -437,18 +509,19 @@ def explanations_for_sood(study):
     penalised = study.difference("paraphrase", "no_fixation", "baseline", "ibleu", "quora_50k")
     yield only_if(penalised < attention / 2, f"adds {attention:.1f} BLEU, largely by copying more")
 
-    rows = study.gains[study.gains["task"] != "multitask"]
+    rows = study.gains_of_our_variants
     never_returns = is_ruled_out(rows).all() and not is_clear(rows).any()
     yield only_if(
-        never_returns, "No single change of setting brings Sood et al.'s gain back (shown)."
+        never_returns,
+        "No single change of setting brings Sood et al.'s gain back in our variants (shown).",
     )
     yield only_if(
         never_returns,
-        f"no clear gain in any of these models' {NUMBER_WORDS[len(rows)]} settings in Table 2, "
+        f"no clear gain in any of our variants' {NUMBER_WORDS[len(rows)]} settings in Table 2, "
         "and the published gain is ruled out in each",
     )
-    longer = select(study.gains, experiment="long_paraphrase").iloc[0]
-    usual = select(study.gains, experiment="paraphrase").iloc[0]
+    longer = study.gain("long_paraphrase")
+    usual = study.gain("paraphrase")
     is_lower = longer["score"] < usual["score"] and longer["against_score"] < usual["against_score"]
     yield only_if(is_lower, "and scores lower with and without gaze.")
     yield "Since saliency sums to 1, it also shrinks every attention score"
@@ -464,11 +537,21 @@ def explanations_for_sood(study):
     yield f"needs an AUC of {needed['auc']:.2f}, with a plain interval of"
     yield f"[{needed['low']:.2f}, {needed['high']:.2f}], to give the published gain"
 
-    row = study.pair("large_corpus", "no_fixation", "baseline")
+
+def size_of_soods_baseline(study):
+    same_size = study.pair("large_corpus", "no_fixation", "baseline")
+    over_one_layer = study.pair("one_layer", "no_fixation", "one_layer")
+    by_layers = study.pair("one_layer", "baseline", "one_layer")
     millions = published("compression").loc["google_200k", "parameters"] / 1e6
-    yield "may be weak because it is small (hypothesis)."
-    yield f"scores {row['published']:.1f} F1 above their baseline without attention."
-    yield f"Our difference is {with_interval(row)}."
+    layers = NUMBER_WORDS[study.params["compression"]["model"]["layers"]]
+    yield only_if(is_clear(by_layers), "may be weak because it is small (partly shown).")
+    yield f"scores {same_size['published']:.1f} F1 above their baseline without attention."
+    yield f"models have {layers} layers, attention adds {with_interval(same_size)}."
+    yield only_if(
+        not is_clear(over_one_layer),
+        f"a baseline of one layer by {with_interval(over_one_layer)}, which is not clear.",
+    )
+    yield only_if(is_clear(by_layers), f"{layers} layers beat one by {with_interval(by_layers)}.")
     yield f"their baseline has {millions['baseline']:.0f} million parameters"
     yield f"against {millions['no_fixation']:.0f} million"
 
@@ -483,7 +566,7 @@ def explanations_for_klerke(study):
     lead = study.pair("single_task", CASCADE, "compression_only")
     yield f"this compressor by only {with_interval(lead)}."
 
-    longer = select(study.gains, experiment="long_multitask").iloc[0]
+    longer = study.gain("long_multitask")
     epochs = study.params["follow_ups"]["long_multitask"]["training"]["epochs"]
     yield only_if(
         longer["against_score"] < study.headline("multitask")["against_score"],
@@ -547,17 +630,16 @@ def audit_of_other_tasks(study):
 def unfinished_work(study):
     """Yield the statements about what has not been run. Each fails once that run is reported."""
     large = training_pairs(study, "google_200k")
-    yield four_are_unfinished(study)
+    yield count_of_unfinished(study)
     yield f"own compressor on {large} pairs,"
     yield only_if(
-        {"paper_model", "paper_paraphraser"} <= study.unfinished,
-        "their own architectures on their amount of data are planned and not finished",
+        "paper_model" in study.unfinished,
+        "their own compressor on their amount of data are planned and not finished",
     )
     yield only_if(
-        {"paper_model", "paper_paraphraser", "full_width"} <= study.unfinished,
+        {"paper_model", "full_width"} <= study.unfinished,
         "and at their width | as above | | | Planned, and not finished |",
     )
-    yield only_if("one_layer" in study.unfinished, "its runs are planned and not finished")
 
     corpora = set(study.metrics["corpus"])
     bleu = published("paraphrase").loc["quora_100k", "bleu"]

@@ -107,7 +107,8 @@ def test_every_follow_up_is_in_the_report_unless_it_is_skipped(study, statements
         ("7 of 10", "17 of 10"),
         ("six of those wins", "five of those wins"),
         ("Not confirmed: the cascade gains", "Confirmed: the cascade gains"),
-        ("gaze gives no gain,", "gaze gives a gain,"),
+        ("gaze gives no gain in", "gaze gives a gain in"),
+        ("leaves the question open", "settles the question"),
         ("does not help (hypothesis)", "does not help (shown)"),
         ("## Conclusion", "Gaze adds 0.3 points. ## Conclusion"),
         ("## Conclusion", "Gaze wins on three corpora. ## Conclusion"),
@@ -132,7 +133,7 @@ def let_gaze_beat_a_control(study):
 
 
 def change_which_follow_ups_are_finished(study):
-    settings = study.params["follow_ups"]["one_layer"]
+    settings = study.params["follow_ups"]["full_width"]
     settings["skip"] = not settings.get("skip")
 
 
