@@ -44,10 +44,14 @@ class Study:
         return select(self.gains, task=task, is_headline=True).iloc[0]
 
     @property
+    def sood_gains(self):
+        """The rows of `gains` for Sood et al.'s two tasks."""
+        return self.gains[self.gains["task"] != "multitask"]
+
+    @property
     def gains_of_our_variants(self):
         """The rows of `gains` for our compressor and our variant of the paraphraser."""
-        sood_gains = self.gains[self.gains["task"] != "multitask"]
-        return sood_gains[sood_gains["experiment"] != "paper_paraphraser"]
+        return self.sood_gains[self.sood_gains["experiment"] != "paper_paraphraser"]
 
     def gain(self, experiment):
         """Return an experiment's first row of `gains`. That of `paraphrase` is our variant."""
@@ -176,8 +180,7 @@ def findings_on_both_pages(study):
 
 
 def neither_claim_holds(study):
-    sood_gains = study.gains[study.gains["task"] != "multitask"]
-    return not is_clear(sood_gains).any() and gaze_never_leads(study)
+    return not is_clear(study.sood_gains).any() and gaze_never_leads(study)
 
 
 def training_pairs(study, corpus):
@@ -288,12 +291,12 @@ def method(study):
 
 
 def start_of_claim(claim, row):
-    """Return a row of Table 1, up to the cell that has the control."""
-    return f"{claim} | {signed(row['published'], 1)} | {with_interval(row)} | "
+    """Return a row of Table 1, from its claim to the end of our interval."""
+    return f"{claim} | {signed(row['published'], 1)} | {with_interval(row)}"
 
 
 def soods_gains(study):
-    rows = select(study.gains[study.gains["task"] != "multitask"], is_headline=True)
+    rows = select(study.sood_gains, is_headline=True)
     compression = select(rows, task="compression")
     includes_zero = (rows["low_corrected"] < 0) & (rows["high_corrected"] > 0)
     yield only_if(
@@ -310,7 +313,7 @@ def soods_gains(study):
     yield only_if(
         is_no_gain(row),
         start_of_claim("Gaze improves compression (F1)", row)
-        + f"shuffled gaze: {signed(controlled['control'])}{asterisk} | "
+        + f" | shuffled gaze: {signed(controlled['control'])}{asterisk} | "
         "No gain; the published gain is ruled out |",
     )
 
@@ -320,7 +323,7 @@ def their_paraphraser(study):
     yield only_if(
         is_open(row) and not is_ruled_out(row),
         start_of_claim("Gaze improves their paraphraser (BLEU)", row)
-        + f"shuffled gaze: {signed(row['control'])} | "
+        + f" | shuffled gaze: {signed(row['control'])} | "
         "Too small to tell: the interval includes 0 and the published gain |",
     )
     paper = published("paraphrase").loc["quora_50k", "bleu"]
@@ -351,7 +354,8 @@ def our_paraphraser(study):
     yield only_if(
         is_no_gain(row),
         start_of_claim("Gaze improves our variant of it (BLEU)", row)
-        + f"shuffled gaze: {signed(row['control'])} | No gain; the published gain is ruled out |",
+        + f" | shuffled gaze: {signed(row['control'])} | "
+        "No gain; the published gain is ruled out |",
     )
     fixed = study.pair("paraphrase", "frozen", "no_fixation")
     is_loss = fixed["verdict"] == "harms"
@@ -377,8 +381,7 @@ def soods_ablations(study):
         verdict = "The published gain is ruled out" if is_ruled_out(row) else "Too small to tell"
         return only_if(
             is_ruled_out(row) or is_open(row),
-            f"{claim} | {signed(row['published'], 1)} | {with_interval(row)}{asterisk} | | "
-            f"{verdict} |",
+            start_of_claim(claim, row) + f"{asterisk} | | {verdict} |",
         )
 
     ablations = [
@@ -453,8 +456,8 @@ def klerkes_gains(study):
     shuffled = study.difference("multitask", "cascaded_shuffled", "baseline", "f1", "google")
     yield only_if(
         is_clear(google) and gaze_never_leads(study),
-        f"cascade on Google (F1) | {signed(google['published'], 1)} | {with_interval(google)} | "
-        f"no gaze task: {signed(google['control'])}; shuffled gaze: {signed(shuffled)} | "
+        start_of_claim("cascade on Google (F1)", google)
+        + f" | no gaze task: {signed(google['control'])}; shuffled gaze: {signed(shuffled)} | "
         "Not confirmed: the cascade gains, but not clearly more than its controls |",
     )
     broadcast = select(study.gains, experiment="multitask", metric="accuracy")
@@ -468,14 +471,14 @@ def klerkes_gains(study):
     row = study.pair("multitask", "multitask_first_pass", "baseline")
     yield only_if(
         is_open(row),
-        f"(F1) | {signed(row['published'], 1)} | {with_interval(row)} | | Too small to tell |",
+        start_of_claim("(F1)", row) + " | | Too small to tell |",
     )
     row = study.pair("multitask", CASCADE, "multitask_first_pass")
     control = study.difference("multitask", "cascaded_no_gaze", row["against"], "f1", "google")
     yield only_if(
         row["verdict"] == "reproduced",
-        f"(F1) | {signed(row['published'], 1)} | {with_interval(row)} | "
-        f"no gaze task: {signed(control)} | Reproduced, but this says nothing of gaze |",
+        start_of_claim("(F1)", row)
+        + f" | no gaze task: {signed(control)} | Reproduced, but this says nothing of gaze |",
     )
 
 
