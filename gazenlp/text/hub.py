@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from gazenlp.errors import InputError, extra
@@ -43,23 +43,19 @@ def load_pretrained(name: str, kind: str, **options: Any) -> tuple[Any, Any]:
         The tokenizer, and the model in evaluation mode.
     """
     with extra("lm"):
-        import huggingface_hub
         import torch  # noqa: F401 (transformers would load without it, and fail later)
         import transformers
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    huggingface_hub.logging.set_verbosity_error()  # it would report each attempt to connect
 
     revision = REVISIONS.get(name, "main")
     model_class = getattr(transformers, kind)
     try:
-        # Without a network, loading the configuration fails sooner than loading the model does.
-        transformers.AutoConfig.from_pretrained(name, revision=revision)
-        with _no_conversion():
+        with _quietly(), _no_conversion():
+            # Without a network, loading the configuration fails sooner than loading the model does.
+            transformers.AutoConfig.from_pretrained(name, revision=revision)
             model = model_class.from_pretrained(
                 name, revision=revision, use_safetensors=True, **options
             )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise _cannot_load(name, error) from None
 
@@ -83,6 +79,25 @@ def longest_input(model: Any, at_most: int) -> int:
     if padding_row is not None:  # RoBERTa's positions start after the row for padding
         positions -= padding_row + 1
     return min(positions, at_most)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hide the warnings and progress bars of loading, and then put the user's settings back.
+
+    They would list the weights that go unused, and each attempt to connect.
+    """
+    import huggingface_hub
+    import transformers
+
+    with ExitStack() as afterwards:
+        for logging in (transformers.logging, huggingface_hub.logging):
+            afterwards.callback(logging.set_verbosity, logging.get_verbosity())
+            logging.set_verbosity_error()
+        if transformers.logging.is_progress_bar_enabled():
+            afterwards.callback(transformers.logging.enable_progress_bar)
+            transformers.logging.disable_progress_bar()
+        yield
 
 
 @contextmanager

@@ -72,7 +72,10 @@ def surprisals(
     running_texts = [" ".join(words) for words in texts]
     if not as_typed:
         running_texts = [straighten(text) for text in running_texts]
-    encoded = tokenizer(running_texts, add_special_tokens=False, return_offsets_mapping=True)
+    # A long text is read in windows, so the tokenizer need not warn of its length.
+    encoded = tokenizer(
+        running_texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+    )
     start = _start_piece(tokenizer)
     piece_nats = _piece_surprisals([[start, *ids] for ids in encoded["input_ids"]], model)
     word_nats = [

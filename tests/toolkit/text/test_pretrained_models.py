@@ -1,11 +1,13 @@
 """Loading pretrained models, and each token's state from any kind of encoder."""
 
+import logging
 import os
 import re
 import socket
 from pathlib import Path
 from unittest.mock import Mock
 
+import huggingface_hub
 import pytest
 import tokenizers
 import torch
@@ -170,6 +172,23 @@ def test_the_hub_is_not_asked_to_convert_bin_weights(only_bin_weights, monkeypat
     # Left to itself, transformers does ask.
     with pytest.raises(OSError, match="a conversion was requested"):
         transformers.AutoModel.from_pretrained("example/model", use_safetensors=True)
+
+
+def test_loading_is_quiet_and_leaves_the_users_logging_as_it_was(tmp_path, caplog, capsys):
+    folder = save_encoder(tmp_path, "bert")
+    for library in ("transformers", "huggingface_hub"):
+        caplog.set_level(logging.INFO, library)
+    transformers.logging.enable_progress_bar()
+    capsys.readouterr()
+
+    load_pretrained(folder, "AutoModel")
+    with pytest.raises(InputError):
+        load_pretrained(str(tmp_path / "missing"), "AutoModel")
+
+    assert capsys.readouterr().err == ""
+    assert transformers.logging.get_verbosity() == logging.INFO
+    assert huggingface_hub.logging.get_verbosity() == logging.INFO
+    assert transformers.logging.is_progress_bar_enabled()
 
 
 def test_each_model_that_the_study_names_is_loaded_at_a_fixed_revision(monkeypatch):
