@@ -147,6 +147,11 @@ def verdict_in_words(row: Comparison) -> str:
     return f"{sentence}, over {row['seeds']} seeds."
 
 
+def leaves_published_open(row: Comparison) -> bool:
+    """Return whether a paper reports a gain here, and the corrected interval reaches up to it."""
+    return _published(row) > 0 and not _rules_out_published(row)
+
+
 def _is_within_margin(row: Comparison, kind: str) -> bool:
     suffix = INTERVALS[kind]
     return row["low" + suffix] > -MARGIN and row["high" + suffix] < MARGIN

@@ -29,8 +29,12 @@ class KeptShares(NamedTuple):
 
     marked: float
     others: float
-    lead: float  # by how many percentage points the marked words are kept more often
     lead_interval: tuple[float, float]  # 95%, over the choice of sentences
+
+    @property
+    def lead(self) -> float:
+        """By how many percentage points the marked words are kept more often."""
+        return _lead(self.marked, self.others)
 
     @property
     def follows_marks(self) -> bool:
@@ -68,14 +72,18 @@ def kept_shares(model: str) -> KeptShares:
     one_run = counts.assign(corpus="sentences", condition=model, seed=0)
     (lead,) = bootstrap(one_run, _shares, "lead", RESAMPLES).values()
     shares = _shares(counts.sum())
-    return KeptShares(**shares, lead_interval=lead.interval())
+    return KeptShares(shares["marked"], shares["others"], lead.interval())
 
 
 def _shares(counts: Mapping[str, Any]) -> dict[str, Any]:
     """Turn the sums of `_kept_counts` into the two shares, and their difference in points."""
     marked = counts["marked_kept"] / counts["marked"]
     others = counts["others_kept"] / counts["others"]
-    return {"marked": marked, "others": others, "lead": 100 * (marked - others)}
+    return {"marked": marked, "others": others, "lead": _lead(marked, others)}
+
+
+def _lead(marked_share: float, other_share: float) -> float:
+    return 100 * (marked_share - other_share)
 
 
 def _kept_counts(model: str) -> pd.DataFrame:

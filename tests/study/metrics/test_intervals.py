@@ -9,6 +9,7 @@ from lib.metrics.comparisons import (
     MARGIN,
     compare,
     judged,
+    leaves_published_open,
     verdict,
     verdict_in_words,
     verdict_label,
@@ -186,6 +187,13 @@ def test_only_a_gain_is_called_one_where_the_published_gain_is_ruled_out(score, 
     row = judged(table.assign(published=19.1)).iloc[0]
     assert verdict_in_words(row).startswith(sentence)
     assert verdict_label(row) == f"{label}; published gain ruled out"
+
+
+@pytest.mark.parametrize(
+    ("published", "is_open"), [(1.6, True), (2, True), (2.1, False), (-1, False), (np.nan, False)]
+)
+def test_a_published_gain_is_left_open_only_if_the_interval_reaches_it(published, is_open):
+    assert leaves_published_open({"high_corrected": 2, "published": published}) == is_open
 
 
 def test_a_verdict_on_one_seed_is_not_in_bold():

@@ -28,11 +28,11 @@ def test_the_hinted_compressor_follows_the_marks_and_the_card_has_both_measureme
 
 
 def test_the_finding_follows_from_the_figures():
-    follower = KeptShares(0.9, 0.39, lead=51, lead_interval=(45, 57))
-    ignorer = KeptShares(0.35, 0.38, lead=-3, lead_interval=(-7, 1))
-    uncertain = KeptShares(0.6, 0.4, lead=20, lead_interval=(-2, 42))
+    follower = KeptShares(0.9, 0.39, lead_interval=(45, 57))
+    ignorer = KeptShares(0.35, 0.38, lead_interval=(-7, 1))
+    uncertain = KeptShares(0.6, 0.4, lead_interval=(-2, 42))
     sentence = finding(gaze=ignorer, hinted=follower)
     assert re.search("hinted.* 90% .* 39% .* gaze keeps 35% and 38%: only the hinted", sentence)
     assert "only the one trained with gaze" in finding(gaze=follower, hinted=ignorer)
     assert "neither" in finding(ignorer, uncertain)
-    assert "both" in finding(follower, follower)
+    assert "both follow the marks, by 51 and 51 points" in finding(follower, follower)
