@@ -6,7 +6,7 @@ from benchmarks.browser import chromium, click, open_page, until
 from lib.stage import in_256_colours
 
 PICTURE = Path(__file__).with_name("show.png")
-MARKED_WORDS = ["After", "a", "long", "debate,"]  # of the page's first sentence
+MARKED_WORDS = ["controversial", "bridge", "on", "Tuesday."]  # of the page's first sentence
 
 if __name__ == "__main__":
     with chromium() as browser, open_page(browser):

@@ -85,7 +85,7 @@ def longest_input(model: Any, at_most: int) -> int:
 def _quietly() -> Iterator[None]:
     """Hide the warnings and progress bars of loading, and then put the user's settings back.
 
-    They would list the weights that go unused, and each attempt to connect.
+    The warnings would list the weights that go unused, and each attempt to connect.
     """
     import huggingface_hub
     import transformers

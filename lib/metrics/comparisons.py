@@ -148,7 +148,7 @@ def verdict_in_words(row: Comparison) -> str:
 
 
 def leaves_published_open(row: Comparison) -> bool:
-    """Return whether a paper reports a gain here, and the corrected interval reaches up to it."""
+    """Return whether a paper reports a gain here, and the interval allows one at least as large."""
     return _published(row) > 0 and not _rules_out_published(row)
 
 

@@ -120,9 +120,10 @@ def _kept_counts(model: str) -> pd.DataFrame:
 
 def finding(gaze: KeptShares, hinted: KeptShares) -> str:
     """Say in one sentence how the two compressors respond to marked words."""
+    stronger = "the hinted one" if hinted.lead > gaze.lead else "the one trained with gaze"
     conclusions = {  # by whether `gaze` follows the marks, and whether `hinted` does
         (False, True): "only the hinted one clearly follows the marks",
-        (True, True): f"both follow the marks, by {hinted.lead:.0f} and {gaze.lead:.0f} points",
+        (True, True): f"on average both favour marked words, {stronger} more so",
         (True, False): "only the one trained with gaze clearly follows the marks",
         (False, False): "neither clearly follows the marks",
     }

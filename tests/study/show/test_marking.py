@@ -35,4 +35,6 @@ def test_the_finding_follows_from_the_figures():
     assert re.search("hinted.* 90% .* 39% .* gaze keeps 35% and 38%: only the hinted", sentence)
     assert "only the one trained with gaze" in finding(gaze=follower, hinted=ignorer)
     assert "neither" in finding(ignorer, uncertain)
-    assert "both follow the marks, by 51 and 51 points" in finding(follower, follower)
+    weak_follower = KeptShares(0.37, 0.32, lead_interval=(1, 8))
+    assert "both favour marked words, the hinted one more" in finding(weak_follower, follower)
+    assert "marked words, the one trained with gaze more" in finding(follower, weak_follower)
