@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchmarks.browser import chromium, click, open_page, until
-from lib.stage import in_256_colours
+from lib.pictures import in_256_colours
 
 PICTURE = Path(__file__).with_name("show.png")
 MARKED_WORDS = ["controversial", "bridge", "on", "Tuesday."]  # of the page's first sentence
@@ -14,4 +14,4 @@ if __name__ == "__main__":
             click(browser, word)
         until(lambda: browser.execute_script("return document.getAnimations().length == 0"))
         screenshot = browser.get_screenshot_as_png()
-    in_256_colours(screenshot).save(PICTURE, optimize=True)  # a smaller file
+    PICTURE.write_bytes(in_256_colours(screenshot))

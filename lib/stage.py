@@ -13,7 +13,6 @@ import signal
 import sys
 from base64 import b64decode, b64encode
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +21,12 @@ import papermill
 import psutil
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
-from PIL import Image
 from ruamel.yaml import YAML, YAMLError
 
 from gazenlp.files import atomic
 from gazenlp.progress import STAGE, leave_with_parent
 from lib import MISSING_CORPUS_NOTE, PROJECT, SOURCE_LINKS
+from lib.pictures import in_256_colours
 
 # These errors are the user's to fix, so a stage reports them in one line, without a traceback.
 ONE_LINE_ERRORS = [
@@ -148,23 +147,13 @@ def _remove_clutter(notebook: nbformat.NotebookNode) -> None:
 
 
 def shrink_pictures(notebook: nbformat.NotebookNode) -> None:
-    """Store each picture in 256 colours, which looks the same and takes about half the space."""
+    """Store each picture of a notebook's outputs in 256 colours, to save space."""
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     for output in outputs:
         if PNG not in output.get("data", {}):
             continue
-        picture = in_256_colours(b64decode(output.data[PNG]))
-        smaller = BytesIO()
-        picture.save(smaller, "PNG")
-        output.data[PNG] = b64encode(smaller.getvalue()).decode()
-
-
-def in_256_colours(png: bytes) -> Image.Image:
-    """Return a PNG file's picture on a white background, with a palette of 256 colours."""
-    picture = Image.open(BytesIO(png)).convert("RGBA")
-    on_white = Image.new("RGBA", picture.size, "white")
-    on_white.alpha_composite(picture)
-    return on_white.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+        smaller = in_256_colours(b64decode(output.data[PNG]))
+        output.data[PNG] = b64encode(smaller).decode()
 
 
 def _declaration(name: str, folder: Path) -> dict[str, Any]:

@@ -91,10 +91,14 @@ def _quietly() -> Iterator[None]:
     import transformers
 
     with ExitStack() as afterwards:
-        for logging in (transformers.logging, huggingface_hub.logging):
-            afterwards.callback(logging.set_verbosity, logging.get_verbosity())
-            logging.set_verbosity_error()
+        for library_log in (transformers.logging, huggingface_hub.logging):
+            afterwards.callback(library_log.set_verbosity, library_log.get_verbosity())
+            library_log.set_verbosity_error()
         if transformers.logging.is_progress_bar_enabled():
+            # `enable_progress_bar` also turns on the hub's bars. Callbacks run from last to
+            # first, so we start with the one that turns the hub's off again.
+            if huggingface_hub.utils.are_progress_bars_disabled():
+                afterwards.callback(huggingface_hub.utils.disable_progress_bars)
             afterwards.callback(transformers.logging.enable_progress_bar)
             transformers.logging.disable_progress_bar()
         yield

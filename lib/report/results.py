@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterable
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -12,6 +13,7 @@ from gazenlp.errors import InputError
 from gazenlp.files import atomic
 from lib.data.editions import ListedDataset
 from lib.experiment import Experiment
+from lib.pictures import in_256_colours
 from lib.pipeline import Pipeline
 from lib.preparation import Preparation
 from lib.report import plots, tracking
@@ -118,6 +120,9 @@ class Results:
 
 
 def _save_figure(path: Path, dots_per_inch: int) -> None:
-    with atomic(path) as partial:
-        plt.gcf().savefig(partial, dpi=dots_per_inch, metadata={"Software": None})
+    """Save the current figure as a PNG file, and close it."""
+    png = BytesIO()
+    plt.gcf().savefig(png, format="png", dpi=dots_per_inch)
     plt.close()
+    with atomic(path) as partial:
+        partial.write_bytes(in_256_colours(png.getvalue(), dots_per_inch))

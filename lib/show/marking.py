@@ -37,7 +37,7 @@ class KeptShares(NamedTuple):
         return _lead(self.marked, self.others)
 
     @property
-    def follows_marks(self) -> bool:
+    def favours_marked_words(self) -> bool:
         """Whether the interval shows that the marked words are kept more often."""
         low, _ = self.lead_interval
         return low > 0
@@ -121,13 +121,13 @@ def _kept_counts(model: str) -> pd.DataFrame:
 def finding(gaze: KeptShares, hinted: KeptShares) -> str:
     """Say in one sentence how the two compressors respond to marked words."""
     stronger = "the hinted one" if hinted.lead > gaze.lead else "the one trained with gaze"
-    conclusions = {  # by whether `gaze` follows the marks, and whether `hinted` does
-        (False, True): "only the hinted one clearly follows the marks",
+    conclusions = {  # by whether `gaze` favours marked words, and whether `hinted` does
+        (False, True): "only the hinted one clearly favours marked words",
         (True, True): f"on average both favour marked words, {stronger} more so",
-        (True, False): "only the one trained with gaze clearly follows the marks",
-        (False, False): "neither clearly follows the marks",
+        (True, False): "only the one trained with gaze clearly favours marked words",
+        (False, False): "neither clearly favours marked words",
     }
-    conclusion = conclusions[gaze.follows_marks, hinted.follows_marks]
+    conclusion = conclusions[gaze.favours_marked_words, hinted.favours_marked_words]
     return (
         f"On {len(SENTENCES)} sentences with {MARKED_PARTS} words in {PARTS} marked, the hinted "
         f"compressor keeps {hinted.marked:.0%} of the marked words and {hinted.others:.0%} of the "

@@ -65,7 +65,7 @@ RESTORE_GENERATORS = "_restore(*_states)\n"
 # The edits that a notebook invites. Each has the replacements to make in one cell, and a pattern
 # that the text of the cell's new output must match.
 EDITS = {
-    TOUR: [({"tokens.index >= 0.6 * len(tokens)  # or try: ": ""}, "marked: long debate\n")],
+    TOUR: [({"tokens.index >= boundary  # or try: ": ""}, "marked: long debate\n")],
     "04_compression.ipynb": [
         ({"scores = [3.0, 0.0]": "scores = [-3.0, 0.0]"}, r"0\.35.*\n.*0\.08"),
         ({"return u  #": "return [3 * share for share in u]  #"}, r"rescaled +0\.11 +0\.84"),

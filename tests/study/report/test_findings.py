@@ -2,9 +2,11 @@
 
 import shutil
 
+import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 from helpers import ROOT
+from PIL import Image
 from scipy.stats import norm
 
 from lib.extensions import follow_ups
@@ -12,7 +14,7 @@ from lib.pipeline import Pipeline
 from lib.report import doses
 from lib.report.findings import Findings, all_findings
 from lib.report.overview import Overview
-from lib.report.results import Results
+from lib.report.results import DOTS_PER_INCH, Results
 from lib.report.tables import read_result
 from lib.study import study_jobs
 
@@ -173,3 +175,16 @@ def test_a_reader_sees_their_own_table_and_leaves_the_studys(write):
     assert readers_results.table("a.csv")["n"].item() == 2
     assert committed.read_text() == "n\n1\n"
     assert Results(folder, "dose").table("a.csv")["n"].item() == 1
+
+
+def test_a_kept_figure_has_a_palette_and_says_how_large_to_print_it(write):
+    folder = write("params.yaml", (ROOT / "params.yaml").read_text()).parent
+    results = Results(folder, "dose")
+    plt.plot([0, 1], color=(1, 0, 0))
+
+    results.keep("line.png")
+
+    with Image.open(results.output / "line.png") as picture:
+        assert picture.mode == "P"
+        assert picture.info["dpi"] == pytest.approx((DOTS_PER_INCH, DOTS_PER_INCH), abs=0.1)
+        assert (255, 0, 0) in [colour for _, colour in picture.convert("RGB").getcolors()]

@@ -189,6 +189,17 @@ def test_loading_is_quiet_and_leaves_the_users_logging_as_it_was(tmp_path, caplo
     assert transformers.logging.get_verbosity() == logging.INFO
     assert huggingface_hub.logging.get_verbosity() == logging.INFO
     assert transformers.logging.is_progress_bar_enabled()
+    assert not huggingface_hub.utils.are_progress_bars_disabled()
+
+
+def test_loading_leaves_the_hubs_progress_bars_off_if_the_user_turned_off_only_those(tmp_path):
+    folder = save_encoder(tmp_path, "bert")
+    transformers.logging.enable_progress_bar()
+
+    with huggingface_hub.utils.disable_progress_bars():
+        load_pretrained(folder, "AutoModel")
+        assert huggingface_hub.utils.are_progress_bars_disabled()
+    assert transformers.logging.is_progress_bar_enabled()
 
 
 def test_each_model_that_the_study_names_is_loaded_at_a_fixed_revision(monkeypatch):
