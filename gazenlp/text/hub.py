@@ -94,13 +94,16 @@ def _quietly() -> Iterator[None]:
         for library_log in (transformers.logging, huggingface_hub.logging):
             afterwards.callback(library_log.set_verbosity, library_log.get_verbosity())
             library_log.set_verbosity_error()
+
+        # `transformers` switches the hub's progress bars along with its own. Callbacks run in
+        # reverse, so the one that restores the hub's bars is registered first.
+        if huggingface_hub.utils.are_progress_bars_disabled():
+            afterwards.callback(huggingface_hub.utils.disable_progress_bars)
+        else:
+            afterwards.callback(huggingface_hub.utils.enable_progress_bars)
         if transformers.logging.is_progress_bar_enabled():
-            # `enable_progress_bar` also turns on the hub's bars. Callbacks run from last to
-            # first, so we start with the one that turns the hub's off again.
-            if huggingface_hub.utils.are_progress_bars_disabled():
-                afterwards.callback(huggingface_hub.utils.disable_progress_bars)
             afterwards.callback(transformers.logging.enable_progress_bar)
-            transformers.logging.disable_progress_bar()
+        transformers.logging.disable_progress_bar()
         yield
 
 

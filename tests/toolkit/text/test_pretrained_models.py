@@ -202,6 +202,28 @@ def test_loading_leaves_the_hubs_progress_bars_off_if_the_user_turned_off_only_t
     assert transformers.logging.is_progress_bar_enabled()
 
 
+def test_loading_hides_the_hubs_progress_bars_if_the_user_turned_on_only_those(
+    tmp_path, monkeypatch, request
+):
+    folder = save_encoder(tmp_path, "bert")
+    request.addfinalizer(transformers.logging.enable_progress_bar)
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.utils.enable_progress_bars()
+    read_config = transformers.AutoConfig.from_pretrained
+    hidden_while_loading = []
+
+    def watched_read_config(*arguments, **options):
+        hidden_while_loading.append(huggingface_hub.utils.are_progress_bars_disabled())
+        return read_config(*arguments, **options)
+
+    monkeypatch.setattr("transformers.AutoConfig.from_pretrained", watched_read_config)
+    load_pretrained(folder, "AutoModel")
+
+    assert set(hidden_while_loading) == {True}
+    assert not huggingface_hub.utils.are_progress_bars_disabled()
+    assert not transformers.logging.is_progress_bar_enabled()
+
+
 def test_each_model_that_the_study_names_is_loaded_at_a_fixed_revision(monkeypatch):
     settings = (ROOT / "params.yaml").read_text(encoding="utf-8")
     names = re.findall(r"(?:backbone|encoder|language_model): ([\w./-]+/[\w.-]+)", settings)
