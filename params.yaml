@@ -279,7 +279,6 @@ follow_ups:  # docs/methods.md has the plan
     seeds: [0, 1, 2, 3, 4, 5, 6, 7]
     training: {epochs: 30, patience: null, batch_size: 32, batch_tokens: 2048, learning_rate: 6.0e-3, schedule: one_cycle, clip: 1.0}
   paper_model:
-    skip: true  # until all its runs are finished
     task: compression
     corpus: google_200k
     conditions: [no_fixation, frozen, ours, shuffled, hinted]
@@ -318,7 +317,7 @@ follow_ups:  # docs/methods.md has the plan
       corpus: google
       training: {epochs: 3, patience: 3, batch_size: 32, batch_tokens: 2048, learning_rate: 4.0e-4, schedule: one_cycle, clip: 1.0}
   full_width:
-    skip: true  # until all its runs are finished
+    skip: true  # we have not run it; see docs/methods.md
     task: compression
     corpus: google
     conditions: [no_fixation, ours]

@@ -15,7 +15,7 @@ from lib.metrics.comparisons import MARGIN
 from lib.report.tables import published, read_result
 
 NUMBER_WORDS = "none one two three four five six seven eight nine ten eleven twelve".split()
-UNFINISHED = {"paper_model", "full_width"}
+PAPERS_OWN_MODELS = ["paper_model", "paper_paraphraser"]
 BROADCAST = ["broadcast_1", "broadcast_2", "broadcast_3"]
 CASCADE = "cascaded_first_pass"
 
@@ -50,8 +50,8 @@ class Study:
 
     @property
     def gains_of_our_variants(self):
-        """The rows of `gains` for our compressor and our variant of the paraphraser."""
-        return self.sood_gains[self.sood_gains["experiment"] != "paper_paraphraser"]
+        """The rows of `gains` for our variants of the compressor and the paraphraser."""
+        return self.sood_gains[~self.sood_gains["experiment"].isin(PAPERS_OWN_MODELS)]
 
     def gain(self, experiment):
         """Return an experiment's first row of `gains`. That of `paraphrase` is our variant."""
@@ -129,6 +129,11 @@ def is_no_gain(row):
     return row["difference"] < 0 and is_ruled_out(row)
 
 
+def is_no_clear_gain(row):
+    """Tell whether a difference is above 0, may be chance, and rules out the published gain."""
+    return row["difference"] > 0 and not is_clear(row) and is_ruled_out(row)
+
+
 def is_open(row):
     return row["verdict"] == "too small to tell"
 
@@ -151,21 +156,34 @@ def sentiment_tests(study):
 
 
 def findings_on_both_pages(study):
-    has_no_gain = is_no_gain(study.headline("compression")) and is_no_gain(study.gain("paraphrase"))
+    compressor = study.gain("paper_model")
     yield only_if(
-        has_no_gain and not is_clear(study.gains_of_our_variants).any(),
-        "gaze gives no gain in compression or in our variant of their paraphraser",
+        is_no_clear_gain(compressor),
+        "compressor, trained on their amount of data, gaze gives no clear gain. "
+        f"It adds {compressor['difference']:.1f} points out of 100, which may be chance, and "
+        f"the published gain of {compressor['published']:.1f} is ruled out.",
     )
-    theirs = study.gain("paper_paraphraser")
+    oracle = study.pair("paper_model", "hinted", "no_fixation")
     yield only_if(
-        is_open(theirs) and abs(theirs["difference"] - theirs["published"]) < MARGIN,
-        "The paraphraser as they describe it leaves the question open. With gaze it gains "
-        f"{theirs['difference']:.1f} points, about as published, but that may be chance, and a "
-        f"control with shuffled gaze gains {theirs['control']:.1f}.",
+        is_clear(oracle),
+        "The same compressor can use a good signal: when we replace gaze with a hint of which "
+        f"words to keep, it gains about {oracle['difference']:.0f} points.",
     )
 
-    oracle = study.pair("compression", "oracle", "uniform")
-    yield f"in place of gaze, it gains {oracle['difference']:.0f} points out of 100"
+    paraphraser = study.gain("paper_paraphraser")
+    distance_from_paper = abs(paraphraser["difference"] - paraphraser["published"])
+    yield only_if(
+        is_open(paraphraser) and distance_from_paper < MARGIN,
+        "Our copy of their paraphraser leaves the question open. With gaze it gains "
+        f"{paraphraser['difference']:.1f} points, about as published, but that may be chance, and "
+        f"a control with shuffled gaze gains {paraphraser['control']:.1f}.",
+    )
+    variants = study.gains_of_our_variants
+    yield only_if(
+        not is_clear(variants).any() and is_ruled_out(variants).all(),
+        "In our own variants of both models, gaze gives no clear gain in any setting, and the "
+        "published gains are ruled out.",
+    )
 
     yield only_if(
         is_clear(study.headline("multitask")) and gaze_never_leads(study),
@@ -189,10 +207,8 @@ def training_pairs(study, corpus):
     return f"{round(size, -3):,}"
 
 
-def count_of_unfinished(study):
-    count = NUMBER_WORDS[len(study.unfinished)].capitalize()
-    statement = f"{count} experiments are planned and not finished"
-    return only_if(study.unfinished == UNFINISHED, statement)
+def statement_on_missing_experiment(study):
+    return only_if(study.unfinished == {"full_width"}, "One planned experiment was not run")
 
 
 def readme(study):
@@ -205,12 +221,7 @@ def readme(study):
         f"gaze helps in {helps} tests and does not help in {does_not_help}, and {cannot_tell} "
         "cannot tell. In none does it clearly add to word length and frequency.",
     )
-    yield count_of_unfinished(study)
-    yield f"test on the paper's {training_pairs(study, 'google_200k')} training pairs"
-    yield only_if(
-        is_no_gain(study.pair("no_bypass", "ours", "no_fixation")),
-        f"tested only on {training_pairs(study, 'google')} pairs, where gaze gives no gain either",
-    )
+    yield statement_on_missing_experiment(study)
     yield f"for every run, in about {round(training_hours(), -1):.0f} CPU-hours"
     # These are no results. The size of the download is that of docs/data.md.
     yield "Two papers claim"
@@ -229,6 +240,8 @@ def report(study):
     yield from summary(study)
     yield from method(study)
     yield from soods_gains(study)
+    yield from their_compressor(study)
+    yield from our_compressor(study)
     yield from their_paraphraser(study)
     yield from our_paraphraser(study)
     yield from soods_ablations(study)
@@ -247,8 +260,6 @@ def report(study):
 def summary(study):
     yield only_if(neither_claim_holds(study), "Neither paper's claim for gaze is confirmed.")
     yield only_if(neither_claim_holds(study), "gaze gave neither method a clear gain of its own")
-    our_variants = study.headline("compression"), study.gain("paraphrase")
-    yield only_if(all(map(is_ruled_out, our_variants)), "there the published gains are ruled out")
 
     distances = []
     for task in ("compression", "multitask"):
@@ -287,7 +298,8 @@ def method(study):
     yield f"is negligible if its plain 90% interval lies within {MARGIN} points of 0."
     yield "Where none of these holds, it is too small to tell from chance."
     yield "no gain where the published gain is ruled out and our own difference is below 0."
-    yield "negligible takes its place where both hold."
+    yield "We write no clear gain where it is ruled out, and ours is above 0 but not clear."
+    yield "negligible takes the place of either where it holds too."
 
 
 def start_of_claim(claim, row):
@@ -297,23 +309,57 @@ def start_of_claim(claim, row):
 
 def soods_gains(study):
     rows = select(study.sood_gains, is_headline=True)
-    compression = select(rows, task="compression")
     includes_zero = (rows["low_corrected"] < 0) & (rows["high_corrected"] > 0)
     yield only_if(
-        includes_zero.all()
-        and is_ruled_out(compression).all()
+        list(rows["experiment"]) == PAPERS_OWN_MODELS
+        and includes_zero.all()
+        and is_ruled_out(study.headline("compression"))
         and not is_ruled_out(study.headline("paraphrase")),
-        "each of our intervals with gaze includes 0. Those for compression stop short of the "
-        "published gain, and that for their paraphraser includes it.",
+        "both of our intervals with gaze include 0. The compressor's interval ends below the "
+        "published gain, and the paraphraser's includes it.",
     )
 
-    row = study.headline("compression")
-    controlled = compression.dropna(subset="control").iloc[0]
-    asterisk = "*" if controlled["corpus"] != row["corpus"] else ""
+
+def their_compressor(study):
+    row = study.gain("paper_model")
+    yield only_if(
+        is_no_clear_gain(row),
+        start_of_claim("Gaze improves their compressor (F1)", row)
+        + f" | shuffled gaze: {signed(row['control'])} | "
+        "No clear gain; the published gain is ruled out |",
+    )
+    paper = published("compression").loc["google_200k", "f1"]
+    yield (
+        f"scores {row['against_score']:.2f} F1 without gaze and {row['score']:.2f} with it, "
+        f"where they report {paper['no_fixation']:.1f} and {paper['ours']:.1f}."
+    )
+    with_gaze = study.scores("paper_model", "ours", "f1")
+    without_gaze = study.scores("paper_model", "no_fixation", "f1")
+    lead_count = (with_gaze > without_gaze).sum()
+    leads = "each" if lead_count == row["seeds"] else NUMBER_WORDS[lead_count]
+    yield only_if(
+        is_no_clear_gain(row),
+        f"Gaze leads in {leads} of the {NUMBER_WORDS[row['seeds']]} seeds. But the interval also "
+        "allows for the choice of test sentences, and it includes 0.",
+    )
+
+    over_none = study.pair("paper_model", "frozen", "no_fixation")
+    over_shuffled = study.pair("paper_model", "frozen", "shuffled")
+    yield only_if(
+        is_open(over_none) and is_open(over_shuffled),
+        f"differs from no gaze by {with_interval(over_none)}, and from shuffled gaze by "
+        f"{with_interval(over_shuffled)}. With {NUMBER_WORDS[over_none['seeds']]} seeds, both "
+        "differences are too small to tell.",
+    )
+
+
+def our_compressor(study):
+    row = study.gain("large_corpus")
+    control = study.gain("compression")["control"]  # it ran only on the smaller set, hence the *
     yield only_if(
         is_no_gain(row),
-        start_of_claim("Gaze improves compression (F1)", row)
-        + f" | shuffled gaze: {signed(controlled['control'])}{asterisk} | "
+        start_of_claim("Gaze improves our variant of it (F1)", row)
+        + f" | shuffled gaze: {signed(control)}* | "
         "No gain; the published gain is ruled out |",
     )
 
@@ -385,14 +431,14 @@ def soods_ablations(study):
         )
 
     ablations = [
-        ("fixed gaze", study.headline("compression")["experiment"], "frozen"),
-        ("never saw gaze", "compression", "random_init"),
-        ("the other task", "compression", "weight_swap"),
+        ("fixed gaze, in their compressor", "paper_model", "frozen"),
+        ("never saw gaze, in our variant of the compressor", "compression", "random_init"),
+        ("the other task, in our variant of the compressor", "compression", "weight_swap"),
     ]
     for words, experiment, against in ablations:
         f1 = study.pair(experiment, "ours", against)
         bleu = study.pair("paraphrase", "ours", against)
-        compression_row = row_of_table(f"{words}, in compression (F1)", f1)
+        compression_row = row_of_table(f"{words} (F1)", f1)
         paraphrase_row = row_of_table("The same in our variant of the paraphraser (BLEU)", bleu)
         yield f"{compression_row} | {paraphrase_row}"
 
@@ -436,7 +482,7 @@ def earlier_systems(study):
     yield only_if(
         ours["high"] < rival,
         f"{text} no gaze: {study.headline('compression')['against_score']:.1f} | "
-        f"Lower; but F1 as a mean over sentences is {other_f1:.1f} |",
+        f"Lower; but ours is {other_f1:.1f} if F1 is a mean over sentences |",
     )
     text, ours, rival = start_of_row("paraphrase", "patro", "BLEU")
     copying = study.score("paraphrase", "copy", "bleu")
@@ -502,8 +548,10 @@ def klerkes_cause(study):
 
 
 def explanations_for_sood(study):
+    hinted = study.pair("paper_model", "hinted", "no_fixation")
     oracle = study.pair("compression", "oracle", "uniform")
-    yield only_if(is_clear(oracle), "Our attention can carry a gain (shown).")
+    yield only_if(is_clear(hinted) and is_clear(oracle), "The attention can carry a gain (shown).")
+    yield f"with 10% of its marks wrong gains {with_interval(hinted)} F1 over no gaze."
     yield f"gains {with_interval(oracle)} F1 over even weights"
     noisy = study.pair("dose", "oracle_20_flipped", "uniform", variant="keys")
     yield only_if(is_clear(noisy), f"20% of its marks wrong, it still gains {with_interval(noisy)}")
@@ -632,16 +680,11 @@ def audit_of_other_tasks(study):
 
 def unfinished_work(study):
     """Yield the statements about what has not been run. Each fails once that run is reported."""
-    large = training_pairs(study, "google_200k")
-    yield count_of_unfinished(study)
-    yield f"own compressor on {large} pairs,"
+    yield statement_on_missing_experiment(study)
+    published_gain = study.headline("compression")["published"]
     yield only_if(
-        "paper_model" in study.unfinished,
-        "their own compressor on their amount of data are planned and not finished",
-    )
-    yield only_if(
-        {"paper_model", "full_width"} <= study.unfinished,
-        "and at their width | as above | | | Planned, and not finished |",
+        "full_width" in study.unfinished,
+        f"at their width | {signed(published_gain, 1)} | | | Planned, and not run |",
     )
 
     corpora = set(study.metrics["corpus"])

@@ -23,7 +23,7 @@ LARGE_NUMBERS = r"\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|th
 NUMBER = rf"\d+(?:[.,]\d+)*|\b(?:{'|'.join(NUMBER_WORDS[2:])}|{LARGE_NUMBERS}|half|twice)\b"
 VERDICT = (
     r"\b(?:rule[sd] out|no (?:clear )?gain|clear gain|a loss|negligible|too small to tell|beats?"
-    r"|reproduce[sd]?|confirm(?:s|ed)?|refuted|shown|hypothesis|not finished)\b"
+    r"|reproduce[sd]?|confirm(?:s|ed)?|refuted|shown|hypothesis)\b"
 )
 # These have a digit, and are no quantity.
 NAMES = r"\bF1\b|\b(?:Table|Figure|[Nn]otebook|section) \d+(?:\.\d+)?|\b20\d\d\)|^# 7\."
@@ -107,7 +107,7 @@ def test_every_follow_up_is_in_the_report_unless_it_is_skipped(study, statements
         ("7 of 10", "17 of 10"),
         ("six of those wins", "five of those wins"),
         ("Not confirmed: the cascade gains", "Confirmed: the cascade gains"),
-        ("gaze gives no gain in", "gaze gives a gain in"),
+        ("gaze gives no clear gain.", "gaze gives a clear gain."),
         ("leaves the question open", "settles the question"),
         ("does not help (hypothesis)", "does not help (shown)"),
         ("## Conclusion", "Gaze adds 0.3 points. ## Conclusion"),
