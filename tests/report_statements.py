@@ -54,7 +54,11 @@ class Study:
         return self.sood_gains[~self.sood_gains["experiment"].isin(PAPERS_OWN_MODELS)]
 
     def gain(self, experiment):
-        """Return an experiment's first row of `gains`. That of `paraphrase` is our variant."""
+        """Return an experiment's first row of `gains`.
+
+        The experiments `compression` and `paraphrase` are of our variants. They are not the rows
+        that `headline` returns for the tasks of the same names.
+        """
         return select(self.gains, experiment=experiment).iloc[0]
 
     def pairs(self, experiment, condition, against, **labels):
@@ -163,11 +167,11 @@ def findings_on_both_pages(study):
         f"It adds {compressor['difference']:.1f} points out of 100, which may be chance, and "
         f"the published gain of {compressor['published']:.1f} is ruled out.",
     )
-    oracle = study.pair("paper_model", "hinted", "no_fixation")
+    hinted = study.pair("paper_model", "hinted", "no_fixation")
     yield only_if(
-        is_clear(oracle),
-        "The same compressor can use a good signal: when we replace gaze with a hint of which "
-        f"words to keep, it gains about {oracle['difference']:.0f} points.",
+        is_clear(hinted),
+        "The same compressor can use a good signal: when we replace gaze with the right answers, "
+        f"with a tenth of them flipped, it gains about {hinted['difference']:.0f} points.",
     )
 
     paraphraser = study.gain("paper_paraphraser")
@@ -179,10 +183,11 @@ def findings_on_both_pages(study):
         f"a control with shuffled gaze gains {paraphraser['control']:.1f}.",
     )
     variants = study.gains_of_our_variants
+    (published_gain,) = set(variants["published"].round(1))  # it is the same in both tasks
     yield only_if(
         not is_clear(variants).any() and is_ruled_out(variants).all(),
-        "In our own variants of both models, gaze gives no clear gain in any setting, and the "
-        "published gains are ruled out.",
+        "None shows a clear gain from gaze, and each rules out the published gain of "
+        f"{published_gain}.",
     )
 
     yield only_if(
@@ -240,10 +245,10 @@ def report(study):
     yield from summary(study)
     yield from method(study)
     yield from soods_gains(study)
-    yield from their_compressor(study)
-    yield from our_compressor(study)
-    yield from their_paraphraser(study)
-    yield from our_paraphraser(study)
+    yield from copy_of_compressor(study)
+    yield from variant_of_compressor(study)
+    yield from copy_of_paraphraser(study)
+    yield from variant_of_paraphraser(study)
     yield from soods_ablations(study)
     yield from soods_saliency_model(study)
     yield from earlier_systems(study)
@@ -299,7 +304,7 @@ def method(study):
     yield "Where none of these holds, it is too small to tell from chance."
     yield "no gain where the published gain is ruled out and our own difference is below 0."
     yield "We write no clear gain where it is ruled out, and ours is above 0 but not clear."
-    yield "negligible takes the place of either where it holds too."
+    yield "If such a difference is also negligible, Table 2 says negligible instead."
 
 
 def start_of_claim(claim, row):
@@ -320,28 +325,30 @@ def soods_gains(study):
     )
 
 
-def their_compressor(study):
+def copy_of_compressor(study):
     row = study.gain("paper_model")
     yield only_if(
         is_no_clear_gain(row),
-        start_of_claim("Gaze improves their compressor (F1)", row)
+        start_of_claim("Gaze improves their compressor, in our copy (F1)", row)
         + f" | shuffled gaze: {signed(row['control'])} | "
         "No clear gain; the published gain is ruled out |",
     )
     paper = published("compression").loc["google_200k", "f1"]
     yield (
-        f"scores {row['against_score']:.2f} F1 without gaze and {row['score']:.2f} with it, "
+        f"scores {row['against_score']:.1f} F1 without gaze and {row['score']:.1f} with it, "
         f"where they report {paper['no_fixation']:.1f} and {paper['ours']:.1f}."
     )
     with_gaze = study.scores("paper_model", "ours", "f1")
     without_gaze = study.scores("paper_model", "no_fixation", "f1")
-    lead_count = (with_gaze > without_gaze).sum()
-    leads = "each" if lead_count == row["seeds"] else NUMBER_WORDS[lead_count]
+    differences = with_gaze - without_gaze
+    lead_count = (differences > 0).sum()
     yield only_if(
         is_no_clear_gain(row),
-        f"Gaze leads in {leads} of the {NUMBER_WORDS[row['seeds']]} seeds. But the interval also "
-        "allows for the choice of test sentences, and it includes 0.",
+        f"Gaze leads in {NUMBER_WORDS[lead_count]} of the {NUMBER_WORDS[row['seeds']]} seeds, but "
+        f"the seeds' differences run from {span(differences, signed)}, and the interval "
+        "includes 0.",
     )
+    yield only_if(is_ruled_out(row), "with no bypass, and rules out the published gain too.")
 
     over_none = study.pair("paper_model", "frozen", "no_fixation")
     over_shuffled = study.pair("paper_model", "frozen", "shuffled")
@@ -353,22 +360,23 @@ def their_compressor(study):
     )
 
 
-def our_compressor(study):
+def variant_of_compressor(study):
     row = study.gain("large_corpus")
-    control = study.gain("compression")["control"]  # it ran only on the smaller set, hence the *
+    # The shuffled control ran only on 8,000 pairs, which Table 1 marks with an asterisk.
+    control = study.gain("compression")["control"]
     yield only_if(
         is_no_gain(row),
-        start_of_claim("Gaze improves our variant of it (F1)", row)
+        start_of_claim("The same in our variant (F1)", row)
         + f" | shuffled gaze: {signed(control)}* | "
         "No gain; the published gain is ruled out |",
     )
 
 
-def their_paraphraser(study):
+def copy_of_paraphraser(study):
     row = study.gain("paper_paraphraser")
     yield only_if(
         is_open(row) and not is_ruled_out(row),
-        start_of_claim("Gaze improves their paraphraser (BLEU)", row)
+        start_of_claim("Gaze improves their paraphraser, in our copy (BLEU)", row)
         + f" | shuffled gaze: {signed(row['control'])} | "
         "Too small to tell: the interval includes 0 and the published gain |",
     )
@@ -395,11 +403,11 @@ def their_paraphraser(study):
     yield f"(iBLEU), its gain is {with_interval(penalised)}."
 
 
-def our_paraphraser(study):
+def variant_of_paraphraser(study):
     row = study.gain("paraphrase")
     yield only_if(
         is_no_gain(row),
-        start_of_claim("Gaze improves our variant of it (BLEU)", row)
+        start_of_claim("The same in our variant (BLEU)", row)
         + f" | shuffled gaze: {signed(row['control'])} | "
         "No gain; the published gain is ruled out |",
     )
@@ -415,7 +423,7 @@ def our_paraphraser(study):
     copying = study.score("paraphrase", "copy", "bleu")
     yield only_if(
         (row[scores] > theirs[scores]).all() and copying > row[scores].max(),
-        f"higher than their paraphraser, with gaze ({row['score']:.1f} BLEU) and without "
+        f"higher than our copy, with gaze ({row['score']:.1f} BLEU) and without "
         f"({row['against_score']:.1f}), but simply copying the question scores higher still "
         f"({copying:.1f})",
     )
@@ -431,7 +439,7 @@ def soods_ablations(study):
         )
 
     ablations = [
-        ("fixed gaze, in their compressor", "paper_model", "frozen"),
+        ("fixed gaze, in our copy of the compressor", "paper_model", "frozen"),
         ("never saw gaze, in our variant of the compressor", "compression", "random_init"),
         ("the other task, in our variant of the compressor", "compression", "weight_swap"),
     ]
@@ -482,7 +490,8 @@ def earlier_systems(study):
     yield only_if(
         ours["high"] < rival,
         f"{text} no gaze: {study.headline('compression')['against_score']:.1f} | "
-        f"Lower; but ours is {other_f1:.1f} if F1 is a mean over sentences |",
+        "Below that system. With the other common F1, a mean over sentences, ours is "
+        f"{other_f1:.1f} |",
     )
     text, ours, rival = start_of_row("paraphrase", "patro", "BLEU")
     copying = study.score("paraphrase", "copy", "bleu")
@@ -568,7 +577,7 @@ def explanations_for_sood(study):
     )
     yield only_if(
         never_returns,
-        f"no clear gain in any of our variants' {NUMBER_WORDS[len(rows)]} settings in Table 2, "
+        f"None of our variants' {NUMBER_WORDS[len(rows)]} settings in Table 2 shows a clear gain, "
         "and the published gain is ruled out in each",
     )
     longer = study.gain("long_paraphrase")
@@ -684,7 +693,8 @@ def unfinished_work(study):
     published_gain = study.headline("compression")["published"]
     yield only_if(
         "full_width" in study.unfinished,
-        f"at their width | {signed(published_gain, 1)} | | | Planned, and not run |",
+        f"at their width (F1) | {signed(published_gain, 1)} | | | "
+        "Planned for the smaller set, and not run |",
     )
 
     corpora = set(study.metrics["corpus"])

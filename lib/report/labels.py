@@ -159,8 +159,8 @@ METRICS = {
 EXPERIMENTS = {
     "tsm": "predicting gaze",
     "adapted_tsm": "predicting gaze after joint training",
-    "paper_model": "compression, the paper's model",
-    "paper_paraphraser": "paraphrase, the paper's model",
+    "paper_model": "compression, our copy of their model",
+    "paper_paraphraser": "paraphrase, our copy of their model",
     "large_corpus": "compression",
     "no_bypass": "compression without the bypass",
     "mean_one": "compression, saliency with a mean of 1",
