@@ -7,6 +7,7 @@ fails if a statement is missing from its page, or if a number or a verdict is in
 
 import json
 
+import pandas as pd
 from helpers import ROOT
 from ruamel.yaml import YAML
 
@@ -170,8 +171,8 @@ def findings_on_both_pages(study):
     hinted = study.pair("paper_model", "hinted", "no_fixation")
     yield only_if(
         is_clear(hinted),
-        "The same compressor can use a good signal: when we replace gaze with the right answers, "
-        f"with a tenth of them flipped, it gains about {hinted['difference']:.0f} points.",
+        "The same compressor can use a good signal: when we tell it which words to keep, "
+        f"and get a tenth of those hints wrong, it gains about {hinted['difference']:.0f} points.",
     )
 
     paraphraser = study.gain("paper_paraphraser")
@@ -186,8 +187,8 @@ def findings_on_both_pages(study):
     (published_gain,) = set(variants["published"].round(1))  # it is the same in both tasks
     yield only_if(
         not is_clear(variants).any() and is_ruled_out(variants).all(),
-        "None shows a clear gain from gaze, and each rules out the published gain of "
-        f"{published_gain}.",
+        f"In all {NUMBER_WORDS[len(variants)]} settings that we tried, gaze gives no clear gain, "
+        f"and the published gain of {published_gain} is ruled out.",
     )
 
     yield only_if(
@@ -255,6 +256,8 @@ def report(study):
     yield from klerkes_gains(study)
     yield from klerkes_cause(study)
     yield from explanations_for_sood(study)
+    yield from reliance_on_gaze(study)
+    yield from what_gaze_knows(study)
     yield from size_of_soods_baseline(study)
     yield from explanations_for_klerke(study)
     yield from evidence_in_favour(study)
@@ -287,12 +290,12 @@ def method(study):
     yield f"paraphraser {study.params['paraphrase']['model']['hidden']},"
     yield f"Sood et al. have {paper_params['compression']['model']['hidden']:,}."
     yield f"two sets of Google pairs, a smaller one of {training_pairs(study, 'google')}"
-    yield f"and the paper's {training_pairs(study, 'google_200k')},"
+    yield f"and the paper's {training_pairs(study, 'google_200k')}."
 
     paper_f1 = published("multitask")["f1"]
     keep_all = study.scores("multitask", "keep_all", "f1").droplevel("seed")
     beats_all = all(keep_all[corpus] > paper_f1[corpus].max() for corpus in BROADCAST)
-    yield only_if(beats_all, "keeping every word beats all their Broadcast scores in F1")
+    yield only_if(beats_all, "keeping every word beats all of them in F1")
 
     of_the_papers = study.comparisons["experiment"].isin(study.gains["experiment"])
     yield f"with {span(study.comparisons['seeds'][of_the_papers], str)} seeds"
@@ -301,10 +304,10 @@ def method(study):
     yield "Each 95% interval"
     yield "is clear if its interval lies above 0, and a published gain is ruled out if"
     yield f"is negligible if its plain 90% interval lies within {MARGIN} points of 0."
-    yield "Where none of these holds, it is too small to tell from chance."
-    yield "no gain where the published gain is ruled out and our own difference is below 0."
-    yield "We write no clear gain where it is ruled out, and ours is above 0 but not clear."
-    yield "If such a difference is also negligible, Table 2 says negligible instead."
+    yield "is too small to tell from chance if its interval includes 0, unless it is negligible"
+    yield "or rules out a published gain."
+    yield "Beside a published gain that is ruled out, the tables say what we found instead:"
+    yield "no gain if our difference is below 0, and no clear gain if it is above 0 but may be"
 
 
 def start_of_claim(claim, row):
@@ -323,6 +326,7 @@ def soods_gains(study):
         "both of our intervals with gaze include 0. The compressor's interval ends below the "
         "published gain, and the paraphraser's includes it.",
     )
+    yield "the control differs from the model with gaze in two ways"
 
 
 def copy_of_compressor(study):
@@ -502,7 +506,8 @@ def earlier_systems(study):
     text, ours, rival = start_of_row("multitask", "filippova", "F1", ".0f")
     control = study.score("multitask", "cascaded_no_gaze", "f1", corpus="google")
     yield only_if(
-        ours["low"] < rival < ours["high"], f"{text} no gaze task: {control:.1f} | Level with it"
+        round(rival - ours["score"]) == 1 and rival < ours["high"],
+        f"{text} no gaze task: {control:.1f} | A point lower, but our interval just reaches",
     )
 
 
@@ -521,7 +526,7 @@ def klerkes_gains(study):
         not is_clear(broadcast).any() and gaze_never_leads(study),
         f"(accuracy) | {paper_gains} | {span(broadcast['difference'], signed)}; see Table 2 | "
         f"no gaze task: {span(broadcast['control'], signed)} | "
-        "Not confirmed: no clear gain, and none over the control |",
+        "Not confirmed: no interval lies above 0, against the baseline or the control |",
     )
     row = study.pair("multitask", "multitask_first_pass", "baseline")
     yield only_if(
@@ -539,6 +544,11 @@ def klerkes_gains(study):
 
 def klerkes_cause(study):
     yield only_if(gaze_never_leads(study), "is never clearly behind the cascade with gaze")
+    by_accuracy = study.pair("multitask", CASCADE, "baseline", metric="accuracy", corpus="google")
+    yield only_if(
+        not is_clear(by_accuracy),
+        f"By accuracy, even the gain is not clear: it is {with_interval(by_accuracy)}.",
+    )
     shuffled = study.pair("multitask", CASCADE, "cascaded_shuffled")
     no_gaze = study.pair("multitask", CASCADE, "cascaded_no_gaze")
     yield f"leads shuffled gaze by {with_interval(shuffled)} F1, which is {shuffled['verdict']}"
@@ -562,8 +572,6 @@ def explanations_for_sood(study):
     yield only_if(is_clear(hinted) and is_clear(oracle), "The attention can carry a gain (shown).")
     yield f"with 10% of its marks wrong gains {with_interval(hinted)} F1 over no gaze."
     yield f"gains {with_interval(oracle)} F1 over even weights"
-    noisy = study.pair("dose", "oracle_20_flipped", "uniform", variant="keys")
-    yield only_if(is_clear(noisy), f"20% of its marks wrong, it still gains {with_interval(noisy)}")
     attention = study.difference("paraphrase", "no_fixation", "baseline", "bleu", "quora_50k")
     # iBLEU is BLEU with a penalty for copying.
     penalised = study.difference("paraphrase", "no_fixation", "baseline", "ibleu", "quora_50k")
@@ -573,7 +581,7 @@ def explanations_for_sood(study):
     never_returns = is_ruled_out(rows).all() and not is_clear(rows).any()
     yield only_if(
         never_returns,
-        "No single change of setting brings Sood et al.'s gain back in our variants (shown).",
+        "No setting that we tried brings Sood et al.'s gain back in our variants (shown).",
     )
     yield only_if(
         never_returns,
@@ -587,15 +595,40 @@ def explanations_for_sood(study):
     yield "Since saliency sums to 1, it also shrinks every attention score"
     yield "rescaled it to a mean of 1."
 
+
+def mean_reliance_scores(condition):
+    """Return the F1 of `paper_model` as trained and with its saliency replaced, over the seeds."""
+    paths = (ROOT / "results" / "runs" / "paper_model").rglob(f"{condition}-*.reliance.json")
+    records = (json.loads(path.read_bytes()) for path in paths)
+    return pd.DataFrame(record["result"]["scores"] for record in records).mean()
+
+
+def reliance_on_gaze(study):
+    for condition, name in [("frozen", "fixed"), ("ours", "adapted")]:
+        scores = mean_reliance_scores(condition)
+        yield f"from {scores['f1']:.1f} to {scores['f1_shuffled']:.1f} with {name} gaze"
+        falls_far = scores["f1"] - scores["f1_shuffled"] > 10
+        yield only_if(falls_far, "does not ignore its gaze (shown).")
+    yield f"trained without gaze scores {study.gain('paper_model')['against_score']:.1f}."
+
+
+def what_gaze_knows(study):
     auc = study.score("dose", "gaze", "auc", variant="keys")
     yield only_if(abs(auc - 0.5) < 0.05, "gaze says little about which words to keep (shown).")
     yield f"It is {auc:.2f}, where a coin has 0.5."
     explained = select(study.table("signals/explained.csv"), text="news", model="TSM")
     yield f"explain {explained['explained'].item():.0f}% of the variance"
-    needed = select(study.table("dose/needed.csv"), variant="keys", against="ours").iloc[0]
+
+    needed = select(study.table("dose/needed.csv"), variant="keys").set_index("against")
+    fixed, adapted = needed.loc["frozen"], needed.loc["ours"]
     yield "This may be why gaze does not help (hypothesis)."
-    yield f"needs an AUC of {needed['auc']:.2f}, with a plain interval of"
-    yield f"[{needed['low']:.2f}, {needed['high']:.2f}], to give the published gain"
+    yield f"the paper's gain with fixed gaze, of {fixed['published']:.1f} F1."
+    yield f"needs an AUC of {fixed['auc']:.2f}, with a plain interval of"
+    yield only_if(
+        fixed["low"] <= auc,
+        f"[{fixed['low']:.2f}, {fixed['high']:.2f}]. The interval reaches the AUC of gaze",
+    )
+    yield f"adapted gaze needs {adapted['auc']:.2f} [{adapted['low']:.2f}, {adapted['high']:.2f}]"
 
 
 def size_of_soods_baseline(study):
