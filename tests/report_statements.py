@@ -306,8 +306,9 @@ def method(study):
     yield f"is negligible if its plain 90% interval lies within {MARGIN} points of 0."
     yield "is too small to tell from chance if its interval includes 0, unless it is negligible"
     yield "or rules out a published gain."
-    yield "Beside a published gain that is ruled out, the tables say what we found instead:"
-    yield "no gain if our difference is below 0, and no clear gain if it is above 0 but may be"
+    yield "Beside a published gain that is ruled out, Table 2 says what we found instead:"
+    yield "negligible if that holds"
+    yield "no gain if our difference is below 0, or no clear gain if it is above 0 but may be"
 
 
 def start_of_claim(claim, row):
@@ -507,7 +508,7 @@ def earlier_systems(study):
     control = study.score("multitask", "cascaded_no_gaze", "f1", corpus="google")
     yield only_if(
         round(rival - ours["score"]) == 1 and rival < ours["high"],
-        f"{text} no gaze task: {control:.1f} | A point lower, but our interval just reaches",
+        f"{text} no gaze task: {control:.1f} | A point below that system, whose score",
     )
 
 
@@ -608,7 +609,7 @@ def reliance_on_gaze(study):
         scores = mean_reliance_scores(condition)
         yield f"from {scores['f1']:.1f} to {scores['f1_shuffled']:.1f} with {name} gaze"
         falls_far = scores["f1"] - scores["f1_shuffled"] > 10
-        yield only_if(falls_far, "does not ignore its gaze (shown).")
+        yield only_if(falls_far, "does not ignore its saliency (shown).")
     yield f"trained without gaze scores {study.gain('paper_model')['against_score']:.1f}."
 
 
