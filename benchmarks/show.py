@@ -89,5 +89,5 @@ def _card_column(model: str, google: Dataset) -> dict[str, str]:
         "F1 with uniform saliency": f"{f1_uniform:.1f}",
         "marked words kept": f"{kept.marked:.0%}",
         "other words kept": f"{kept.others:.0%}",
-        "difference in points, with 95% interval": f"{kept.lead:.0f} [{low:.0f}, {high:.0f}]",
+        "difference in points, plain 95% interval": f"{kept.lead:.0f} [{low:.0f}, {high:.0f}]",
     }

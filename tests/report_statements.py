@@ -19,6 +19,7 @@ NUMBER_WORDS = "none one two three four five six seven eight nine ten eleven twe
 PAPERS_OWN_MODELS = ["paper_model", "paper_paraphraser"]
 BROADCAST = ["broadcast_1", "broadcast_2", "broadcast_3"]
 CASCADE = "cascaded_first_pass"
+LARGE_FALL = 10  # in points of F1; the seeds of one condition differ by far less
 
 
 class Study:
@@ -98,6 +99,12 @@ def select(table, **labels):
         table = table[table[column] == value]
     assert not table.empty, f"no result has {labels}"
     return table
+
+
+def run_records(pattern):
+    """Return the records whose paths in results/runs match a glob pattern."""
+    paths = (ROOT / "results" / "runs").glob(pattern)
+    return [json.loads(path.read_bytes()) for path in paths]
 
 
 def only_if(is_true, statement):
@@ -236,9 +243,7 @@ def readme(study):
 
 
 def training_hours():
-    paths = (ROOT / "results" / "runs").rglob("*.json")
-    records = (json.loads(path.read_bytes()) for path in paths)
-    return sum(record["made"]["cpu_seconds"] for record in records) / 3600
+    return sum(record["made"]["cpu_seconds"] for record in run_records("**/*.json")) / 3600
 
 
 def report(study):
@@ -276,6 +281,10 @@ def summary(study):
         distances.append(abs(row["against_score"] - paper_score))
     yield f"come within {int(max(distances)) + 1} points of the published scores"
 
+    paper_baseline = published("multitask").loc[("google", "baseline"), "f1"]
+    shortfall = paper_baseline - study.gain("long_multitask")["against_score"]
+    yield f"as many passes over the data as they make, it is {shortfall:.1f} points behind."
+
 
 def method(study):
     regression = study.comparisons[study.comparisons["condition"].str.endswith("_regression")]
@@ -306,9 +315,9 @@ def method(study):
     yield f"is negligible if its plain 90% interval lies within {MARGIN} points of 0."
     yield "is too small to tell from chance if its interval includes 0, unless it is negligible"
     yield "or rules out a published gain."
-    yield "Beside a published gain that is ruled out, Table 2 says what we found instead:"
-    yield "negligible if that holds"
-    yield "no gain if our difference is below 0, or no clear gain if it is above 0 but may be"
+    yield "If a published gain is ruled out, the tables also describe our own difference."
+    yield "Unless it is negligible, we write no gain when it is below 0, and no clear gain when"
+    yield "it is above 0 but may be chance."
 
 
 def start_of_claim(claim, row):
@@ -404,7 +413,9 @@ def copy_of_paraphraser(study):
 
     copying = study.difference("paper_paraphraser", "ours", "no_fixation", "self_bleu", "quora_50k")
     penalised = study.pair("paper_paraphraser", "ours", "no_fixation", metric="ibleu")
-    yield only_if(copying > 0, "The model with gaze also copies more of the question")
+    yield only_if(
+        copying > 0, "The model with gaze copies more of the question than the one without"
+    )
     yield f"(iBLEU), its gain is {with_interval(penalised)}."
 
 
@@ -437,9 +448,13 @@ def variant_of_paraphraser(study):
 def soods_ablations(study):
     def row_of_table(claim, row):
         asterisk = "*" if row["corpus"] == "google" else ""
-        verdict = "The published gain is ruled out" if is_ruled_out(row) else "Too small to tell"
+        verdict = "Too small to tell"
+        is_supported = is_open(row)
+        if is_ruled_out(row):
+            verdict = "Negligible; the published gain is ruled out"
+            is_supported = row["verdict"] == "negligible"
         return only_if(
-            is_ruled_out(row) or is_open(row),
+            is_supported,
             start_of_claim(claim, row) + f"{asterisk} | | {verdict} |",
         )
 
@@ -508,7 +523,7 @@ def earlier_systems(study):
     control = study.score("multitask", "cascaded_no_gaze", "f1", corpus="google")
     yield only_if(
         round(rival - ours["score"]) == 1 and rival < ours["high"],
-        f"{text} no gaze task: {control:.1f} | A point below that system, whose score",
+        f"{text} no gaze task: {control:.1f} | A point below the earlier system, whose",
     )
 
 
@@ -598,18 +613,18 @@ def explanations_for_sood(study):
 
 
 def mean_reliance_scores(condition):
-    """Return the F1 of `paper_model` as trained and with its saliency replaced, over the seeds."""
-    paths = (ROOT / "results" / "runs" / "paper_model").rglob(f"{condition}-*.reliance.json")
-    records = (json.loads(path.read_bytes()) for path in paths)
+    """Return the seeds' mean F1 in `paper_model`, as trained and with the saliency replaced."""
+    records = run_records(f"paper_model/*/{condition}-*.reliance.json")
     return pd.DataFrame(record["result"]["scores"] for record in records).mean()
 
 
 def reliance_on_gaze(study):
+    falls = []
     for condition, name in [("frozen", "fixed"), ("ours", "adapted")]:
         scores = mean_reliance_scores(condition)
         yield f"from {scores['f1']:.1f} to {scores['f1_shuffled']:.1f} with {name} gaze"
-        falls_far = scores["f1"] - scores["f1_shuffled"] > 10
-        yield only_if(falls_far, "does not ignore its saliency (shown).")
+        falls.append(scores["f1"] - scores["f1_shuffled"])
+    yield only_if(min(falls) > LARGE_FALL, "does not ignore its saliency (shown).")
     yield f"trained without gaze scores {study.gain('paper_model')['against_score']:.1f}."
 
 
