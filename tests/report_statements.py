@@ -283,7 +283,7 @@ def summary(study):
 
     paper_baseline = published("multitask").loc[("google", "baseline"), "f1"]
     shortfall = paper_baseline - study.gain("long_multitask")["against_score"]
-    yield f"as many passes over the data as they make, it is {shortfall:.1f} points behind."
+    yield f"as they make, it falls to {shortfall:.1f} points below their score."
 
 
 def method(study):
@@ -316,8 +316,9 @@ def method(study):
     yield "is too small to tell from chance if its interval includes 0, unless it is negligible"
     yield "or rules out a published gain."
     yield "If a published gain is ruled out, the tables also describe our own difference."
-    yield "Unless it is negligible, we write no gain when it is below 0, and no clear gain when"
+    yield "A difference that is not negligible is no gain if it is below 0, and no clear gain if"
     yield "it is above 0 but may be chance."
+    yield "Negligible rests on the plain 90% interval, which is narrower than the one shown."
 
 
 def start_of_claim(claim, row):
@@ -413,9 +414,7 @@ def copy_of_paraphraser(study):
 
     copying = study.difference("paper_paraphraser", "ours", "no_fixation", "self_bleu", "quora_50k")
     penalised = study.pair("paper_paraphraser", "ours", "no_fixation", metric="ibleu")
-    yield only_if(
-        copying > 0, "The model with gaze copies more of the question than the one without"
-    )
+    yield only_if(copying > 0, "With gaze, this paraphraser also copies more of the question")
     yield f"(iBLEU), its gain is {with_interval(penalised)}."
 
 
