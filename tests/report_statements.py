@@ -5,8 +5,6 @@ Its numbers are filled in here, and a verdict goes through `only_if`. tests/proj
 fails if a statement is missing from its page, or if a number or a verdict is in no statement.
 """
 
-import json
-
 import pandas as pd
 from helpers import ROOT
 from ruamel.yaml import YAML
@@ -14,12 +12,14 @@ from ruamel.yaml import YAML
 from lib.extensions.audit import count_answers
 from lib.metrics.comparisons import MARGIN
 from lib.report.tables import published, read_result
+from lib.training.records import Record
 
 NUMBER_WORDS = "none one two three four five six seven eight nine ten eleven twelve".split()
 PAPERS_OWN_MODELS = ["paper_model", "paper_paraphraser"]
 BROADCAST = ["broadcast_1", "broadcast_2", "broadcast_3"]
 CASCADE = "cascaded_first_pass"
-LARGE_FALL = 10  # in points of F1; the seeds of one condition differ by far less
+# A model depends on its saliency if shuffling it lowers the mean F1 by more points than this.
+LARGE_FALL = 10
 
 
 class Study:
@@ -101,10 +101,10 @@ def select(table, **labels):
     return table
 
 
-def run_records(pattern):
-    """Return the records whose paths in results/runs match a glob pattern."""
+def recorded_runs(pattern):
+    """Return the runs whose JSON files in results/runs match a glob pattern."""
     paths = (ROOT / "results" / "runs").glob(pattern)
-    return [json.loads(path.read_bytes()) for path in paths]
+    return [Record(path) for path in paths]
 
 
 def only_if(is_true, statement):
@@ -243,7 +243,9 @@ def readme(study):
 
 
 def training_hours():
-    return sum(record["made"]["cpu_seconds"] for record in run_records("**/*.json")) / 3600
+    runs = recorded_runs("**/*.json")
+    cpu_seconds = sum(run.record["made"]["cpu_seconds"] for run in runs)
+    return cpu_seconds / 3600
 
 
 def report(study):
@@ -262,7 +264,7 @@ def report(study):
     yield from klerkes_cause(study)
     yield from explanations_for_sood(study)
     yield from reliance_on_gaze(study)
-    yield from what_gaze_knows(study)
+    yield from gaze_as_predictor_of_kept_words(study)
     yield from size_of_soods_baseline(study)
     yield from explanations_for_klerke(study)
     yield from evidence_in_favour(study)
@@ -447,15 +449,13 @@ def variant_of_paraphraser(study):
 def soods_ablations(study):
     def row_of_table(claim, row):
         asterisk = "*" if row["corpus"] == "google" else ""
-        verdict = "Too small to tell"
-        is_supported = is_open(row)
         if is_ruled_out(row):
             verdict = "Negligible; the published gain is ruled out"
             is_supported = row["verdict"] == "negligible"
-        return only_if(
-            is_supported,
-            start_of_claim(claim, row) + f"{asterisk} | | {verdict} |",
-        )
+        else:
+            verdict = "Too small to tell"
+            is_supported = is_open(row)
+        return only_if(is_supported, start_of_claim(claim, row) + f"{asterisk} | | {verdict} |")
 
     ablations = [
         ("fixed gaze, in our copy of the compressor", "paper_model", "frozen"),
@@ -520,8 +520,10 @@ def earlier_systems(study):
     )
     text, ours, rival = start_of_row("multitask", "filippova", "F1", ".0f")
     control = study.score("multitask", "cascaded_no_gaze", "f1", corpus="google")
+    is_a_point_below = round(rival - ours["score"]) == 1
+    interval_reaches_rival = rival < ours["high"]
     yield only_if(
-        round(rival - ours["score"]) == 1 and rival < ours["high"],
+        is_a_point_below and interval_reaches_rival,
         f"{text} no gaze task: {control:.1f} | A point below the earlier system, whose",
     )
 
@@ -613,8 +615,8 @@ def explanations_for_sood(study):
 
 def mean_reliance_scores(condition):
     """Return the seeds' mean F1 in `paper_model`, as trained and with the saliency replaced."""
-    records = run_records(f"paper_model/*/{condition}-*.reliance.json")
-    return pd.DataFrame(record["result"]["scores"] for record in records).mean()
+    runs = recorded_runs(f"paper_model/*/{condition}-*.reliance.json")
+    return pd.DataFrame(run.scores() for run in runs).mean()
 
 
 def reliance_on_gaze(study):
@@ -627,7 +629,7 @@ def reliance_on_gaze(study):
     yield f"trained without gaze scores {study.gain('paper_model')['against_score']:.1f}."
 
 
-def what_gaze_knows(study):
+def gaze_as_predictor_of_kept_words(study):
     auc = study.score("dose", "gaze", "auc", variant="keys")
     yield only_if(abs(auc - 0.5) < 0.05, "gaze says little about which words to keep (shown).")
     yield f"It is {auc:.2f}, where a coin has 0.5."
