@@ -285,7 +285,7 @@ def summary(study):
 
     paper_baseline = published("multitask").loc[("google", "baseline"), "f1"]
     shortfall = paper_baseline - study.gain("long_multitask")["against_score"]
-    yield f"as they make, it falls to {shortfall:.1f} points below their score."
+    yield f"as in its paper, its score falls to {shortfall:.1f} points below Klerke et al.'s."
 
 
 def method(study):
@@ -318,8 +318,8 @@ def method(study):
     yield "is too small to tell from chance if its interval includes 0, unless it is negligible"
     yield "or rules out a published gain."
     yield "If a published gain is ruled out, the tables also describe our own difference."
-    yield "A difference that is not negligible is no gain if it is below 0, and no clear gain if"
-    yield "it is above 0 but may be chance."
+    yield "We write no gain if the measured difference is below 0, and no clear gain if"
+    yield "it is above 0 but may be chance. Where negligible applies, we write that instead."
     yield "Negligible rests on the plain 90% interval, which is narrower than the one shown."
 
 
